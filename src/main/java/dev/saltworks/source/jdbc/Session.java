@@ -116,6 +116,8 @@ final class Session implements AutoCloseable {
         });
         if (postgres) {
             login.putAll(Map.of("ApplicationName", "Saltworks", "tcpKeepAlive", "true", "loginTimeout", "60"));
+            // From a statement's fifth run on, the driver would spell some types its own way, and drop a time's offset.
+            login.setProperty("prepareThreshold", "0");
         }
         try {
             Connection made = driverFor(database.url())

@@ -14,6 +14,7 @@ import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Workspace;
 import java.io.IOException;
 import java.net.URI;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import org.apache.spark.sql.Row;
@@ -115,6 +116,15 @@ class DatabaseTest extends Scenario {
                         "doc",
                         "bits",
                         "_rescued_data"));
+    }
+
+    @Test
+    void aValueIsSpeltAlikeHoweverOftenItsConnectionHasRunTheStatement() {
+        succeeded(space.ingest(database("""
+        {'ms.jdbc.statement': "select '{{n}}' n, point(1, 2) p, box '(1,2),(0,0)' b, timetz '10:00+05:30' z, time '24:00' t",
+         'ms.watermark': [{'name': 'n', 'units': [1, 2, 3, 4, 5, 6, 7, 8]}], 'sw.connections': 1}""")));
+        assertEquals(
+                Collections.nCopies(8, "(1,2):(1,2),(0,0):10:00:00+05:30:24:00:00"), space.cells("p", "b", "z", "t"));
     }
 
     @Test
