@@ -36,6 +36,11 @@ class Bench:
     def median_of(self, run: Callable[[], float]) -> float:
         return median(run() for _ in range(self.runs))
 
+    def in_turn(self, one: Callable[[], float], other: Callable[[], float]) -> tuple[float, float]:
+        """The medians of both. They take turns, so that a machine's slow minutes fall on both."""
+        pairs = [(one(), other()) for _ in range(self.runs)]
+        return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
+
     def ingest(self, load: Load, job: dict[str, Any], name: str = "lake", heap: str = "") -> float:
         lake = self.fresh(name)
         seconds, _ = saltworks("ingest", job, lake, heap)
@@ -146,8 +151,10 @@ class Bench:
                 return seconds
 
             source = Load(url, postgres.ROWS, postgres.CUSTOMERS)
-            spark = self.median_of(lambda: self.by_hand("jdbc", source, self.fresh("hand"), source.records, checksum))
-            tell("PostgreSQL", self.median_of(run), "Spark's JDBC reader", spark)
+            ours, spark = self.in_turn(
+                run, lambda: self.by_hand("jdbc", source, self.fresh("hand"), source.records, checksum)
+            )
+            tell("PostgreSQL", ours, "Spark's JDBC reader", spark)
 
 
 def plain_read(load: Load) -> float:

@@ -3,10 +3,14 @@ package dev.saltworks.fetch;
 import dev.saltworks.job.Job;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * Judges whether a work unit that has been read to its end has all of its rows.
@@ -19,13 +23,35 @@ final class Completeness {
     private final Job job;
     private final Consumer<String> warn;
 
+    /** The different keys of a query, and its different whole rows, which are counted only in a second reading. */
+    record Count(long keys, long rows) {}
+
     Completeness(Job job, Consumer<String> warn) {
         this.job = job;
         this.warn = warn;
     }
 
+    /** Of the queries that need it. */
+    Map<QueryProgress, Count> count(Distinct distinct, List<QueryProgress> queries) {
+        List<QueryProgress> counted = queries.stream().filter(this::needsCount).toList();
+        Map<QueryProgress, Long> rows = count(
+                distinct,
+                counted.stream().filter(query -> query.firstDigest != null).toList(),
+                Marks.Of.ROW);
+        Map<QueryProgress, Count> counts = new HashMap<>();
+        count(distinct, counted, Marks.Of.KEY)
+                .forEach((query, keys) -> counts.put(query, new Count(keys, rows.getOrDefault(query, query.rows()))));
+        return counts;
+    }
+
+    private static Map<QueryProgress, Long> count(Distinct distinct, List<QueryProgress> queries, Marks.Of column) {
+        long[] found =
+                distinct.count(queries.stream().map(query -> query.segments).toList(), column);
+        return IntStream.range(0, found.length).boxed().collect(Collectors.toMap(queries::get, index -> found[index]));
+    }
+
     /** One page cannot shift, and with neither a total nor keys there is nothing to hold a count against. */
-    boolean needsCount(QueryProgress query) {
+    private boolean needsCount(QueryProgress query) {
         boolean shifts =
                 job.paging().style().isPositional() && !job.table().keys().isEmpty();
         return query.segments.stream()
@@ -37,10 +63,10 @@ final class Completeness {
     }
 
     /** Marks the unit as checked or failed, or has some of it read again. The counts are of the queries that need one. */
-    void judge(WorkUnit work, UnitProgress unit, Map<QueryProgress, Distinct> counts) {
+    void judge(WorkUnit work, UnitProgress unit, Map<QueryProgress, Count> counts) {
         Map<QueryProgress, String> doubts = new LinkedHashMap<>();
         for (QueryProgress query : unit.queries) {
-            Distinct distinct = counts.getOrDefault(query, new Distinct(query.rows(), query.rows()));
+            Count distinct = counts.getOrDefault(query, new Count(query.rows(), query.rows()));
             doubt(work, query, distinct).ifPresent(doubt -> doubts.put(query, doubt));
         }
         // Without keys, parts that overlap would store their common rows twice.
@@ -96,7 +122,7 @@ final class Completeness {
                         + " repeat, set sw.total.check=warn; if it caps its results, set sw.result.cap.");
     }
 
-    private Optional<String> doubt(WorkUnit work, QueryProgress query, Distinct distinct) {
+    private Optional<String> doubt(WorkUnit work, QueryProgress query, Count distinct) {
         boolean second = query.firstDigest != null;
         boolean repeated = Long.valueOf(query.digest()).equals(query.firstDigest);
         long rows = query.rows();

@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -279,23 +278,18 @@ public final class Fetcher {
         }
     }
 
-    /** Holds every unit that has been read to its end against its totals, in one Spark job. */
+    /** Holds every unit that has been read to its end against its totals. */
     private void check() {
         Completeness completeness = new Completeness(job, this::warn);
         List<Integer> ended = IntStream.range(0, units.size())
                 .filter(index -> units.get(index).isActive())
                 .boxed()
                 .toList();
-        List<QueryProgress> queries = ended.stream()
-                .flatMap(index -> units.get(index).queries.stream())
-                .filter(completeness::needsCount)
-                .toList();
-        List<Distinct> found = Distinct.count(
-                spark(),
-                run.staging().data(),
-                queries.stream().map(query -> query.segments).toList());
-        Map<QueryProgress, Distinct> counts = new HashMap<>();
-        IntStream.range(0, queries.size()).forEach(index -> counts.put(queries.get(index), found.get(index)));
+        Map<QueryProgress, Completeness.Count> counts = completeness.count(
+                new Distinct(spark(), run.staging().data()),
+                ended.stream()
+                        .flatMap(index -> units.get(index).queries.stream())
+                        .toList());
         ended.forEach(index -> completeness.judge(work.get(index), units.get(index), counts));
         // A unit that passed is checked again by a run that resumes it, which brings its warnings back too.
         List<UnitProgress> restarted =

@@ -88,8 +88,8 @@ final class StagedFile implements AutoCloseable {
         return folder.child(segment.file()).open(segment.offset());
     }
 
-    static InputStream marks(Place folder, Segment segment) {
-        return folder.child(segment.file() + MARKS).open(1 + segment.index() * MARK_BYTES);
+    static InputStream marks(Place folder, String file, long index) {
+        return folder.child(file + MARKS).open(1 + index * MARK_BYTES);
     }
 
     /** The names of the files that hold a segment. */

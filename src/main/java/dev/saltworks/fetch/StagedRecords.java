@@ -8,10 +8,16 @@ import java.io.InputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.commons.collections4.IteratorUtils;
 import org.apache.commons.io.IOUtils;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -27,7 +33,9 @@ public final class StagedRecords {
     /** Fewer are not worth a task and a file of their own. */
     private static final long LEAST_ROWS = 50_000;
 
-    private StagedRecords() {}
+    private final JavaSparkContext spark;
+    private final Place data;
+    private final List<List<Part>> partitions;
 
     /**
      * One record.
@@ -36,13 +44,32 @@ public final class StagedRecords {
      */
     public record Staged(Map<String, Object> record, WorkUnit work, long order) {}
 
-    private record Part(WorkUnit work, Segment segment, long rowsBefore) implements Serializable {}
+    private record Part(WorkUnit work, Segment segment, long rowsBefore, long rows) implements Serializable {
+        /** The orders of its rows whose key has one of these hashes, rising. */
+        long[] withKey(Place data, Set<Long> hashes) {
+            return Marks.of(segment)
+                    .flatMapToLong(marks -> {
+                        long[] keys = marks.read(data, Marks.Of.KEY);
+                        long first = rowsBefore + marks.index() - segment.index();
+                        return IntStream.range(0, keys.length)
+                                .filter(row -> hashes.contains(keys[row]))
+                                .mapToLong(row -> first + row);
+                    })
+                    .toArray();
+        }
+
+        Part through(long order) {
+            return new Part(work, segment, rowsBefore, order - rowsBefore + 1);
+        }
+    }
 
     /** In the order of the map, which is the plan's. */
-    public static JavaRDD<Staged> of(JavaSparkContext spark, Place data, Map<WorkUnit, UnitProgress> units) {
+    public StagedRecords(JavaSparkContext spark, Place data, Map<WorkUnit, UnitProgress> units) {
+        this.spark = spark;
+        this.data = data;
         long total = units.values().stream().mapToLong(UnitProgress::rows).sum();
         long count = Math.max(total / MOST_ROWS + 1, Math.min(spark.defaultParallelism(), total / LEAST_ROWS));
-        List<List<Part>> partitions =
+        this.partitions =
                 Stream.<List<Part>>generate(ArrayList::new).limit(count).toList();
         long before = 0;
         for (Map.Entry<WorkUnit, UnitProgress> unit : units.entrySet()) {
@@ -50,11 +77,52 @@ public final class StagedRecords {
                     unit.getValue().segments().filter(each -> each.rows() > 0).toList()) {
                 partitions
                         .get((int) ((before + segment.rows() / 2) * count / total))
-                        .add(new Part(unit.getKey(), segment, before));
+                        .add(new Part(unit.getKey(), segment, before, segment.rows()));
                 before += segment.rows();
             }
         }
-        return spark.parallelize(partitions, partitions.size()).flatMap(parts -> new Reading(data, parts.iterator()));
+    }
+
+    public JavaRDD<Staged> all() {
+        Place folder = data;
+        return spark.parallelize(partitions, partitions.size()).flatMap(parts -> new Reading(folder, parts.iterator()));
+    }
+
+    /** The hashes that the keys of several rows have; nothing if they are too many to list. */
+    public Optional<Set<Long>> repeatedKeys() {
+        return new Distinct(spark, data)
+                .repeatedKeys(partitions.stream()
+                        .flatMap(List::stream)
+                        .map(Part::segment)
+                        .toList());
+    }
+
+    /** The records whose key has one of these hashes. The marks spare the reading of most others. */
+    public JavaRDD<Staged> withKey(Set<Long> hashes) {
+        return chosen(hashes, true);
+    }
+
+    public JavaRDD<Staged> withoutKey(Set<Long> hashes) {
+        return chosen(hashes, false);
+    }
+
+    private JavaRDD<Staged> chosen(Set<Long> hashes, boolean among) {
+        Place folder = data;
+        return spark.parallelize(partitions, partitions.size()).flatMap(parts -> {
+            LongStream.Builder found = LongStream.builder();
+            List<Part> holding = new ArrayList<>();
+            for (Part part : parts) {
+                long[] orders = part.withKey(folder, hashes);
+                Arrays.stream(orders).forEach(found);
+                if (orders.length > 0) {
+                    holding.add(part.through(orders[orders.length - 1]));
+                }
+            }
+            long[] orders = found.build().toArray();
+            return IteratorUtils.filteredIterator(
+                    new Reading(folder, (among ? holding : parts).iterator()),
+                    staged -> (Arrays.binarySearch(orders, staged.order()) >= 0) == among);
+        });
     }
 
     private static final class Reading implements Iterator<Staged> {
@@ -87,7 +155,7 @@ public final class StagedRecords {
                 }
                 Part part = open.part();
                 Staged staged = new Staged(open.input().record(), part.work(), part.rowsBefore() + row);
-                if (++row == part.segment().rows()) {
+                if (++row == part.rows()) {
                     close();
                 }
                 return staged;

@@ -14,7 +14,6 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import okio.BufferedSink;
@@ -252,16 +251,18 @@ public final class RecordCodec {
         }
 
         private Map<String, Object> object() throws IOException {
-            Map<String, Object> members = new LinkedHashMap<>();
-            for (long left = varint(); left > 0; left--) {
+            int size = (int) varint();
+            String[] found = new String[size];
+            @Nullable Object[] values = new Object[size];
+            for (int i = 0; i < size; i++) {
                 int number = (int) varint();
-                String name = number < 0 ? text() : names.get(number);
+                found[i] = number < 0 ? text() : names.get(number);
                 if (number < 0 && names.size() < MOST_NAMES) {
-                    names.add(name);
+                    names.add(found[i]);
                 }
-                members.put(name, value());
+                values[i] = value();
             }
-            return members;
+            return new Members(found, values);
         }
 
         private long varint() throws IOException {

@@ -132,7 +132,11 @@ public final class Fitter {
     }
 
     private static @Nullable BigDecimal scaled(Number number, int precision, int scale) {
-        BigDecimal exact = Values.decimal(number).stripTrailingZeros();
+        BigDecimal given = Values.decimal(number);
+        if (given.scale() == scale && given.precision() <= precision) {
+            return given;
+        }
+        BigDecimal exact = given.stripTrailingZeros();
         boolean fits = exact.signum() == 0
                 || (exact.scale() <= scale && (long) exact.precision() - exact.scale() <= precision - scale);
         return fits ? exact.setScale(scale, RoundingMode.UNNECESSARY) : null;

@@ -24,7 +24,6 @@ import java.io.InputStreamReader;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Iterator;
@@ -90,10 +89,19 @@ final class Outbox {
         this.job = job;
         this.root = writer.asset().outbox(job.name());
         this.folder = root.child(runId);
-        this.last = Stored.numbers(root).stream()
-                .max(Long::compare)
-                .flatMap(number -> Stored.read(Stored.numbered(root, number)))
-                .orElse(Json.NULL);
+        this.last = lastNote();
+    }
+
+    /** -1 if there is none. */
+    private long lastNumber() {
+        return Stored.numbers(root).stream().reduce(-1L, Math::max);
+    }
+
+    private Json lastNote() {
+        long number = lastNumber();
+        return number < 0
+                ? Json.NULL
+                : Stored.read(Stored.numbered(root, number)).orElse(Json.NULL);
     }
 
     SparkSession session() {
@@ -257,8 +265,7 @@ final class Outbox {
 
     /** Says that the run's receipts are in the asset. */
     void settle(boolean allAcknowledged) {
-        Json kept = Stored.read(Stored.numbered(root, Collections.max(Stored.numbers(root))))
-                .orElseThrow();
+        Json kept = lastNote();
         note(kept.with("settled", true).with("files", allAcknowledged ? List.of() : kept.get("files")));
         if (allAcknowledged) {
             drop();
@@ -267,7 +274,7 @@ final class Outbox {
 
     private void note(Json content) {
         writer.confirm();
-        Place file = Stored.numbered(root, Stored.numbers(root).stream().reduce(-1L, Math::max) + 1);
+        Place file = Stored.numbered(root, lastNumber() + 1);
         Stored.write(file, content);
         root.list().stream()
                 .filter(other -> !List.of(file.name(), folder.name()).contains(other.name()))

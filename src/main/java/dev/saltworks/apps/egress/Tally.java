@@ -36,7 +36,8 @@ final class Tally {
                         answered.put(packing.batches().get(i), fetched.units().get(i)));
         this.receipts = answered.isEmpty()
                 ? List.of()
-                : StagedRecords.of(JavaSparkContext.fromSparkContext(spark.sparkContext()), area.data(), answered)
+                : new StagedRecords(JavaSparkContext.fromSparkContext(spark.sparkContext()), area.data(), answered)
+                        .all()
                         .map(staged -> Receipt.of(staged.record()))
                         .collect();
     }

@@ -3,7 +3,6 @@ package dev.saltworks.apps.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.fetch.Distinct;
 import dev.saltworks.fetch.Fetcher;
 import dev.saltworks.fetch.Meter;
 import dev.saltworks.fetch.StagedRecords;
@@ -22,7 +21,6 @@ import dev.saltworks.schema.Shape;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Stamps;
 import dev.saltworks.schema.Type;
-import dev.saltworks.schema.Values;
 import dev.saltworks.store.Place;
 import dev.saltworks.store.Stored;
 import java.io.BufferedWriter;
@@ -30,7 +28,6 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -67,12 +64,11 @@ final class Batch {
         this.session = writer.table().session();
         this.rescues = session.sparkContext().collectionAccumulator();
         JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
-        JavaRDD<StagedRecords.Staged> records =
-                StagedRecords.of(spark, run.staging().data(), units);
+        StagedRecords records = new StagedRecords(spark, run.staging().data(), units);
 
-        Survey survey = Survey.of(records, table, job.schedule().tick());
+        Survey survey = Survey.of(records.all(), table, job.schedule().tick());
         writer.table().expect(writer.rows(), survey.rows);
-        setAside(records, survey.rejected, rejected);
+        setAside(records.all(), survey.rejected, rejected);
         checkTimes(survey);
         // The assets of a dataset share their columns.
         StructType stored = writer.hasTable() ? writer.table().read().schema() : new StructType();
@@ -102,7 +98,7 @@ final class Batch {
         if (writer.hasTable()) {
             StoredColumns.evolve(writer.table(), evolution, record::warn);
         }
-        Optional<Set<Long>> repeated = repeatedKeys(survey, spark, run.staging().data(), units.values());
+        Optional<Set<Long>> repeated = repeatedKeys(survey, records);
         Dataset<Row> latest = latest(records, repeated, run.start());
         this.inKeyOrder = repeated.isPresent() && survey.keyOrder.stretches() <= Layout.SPREAD;
         // Delta puts new columns last, behind the stamps.
@@ -220,40 +216,28 @@ final class Batch {
     }
 
     /** The hashes of the keys that several rows have. Nothing if they are too many, or if two spellings may be stored as one key. */
-    private Optional<Set<Long>> repeatedKeys(
-            Survey survey, JavaSparkContext spark, Place data, Collection<UnitProgress> units) {
+    private Optional<Set<Long>> repeatedKeys(Survey survey, StagedRecords records) {
         if (precedence.isEmpty() || count <= 1) {
             return Optional.of(Set.of());
         }
         boolean respelt = table.keys().stream()
                 .filter(key -> job.columns().declared().types().containsKey(key.text()))
                 .anyMatch(key -> column(key).filter(ColumnPath::isText).isEmpty());
-        return respelt || survey.keysMayConverge()
-                ? Optional.empty()
-                : Distinct.repeatedKeys(
-                        spark,
-                        data,
-                        units.stream().flatMap(UnitProgress::segments).toList());
+        return respelt || survey.keysMayConverge() ? Optional.empty() : records.repeatedKeys();
     }
 
     /** Cuts by time overlap, so a few keys of a large batch often repeat. Only their rows are then shuffled. */
-    private Dataset<Row> latest(JavaRDD<StagedRecords.Staged> records, Optional<Set<Long>> repeated, Instant start) {
+    private Dataset<Row> latest(StagedRecords records, Optional<Set<Long>> repeated, Instant start) {
         if (repeated.isPresent() && repeated.get().isEmpty()) {
-            return stamp(records, start, 0).drop(Precedence.ARRIVAL);
+            return stamp(records.all(), start, 0).drop(Precedence.ARRIVAL);
         }
         if (repeated.isEmpty() || count < layout.rowsPerFile()) {
-            return precedence.orElseThrow().latest(stamp(records, start, 0));
+            return precedence.orElseThrow().latest(stamp(records.all(), start, 0));
         }
         Dataset<Row> single =
-                stamp(whoseKey(records, repeated.get(), false), start, 0).drop(Precedence.ARRIVAL);
-        Dataset<Row> rivals = stamp(whoseKey(records, repeated.get(), true), start, 1);
+                stamp(records.withoutKey(repeated.get()), start, 0).drop(Precedence.ARRIVAL);
+        Dataset<Row> rivals = stamp(records.withKey(repeated.get()), start, 1);
         return single.union(precedence.orElseThrow().latest(rivals));
-    }
-
-    private JavaRDD<StagedRecords.Staged> whoseKey(
-            JavaRDD<StagedRecords.Staged> records, Set<Long> repeated, boolean repeats) {
-        Table keyed = table;
-        return records.filter(staged -> repeated.contains(Values.hash(keyed.keyOf(staged.record()))) == repeats);
     }
 
     private Dataset<Row> stamp(JavaRDD<StagedRecords.Staged> records, Instant start, int series) {

@@ -1,6 +1,7 @@
 package dev.saltworks.source.jdbc;
 
 import dev.saltworks.format.Body;
+import dev.saltworks.format.Members;
 import dev.saltworks.format.Spool;
 import dev.saltworks.job.JdbcSpec;
 import dev.saltworks.schema.Names;
@@ -36,7 +37,7 @@ final class ResultRows {
 
     private final ResultSet rows;
     private final Map<String, Type> types = new LinkedHashMap<>();
-    private final List<Column> columns = new ArrayList<>();
+    private final List<Getter> getters = new ArrayList<>();
     private long bytes;
 
     @FunctionalInterface
@@ -46,8 +47,6 @@ final class ResultRows {
     }
 
     private record Mapping(Type type, Getter getter) {}
-
-    private record Column(String name, Getter getter) {}
 
     ResultRows(ResultSet rows, JdbcSpec.Names names) throws SQLException {
         this.rows = rows;
@@ -63,25 +62,26 @@ final class ResultRows {
                     types.keySet());
             Mapping mapping = mapping(about, index);
             types.put(name, mapping.type());
-            columns.add(new Column(name, mapping.getter()));
+            getters.add(mapping.getter());
         }
     }
 
     Body read() throws SQLException {
         Spool records = new Spool(() -> bytes);
+        String[] names = types.keySet().toArray(String[]::new);
         boolean whole = false;
         try {
             while (rows.next()) {
-                Map<String, Object> record = new LinkedHashMap<>();
-                for (int i = 0; i < columns.size(); i++) {
-                    Object value = columns.get(i).getter().get(rows, i + 1);
+                @Nullable Object[] values = new Object[names.length];
+                for (int i = 0; i < names.length; i++) {
+                    Object value = getters.get(i).get(rows, i + 1);
                     bytes += VALUE_BYTES
                             + (value instanceof String text
                                     ? text.length()
                                     : value instanceof byte[] content ? content.length : 0);
-                    record.put(columns.get(i).name(), value);
+                    values[i] = value;
                 }
-                records.add(record);
+                records.add(new Members(names, values));
             }
             whole = true;
             return new Body(records, null, true, types, List.of());
