@@ -45,14 +45,18 @@ public final class RowFiles {
 
     /** Reads CSV, JSON or Avro. The expected columns help to find a CSV header. */
     public static Body read(Place file, Collection<String> expected, Consumer<String> warn) throws IOException {
-        boolean typed = file.name().matches("(?i).*\\.(json|jsonl|ndjson|avro)(\\.gz)?")
-                || head(file).matches("(?s)[\\[{].*");
+        String type = isCsv(file) ? "text/csv" : "";
         try (InputStream in = file.open(0)) {
-            Body body = Decoder.read(in, typed ? "" : "text/csv", file.name(), Decoding.DETECTED, expected);
+            Body body = Decoder.read(in, type, file.name(), Decoding.DETECTED, expected);
             body.warnings()
                     .forEach(warning -> warn.accept(file + ": " + warning.replaceFirst(" If that is wrong.*", "")));
             return body;
         }
+    }
+
+    public static boolean isCsv(Place file) throws IOException {
+        return !file.name().matches("(?i).*\\.(json|jsonl|ndjson|avro)(\\.gz)?")
+                && !head(file).matches("(?s)[\\[{].*");
     }
 
     private static String head(Place file) throws IOException {

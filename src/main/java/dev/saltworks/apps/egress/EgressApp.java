@@ -78,7 +78,7 @@ public final class EgressApp implements DataApplication {
         Dataset<Row> rows =
                 new Payload(outbox.session(), order, planning, egress).rows().persist();
         try {
-            return outbox.pack(rows, egress.batchSize());
+            return outbox.pack(rows, egress);
         } finally {
             rows.unpersist();
         }

@@ -109,9 +109,13 @@ final class Outbox {
     }
 
     /** Writes the payload's due rows as batches, which do not count until they are kept. */
-    Packing pack(Dataset<Row> payload, int size) {
+    Packing pack(Dataset<Row> payload, EgressSpec egress) {
         Map<String, Long> places = new HashMap<>();
-        payload.groupBy("place").count().collectAsList().forEach(row -> places.put(row.getString(0), row.getLong(1)));
+        long keyless = 0;
+        for (Row row : payload.groupBy("place", "keyed").count().collectAsList()) {
+            places.merge(row.getString(0), row.getLong(2), Long::sum);
+            keyless += !row.isNullAt(1) && !row.getBoolean(1) ? row.getLong(2) : 0;
+        }
         long all = places.values().stream().mapToLong(count -> count).sum();
         long unplaced = places.getOrDefault(Router.UNPLACED, 0L);
         List<String> warnings = new ArrayList<>();
@@ -123,6 +127,11 @@ final class Outbox {
             }
             warnings.add(said);
         }
+        if (keyless > 0 && !egress.keys().isEmpty()) {
+            warnings.add(
+                    "extract.primary.key.fields: " + keyless + " of the payload's " + all
+                            + " rows have no key, so they are told apart by their content alone. Check the key's names against its columns.");
+        }
 
         payload.createOrReplaceTempView("payload");
         receipts().createOrReplaceTempView("receipts");
@@ -130,7 +139,7 @@ final class Outbox {
         Place into = folder;
         String owner = job.asset().dataset() + "\n" + job.asset().path() + "\n" + job.name();
         List<Packed> packed = session()
-                .sql(DUE, Map.<String, Object>of("size", size))
+                .sql(DUE, Map.<String, Object>of("size", egress.batchSize()))
                 .javaRDD()
                 .mapPartitions(batches -> write(batches, into, owner))
                 .collect()

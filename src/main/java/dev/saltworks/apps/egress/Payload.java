@@ -19,12 +19,14 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.IteratorUtils;
@@ -71,7 +73,7 @@ final class Payload {
                             throw new RefusedException("ms.secondary.input: " + path.getKey() + " has no field \""
                                     + field + "\". Name some of: " + String.join(", ", schema.fieldNames()) + ".");
                         });
-                rows = rows.union(table.get().javaRDD().map(row -> router.route(SparkTypes.plain(row))));
+                rows = rows.union(table.get().javaRDD().map(row -> router.route(SparkTypes.plain(row), Set.of())));
             }
         }
         if (!parts.isEmpty()) {
@@ -133,12 +135,28 @@ final class Payload {
             Body body = RowFiles.read(part.file(), List.of(), doubts::add);
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> body.close());
             if (doubts.isEmpty()) {
-                return IteratorUtils.transformedIterator(body.records().records(), part.router()::route);
+                Set<String> texts = RowFiles.isCsv(part.file()) ? textColumns(body) : Set.of();
+                return IteratorUtils.transformedIterator(
+                        body.records().records(), record -> part.router().route(record, texts));
             }
         } catch (MalformedException | FailedException e) {
             doubts.add(part.file() + " cannot be read: " + e.getMessage() + ".");
         }
         throw new FailedException("ms.secondary.input: " + doubts.get(0)
                 + " Nothing was sent. Mend the file, or ingest it first and send the asset.");
+    }
+
+    /** CSV is typed cell by cell. Beside {@code 00501}, {@code 90210} is no number either. */
+    private static Set<String> textColumns(Body body) throws IOException {
+        Set<String> texts = new HashSet<>();
+        body.records()
+                .drain(
+                        Long.MAX_VALUE,
+                        record -> record.forEach((name, cell) -> {
+                            if (cell instanceof String) {
+                                texts.add(name);
+                            }
+                        }));
+        return texts;
     }
 }

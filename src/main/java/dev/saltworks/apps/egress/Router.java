@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
@@ -42,7 +43,7 @@ record Router(
         implements Serializable {
     /** The {@code place} is one of the three below; {@code id} is equal for the versions of a row, and {@code digest} for equal content. */
     static final String COLUMNS =
-            "place STRING, unit STRING, low BIGINT, high BIGINT, time BIGINT, id STRING, digest STRING, json STRING";
+            "place STRING, unit STRING, low BIGINT, high BIGINT, time BIGINT, id STRING, digest STRING, json STRING, keyed BOOLEAN";
 
     static final String INSIDE = "inside";
     static final String OUTSIDE = "outside";
@@ -79,7 +80,8 @@ record Router(
                 work);
     }
 
-    Row route(Map<String, Object> record) {
+    /** The columns in {@code texts} are sent as text. The marks ignore that, so that they depend on no other row. */
+    Row route(Map<String, Object> record, Set<String> texts) {
         List<String> values = columns.entrySet().stream()
                 .map(column -> {
                     FieldPath field = new FieldPath(column.getKey());
@@ -106,9 +108,10 @@ record Router(
         String content = Json.of(canonical(sent)).toString();
         List<@Nullable Object> key =
                 egress.keys().stream().map(part -> canonical(part.in(record))).toList();
-        String identity = key.stream().anyMatch(Objects::nonNull)
-                ? Json.of(key).toString()
-                : (egress.path().variables().isEmpty() ? "" : path) + content;
+        boolean keyed = key.stream().anyMatch(Objects::nonNull);
+        texts.forEach(name -> sent.computeIfPresent(name, (same, cell) -> Values.text(cell)));
+        String identity =
+                keyed ? Json.of(key).toString() : (egress.path().variables().isEmpty() ? "" : path) + content;
         return RowFactory.create(
                 INSIDE,
                 unit.unit().key(),
@@ -117,7 +120,8 @@ record Router(
                 time,
                 hash(unit.unit().key() + identity, 15),
                 hash(content, 9),
-                Json.of(sent).toString());
+                Json.of(sent).toString(),
+                keyed);
     }
 
     private static boolean passes(@Nullable Object value, Pattern filter) {
@@ -125,7 +129,7 @@ record Router(
     }
 
     private static Row left(String place) {
-        return RowFactory.create(place, null, null, null, null, null, null, null);
+        return RowFactory.create(place, null, null, null, null, null, null, null, null);
     }
 
     private Map<String, Object> sent(Map<String, Object> record) {

@@ -176,8 +176,12 @@ final class Requests {
             return form.build();
         }
         return RequestBody.create(
-                Json.of(array == null ? implicit : array).toString().getBytes(UTF_8),
+                content().toString().getBytes(UTF_8),
                 MediaType.parse(contentType == null ? "application/json" : contentType));
+    }
+
+    private Json content() {
+        return Json.of(array == null ? implicit : array);
     }
 
     /** For a message: the method and the address, without secrets. */
@@ -205,6 +209,6 @@ final class Requests {
                         .with("method", request.method())
                         .with("url", label(request).substring(request.method().length() + 1))
                         .with("headers", headers)
-                        .with("body", hasBody() ? implicit : null));
+                        .with("body", hasBody() ? content() : null));
     }
 }

@@ -166,9 +166,25 @@ class EgressTest extends Scenario {
                         .toString());
         Cli cli = new Cli(space);
         assertHolds("{\"shop\":\"a\",\"id\":1,\"tags\":[\"x\"]}", cli.run(0, "egress", job, "--dry-run"));
+        assertHolds("[{\"id\":1,\"tags\":[\"x\"]}]", cli.run(0, "egress", job, "--dry-run", "--set=sw.batch.size=5"));
         assertHolds("saltworks egress", cli.run(2, "ingest", job));
         assertHolds("--dry-run", cli.run(2, "preview", job));
         assertEquals(List.of(), server.asked);
+    }
+
+    @Test
+    void aCsvColumnWithTextIsAllTextAndThatSendsNoRowAgain() {
+        Json job = egress(rows("1,90210"), "{'sw.batch.size': 9, 'extract.primary.key.fields': 'ID'}");
+        serve("{}");
+        assertHolds(
+                "1 of the payload's 1 rows have no key", succeeded(send(job)).get("warnings"));
+        assertEquals("[{\"id\":1,\"v\":90210}]", server.asked.get(0).body());
+
+        rows("1,90210", "2,1.50", "3,00501", "4,");
+        succeeded(send(job));
+        assertEquals(
+                Workspace.json("[{'id': 2, 'v': '1.50'}, {'id': 3, 'v': '00501'}, {'id': 4, 'v': null}]"),
+                server.asked.get(0).json());
     }
 
     @Test
