@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Ingest jobs, their runs and their backfills. A job is known by its asset and its name. */
+/** Jobs, their runs and their backfills. A job is known by its asset and its name. */
 record JobRoutes(Services services) {
     private static final String ASSET = "The job's asset";
     private static final int RUNS_SHOWN = 10;
@@ -21,7 +21,7 @@ record JobRoutes(Services services) {
         return List.of(
                 Route.get(
                         "/jobs",
-                        "Lists the ingest jobs.",
+                        "Lists the jobs of ingests and egresses.",
                         Map.of("page", Route.PAGE),
                         asked -> asked.paged("jobs", services.catalog()::jobs),
                         "jobs"),
@@ -45,7 +45,7 @@ record JobRoutes(Services services) {
                         "job"),
                 Route.get(
                         "/run",
-                        "The record of an ingest's run, with the timeline of its fragments.",
+                        "The record of a job's run, with the timeline of its fragments.",
                         Map.of("asset*", ASSET, "id*", "The run's id"),
                         this::run,
                         "run"),
@@ -78,20 +78,25 @@ record JobRoutes(Services services) {
                 .filter(run -> run.get("job").text().equals(job));
     }
 
+    private static boolean isEgress(Json run) {
+        return run.has("batches");
+    }
+
     private Json job(Asked asked) {
         Asset asset = asset(asked);
         String name = asked.required("name");
         JobState state = JobState.fromJson(asset.state(name)
                 .orElseThrow(() -> new FailedException("There is no job \"" + name + "\" on " + asset.path()
                         + ". A job shows here after its first run.")));
+        List<Json> runs = runs(asset, name).limit(RUNS_SHOWN).toList();
         return Json.object()
                 .with("asset", asset.path())
                 .with("name", name)
+                .with("egress", runs.stream().anyMatch(JobRoutes::isEgress))
                 .withAll(CoverageGrid.of(state, asked))
                 .with(
                         "runs",
-                        runs(asset, name)
-                                .limit(RUNS_SHOWN)
+                        runs.stream()
                                 .map(run -> run.with("timeline", null).with("arguments", null))
                                 .toList());
     }
@@ -104,6 +109,10 @@ record JobRoutes(Services services) {
     private Json backfill(Asked asked) {
         Asset asset = asset(asked);
         Json run = runs(asset, asked.required("name")).findFirst().orElse(Json.NULL);
+        if (isEgress(run)) {
+            throw new RefusedException(
+                    "An egress has no backfill. To send everything again, give the job another job.name.");
+        }
         Map<String, Json> properties = run.get("arguments").members();
         properties.remove("backfill");
         Json input = run.has("jobFile")

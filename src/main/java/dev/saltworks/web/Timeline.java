@@ -89,7 +89,11 @@ final class Timeline {
                         IntStream.rangeClosed(0, 4)
                                 .mapToObj(n -> Json.object()
                                         .with("x", n * WIDTH / 4)
-                                        .with("label", String.format(Locale.ROOT, "%.1f s", end * n / 4000.0)))
+                                        .with(
+                                                "label",
+                                                end < 1000
+                                                        ? end * n / 4 + " ms"
+                                                        : String.format(Locale.ROOT, "%.1f s", end * n / 4000.0)))
                                 .toList());
     }
 }

@@ -17,7 +17,9 @@ import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.UnitState;
+import dev.saltworks.runtime.Launcher;
 import dev.saltworks.store.Place;
+import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Workspace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -37,6 +39,7 @@ import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -176,6 +179,40 @@ class WebConsoleTest {
                         .size());
         ask(400, "GET /api/executions?page=0", "");
         ask(404, "GET /run?asset=a:1:1:/&id=../../x", "");
+    }
+
+    @Test
+    @Tag("spark")
+    void anEgressShowsItsBatchesAndOffersNoBackfill() {
+        Json result;
+        try (Server api = new Server()) {
+            Json job = Json.object()
+                    .with("ms.source.uri", api.base())
+                    .with(
+                            "ms.secondary.input",
+                            List.of(Map.of(
+                                    "path",
+                                    space.write("rows.csv", "id\n1\n2\n").toString(),
+                                    "category",
+                                    "payload")));
+            result = Workspace.succeeded(Launcher.run("egress", space, Workspace.input(job, Workspace.NOW)));
+        }
+        start("");
+        String job = ask(200, "GET /job?name=default&asset=" + Workspace.ASSET, "");
+        assertHolds("Acknowledged", job);
+        assertFalse(job.contains("Backfill"), job);
+        assertHolds(
+                "<dt>Batches acknowledged</dt><dd>2</dd>",
+                ask(200, "GET /run?id=" + result.get("runId").text() + "&asset=" + Workspace.ASSET, ""));
+        assertHolds(
+                "An egress has no backfill",
+                ask(
+                        400,
+                        "POST /api/backfills",
+                        Workspace.json("{'name': 'default', 'from': '2024-06-01', 'to': '2024-06-02'}")
+                                .with("asset", Workspace.ASSET)
+                                .toString(),
+                        JSON));
     }
 
     @Test
