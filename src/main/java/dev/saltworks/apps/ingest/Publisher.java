@@ -23,6 +23,7 @@ import dev.saltworks.plan.Outcome;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -172,7 +173,8 @@ public final class Publisher {
                 .toList();
         Provenance provenance = new Provenance(
                 run.id(),
-                record.time(),
+                // Retention counts from this, so it is never the job's own "now".
+                Instant.now().truncatedTo(ChronoUnit.MILLIS),
                 dataTime,
                 new Origin(
                         Origin.APPLICATION,

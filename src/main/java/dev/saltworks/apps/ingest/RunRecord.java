@@ -62,7 +62,7 @@ public final class RunRecord {
     }
 
     /** The run's own clock, which starts at its "now". */
-    Instant time() {
+    private Instant time() {
         return order.now().plusMillis(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
     }
 

@@ -58,7 +58,8 @@ class CompactAppTest extends Scenario {
     void expiryDeletesOnlyTheFilesThatNoKeptRevisionHas() {
         append("[{'v': 1}]", 1);
         append("[{'v': 2}]", 2);
-        Json merged = succeeded(compact("{'keepDays': 36500}"));
+        // Those runs were told that it is 2024, but were published today.
+        Json merged = succeeded(compact("{'keepDays': 1}"));
         assertEquals(
                 Workspace.json("[{'before': 2, 'after': 1}, [], ['case:1.0:1:/:1']]"),
                 Json.of(List.of(merged.get("files"), merged.get("expired"), merged.get("assets"))));
