@@ -43,11 +43,13 @@ final class PreviewCommand extends JobVerb {
                 + (result.has("total") ? " of " + Grid.count(result.get("total").number(0)) : "")
                 + (Boolean.TRUE.equals(result.get("hasNextPage").value())
                         ? ", and a next page"
-                        : ", and no next page"));
+                        : ", after which the job would stop"));
         Grid records = new Grid(200);
         result.get("records").items().forEach(record -> records.add(record.toString()));
         records.print(out, "  ");
-        out.println("\nSchema");
+        if (!result.get("schema").items().isEmpty()) {
+            out.println("\nSchema");
+        }
         Grid schema = new Grid(160);
         result.get("schema")
                 .items()

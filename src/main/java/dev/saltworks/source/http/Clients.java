@@ -31,8 +31,12 @@ import javax.net.ssl.X509TrustManager;
 import okhttp3.ConnectionPool;
 import okhttp3.ConnectionSpec;
 import okhttp3.Credentials;
+import okhttp3.Interceptor;
 import okhttp3.OkHttpClient;
+import okhttp3.Protocol;
+import okhttp3.Response;
 import okhttp3.TlsVersion;
+import okhttp3.internal.connection.RealConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,7 +81,8 @@ record Clients(Network network, Duration timeout, String trust, String identity)
                         throw new InterruptedIOException(e.getMessage());
                     }
                     return chain.proceed(chain.request());
-                });
+                })
+                .addNetworkInterceptor(Clients::retireOldConnection);
         if (!network.proxyHost().isEmpty()) {
             client.proxy(new Proxy(
                     Proxy.Type.HTTP, InetSocketAddress.createUnresolved(network.proxyHost(), network.proxyPort())));
@@ -108,6 +113,17 @@ record Clients(Network network, Duration timeout, String trust, String identity)
                     + "). Check its password and type.");
         }
         return client.build();
+    }
+
+    /** An HTTP/1.0 server hangs up after each response without saying so, and OkHttp would send the next request there. */
+    private static Response retireOldConnection(Interceptor.Chain chain) throws IOException {
+        Response response = chain.proceed(chain.request());
+        if (response.protocol() == Protocol.HTTP_1_0
+                && !"keep-alive".equalsIgnoreCase(response.header("Connection"))
+                && chain.connection() instanceof RealConnection connection) {
+            connection.noNewExchanges();
+        }
+        return response;
     }
 
     private void useOwnKeys(OkHttpClient.Builder client) throws GeneralSecurityException, IOException {

@@ -183,7 +183,8 @@ final class Exchange {
                 Kind.UNAVAILABLE,
                 e instanceof SocketTimeoutException
                         ? request + " timed out: the server was silent for longer than sw.timeout.seconds."
-                        : request + " broke off (" + cause + ").");
+                        : request + " broke off (" + cause
+                                + "). If that lasts, check the request with saltworks preview, and any proxy on its way.");
     }
 
     private Reply follow(Requests requests) throws IOException {

@@ -12,6 +12,7 @@ import dev.saltworks.job.ResponseRule.Action;
 import dev.saltworks.plan.Position;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.source.Clues;
 import dev.saltworks.source.Page;
 import dev.saltworks.source.RequestFailure;
 import java.util.ArrayList;
@@ -81,6 +82,15 @@ final class Pager {
         }
         if (!sound && !reply.byRule()) {
             warnings.add("A response has an error beside its records, which are kept: " + reply.excerpt());
+        }
+        if (paging.style() == Style.SINGLE
+                && paging.more() == null
+                && paging.total() == null
+                && paging.cap() == Long.MAX_VALUE) {
+            new Clues(dataField == null ? null : body.envelope(), dataField, reply.headersByName())
+                    .ofMorePages(rows)
+                    .ifPresent(clue -> warnings.add("Rows may be missing: the job reads one page, and a response's \""
+                            + clue + "\" suggests that more follow. saltworks preview shows how to page."));
         }
         return Optional.of(new Page(
                 body,

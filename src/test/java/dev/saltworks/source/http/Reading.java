@@ -31,6 +31,7 @@ import org.junit.jupiter.api.AfterEach;
 /** A base for tests that read pages from a real server, with no Spark and no sleep. */
 abstract class Reading {
     final FakeWaiter clock = new FakeWaiter();
+    final List<String> warnings = new ArrayList<>();
     Server server = new Server();
 
     @AfterEach
@@ -54,6 +55,7 @@ abstract class Reading {
             assertTrue(at.pages() < 20, "paging does not end");
             try (Page page = reader.read(work, Query.whole(work, job), at)) {
                 records.addAll(page.body().records().ends());
+                warnings.addAll(page.warnings());
                 at = page.next();
             }
         }

@@ -32,6 +32,47 @@ class ResponsesTest extends Reading {
     }
 
     @Test
+    void aJobWithoutPagingIsWarnedOfFurtherPages() {
+        Map.of(
+                        "Link", ok("{'data': [{'id': 1}]}", "Link", "</items?p=2>; rel=\"next\""),
+                        "x-total-count", ok("{'data': [{'id': 1}]}", "X-Total-Count", "2"),
+                        "links.next.href", ok("{'data': [{'id': 1}], 'links': {'next': {'href': '/items?p=2'}}}"),
+                        "nextPageToken", ok("{'data': [{'id': 1}], 'nextPageToken': 'a'}"),
+                        "has_more", ok("{'data': [{'id': 1}], 'has_more': true}"),
+                        "total_pages", ok("{'data': [{'id': 1}], 'total_pages': 2}"),
+                        "meta.total", ok("{'data': [{'id': 1}], 'meta': {'total': 2}}"))
+                .forEach((clue, reply) -> {
+                    script(reply);
+                    assertEquals(ONE, read("{'ms.data.field': 'data'}"));
+                    assertHolds("\"" + clue + "\" suggests that more follow", warnings.remove(0));
+                });
+        for (String last : List.of(
+                "{'data': [{'id': 1}], 'next': null, 'total': 1, 'total_pages': 1}",
+                "{'data': [{'id': 1}], 'next_cursor': 'a', 'has_more': false}",
+                "{'data': {'id': 1, 'next': 'a', 'total': 9}}")) {
+            script(ok(last));
+            read("{'ms.data.field': 'data'}");
+        }
+        script(ok("{'id': 1, 'next': 'a', 'total': 9}"));
+        read("{}");
+        assertEquals(List.of(), warnings);
+    }
+
+    @Test
+    void aConnectionOfHttp10IsUsedOnce() throws InterruptedException {
+        server.answer = request -> ok(server.asked.size() < 3
+                        ? "{'data': [], 'next': '" + server.asked.size() + "'}"
+                        : "{'data': []}")
+                .newBuilder()
+                .status("HTTP/1.0 200 OK")
+                .build();
+        read("{" + CURSOR + "}");
+        for (int request = 0; request < 3; request++) {
+            assertEquals(request, server.mock.takeRequest().getConnectionIndex());
+        }
+    }
+
+    @Test
     void aServerThatStaysDownIsGivenUpAfterTheRetries() {
         script(Server.reply(503, "busy"));
         assertHolds("HTTP 503: \"busy\". It was tried 3 times", failure("{}"));

@@ -1,0 +1,119 @@
+package dev.saltworks.source;
+
+import dev.saltworks.schema.FieldPath;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a response seems to say about paging, going by the usual names. Each clue is a path, or a header's name. */
+public final class Clues {
+    private static final Pattern TOTAL = Pattern.compile(
+            "(x)?total(count|records|results|resultscount|size|rows|items|elements)?|(filteredtablerows|odata)?count");
+    private static final Pattern PAGES = Pattern.compile("(x)?(total|num|nb)pages|pagecount|lastpage");
+    private static final Pattern NEXT_URL = Pattern.compile(".*(next|after).*");
+    private static final Pattern CURSOR = Pattern.compile(".*(cursor|pagetoken|nexttoken|continuation).*|next|after");
+    private static final Pattern NEXT = Pattern.compile(
+            "(x|odata|links|paging)?next(page|records)?(url|uri|link|href|token|cursor|after)?|continuationtoken");
+    private static final Pattern MORE = Pattern.compile("hasmore|hasnext(page)?|more");
+    private static final Pattern END = Pattern.compile("endofstream|islast(page)?|done");
+
+    private final Map<String, Object> leaves = new LinkedHashMap<>();
+    private final Map<String, List<?>> lists = new LinkedHashMap<>();
+    private final Map<String, String> headers;
+    private final @Nullable FieldPath records;
+
+    /** Nothing under {@code records} is a clue, as a record's members may be called anything. */
+    public Clues(@Nullable Object envelope, @Nullable FieldPath records, Map<String, String> headers) {
+        this.headers = headers;
+        this.records = records;
+        collect(envelope, "");
+    }
+
+    private void collect(@Nullable Object value, String path) {
+        if (records != null && path.equals(records.text())) {
+            return;
+        }
+        if (value instanceof Map<?, ?> members) {
+            members.forEach((name, member) -> collect(member, path.isEmpty() ? (String) name : path + "." + name));
+        } else if (value instanceof List<?> items) {
+            lists.put(path, items);
+        } else {
+            leaves.put(path, Objects.requireNonNullElse(value, ""));
+        }
+    }
+
+    private static Optional<String> first(Map<String, ?> values, Pattern name, Predicate<Object> value) {
+        return values.entrySet().stream()
+                .filter(leaf -> !leaf.getKey().matches("(?i).*(prev|before|start).*") && value.test(leaf.getValue()))
+                .map(Map.Entry::getKey)
+                .filter(path -> Stream.of(path, path.substring(path.lastIndexOf('.') + 1))
+                        .anyMatch(part -> name.matcher(
+                                        part.replaceAll("[^A-Za-z]", "").toLowerCase(Locale.ROOT))
+                                .matches()))
+                .findFirst();
+    }
+
+    private Optional<String> anywhere(Pattern name, Predicate<Object> value) {
+        return first(leaves, name, value).or(() -> first(headers, name, value));
+    }
+
+    private static Predicate<Object> above(long least) {
+        return value -> value.toString().matches("\\d{1,18}") && Long.parseLong(value.toString()) > least;
+    }
+
+    /** The lists that lie in no other, by their paths. */
+    public Map<String, List<?>> lists() {
+        return lists;
+    }
+
+    public boolean linksToNext() {
+        return headers.getOrDefault("link", "").matches(".*rel=\"?next.*");
+    }
+
+    public Optional<String> nextUrl() {
+        return first(leaves, NEXT_URL, value -> value.toString().matches("https?://.*|/.*[?/].*"));
+    }
+
+    public Optional<String> cursor() {
+        return first(leaves, CURSOR, value -> !(value instanceof Boolean));
+    }
+
+    public Optional<String> pageCount() {
+        return anywhere(PAGES, above(-1));
+    }
+
+    /** A count in the body that equals the page's rows may be just that. */
+    public Optional<String> total(long rows) {
+        return first(leaves, TOTAL, value -> value instanceof Long count && count > rows)
+                .or(() -> first(headers, TOTAL, above(-1)));
+    }
+
+    /** As {@code sw.page.more} takes it. */
+    public Optional<String> flag() {
+        return first(leaves, MORE, Boolean.class::isInstance)
+                .or(() -> first(leaves, END, Boolean.class::isInstance).map(path -> "!" + path));
+    }
+
+    /** What says that a first page of so many rows is not the last. */
+    public Optional<String> ofMorePages(long rows) {
+        Optional<String> flag = first(leaves, MORE, Boolean.TRUE::equals);
+        if (flag.isPresent()
+                || rows == 0
+                || first(leaves, MORE, Boolean.FALSE::equals).isPresent()
+                || first(leaves, END, Boolean.TRUE::equals).isPresent()) {
+            return flag;
+        }
+        return linksToNext()
+                ? Optional.of("Link")
+                : anywhere(NEXT, value -> !value.toString().matches("|false|0|-1"))
+                        .or(() -> anywhere(PAGES, above(1)))
+                        .or(() -> anywhere(TOTAL, above(rows)));
+    }
+}
