@@ -88,7 +88,7 @@ final class DemoCommand extends Verb {
         try (AdsApi api = AdsApi.start(port)) {
             platform.progress()
                     .event("Serving " + Grid.count(api.rows(), "event") + " of June 2024 at " + api.address()
-                            + ". Stop with Ctrl-C.");
+                            + ", such as /customers/1000/events. Stop with Ctrl-C.");
             while (!platform.stopping()) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
             }

@@ -86,7 +86,10 @@ final class Summary {
         if (tasks.get("count").number(0) > 1) {
             grid.add(
                     "Tasks",
-                    tasks.get("count") + " tasks read " + count(tasks.get("min").number(0)) + " to "
+                    tasks.get("count") + " tasks read "
+                            + (tasks.get("min").equals(tasks.get("max"))
+                                    ? ""
+                                    : count(tasks.get("min").number(0)) + " to ")
                             + count(tasks.get("max").number(0), "page") + " each, in "
                             + count(skew.get("rounds").number(0), "round"));
         }

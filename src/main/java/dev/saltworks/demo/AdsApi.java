@@ -14,6 +14,7 @@ import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -23,6 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
@@ -33,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Serves {@code /customers/ID/events?from=&to=&offset=&limit=} from seeded data, slowly, as a real API would. */
+/** Serves {@code /customers/ID/events?from=&to=&offset=} from seeded data, slowly, as a real API would. */
 public final class AdsApi implements AutoCloseable {
     public static final int CUSTOMERS = 12;
     public static final int CONNECTIONS = 16;
@@ -134,22 +136,32 @@ public final class AdsApi implements AutoCloseable {
                 exchange.sendResponseHeaders(404, -1);
                 return;
             }
-            send(exchange, "application/json", page(Integer.parseInt(path.group(1)), query(exchange)));
+            try {
+                send(exchange, "application/json", page(Integer.parseInt(path.group(1)), query(exchange)));
+            } catch (DateTimeException | IllegalArgumentException e) {
+                send(exchange, 400, "text/plain", "from and to are times such as " + START + ", and offset is a count");
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
     static Map<String, String> query(HttpExchange exchange) {
-        return Stream.of(exchange.getRequestURI().getQuery().split("&", -1))
+        return Stream.of(Objects.toString(exchange.getRequestURI().getQuery(), "")
+                        .split("&", -1))
                 .map(pair -> pair.split("=", 2))
-                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+                .filter(pair -> pair.length == 2)
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, last) -> last));
     }
 
     static void send(HttpExchange exchange, String type, Object content) throws IOException {
+        send(exchange, 200, type, content);
+    }
+
+    private static void send(HttpExchange exchange, int status, String type, Object content) throws IOException {
         byte[] body = content.toString().getBytes(UTF_8);
         exchange.getResponseHeaders().set("Content-Type", type);
-        exchange.sendResponseHeaders(200, body.length);
+        exchange.sendResponseHeaders(status, body.length);
         exchange.getResponseBody().write(body);
     }
 
@@ -179,20 +191,26 @@ public final class AdsApi implements AutoCloseable {
     }
 
     private Json page(int customer, Map<String, String> query) {
-        List<Event> found = between(customer, Instant.parse(query.get("from")), Instant.parse(query.get("to")));
+        List<Event> found = between(
+                customer,
+                Instant.parse(query.getOrDefault("from", START.toString())),
+                Instant.parse(query.getOrDefault("to", now().toString())));
         List<Map<String, Object>> results = new ArrayList<>();
-        found.stream().skip(Long.parseLong(query.get("offset"))).limit(PAGE).forEach(event -> {
-            boolean cheaper =
-                    corrected && LocalDate.ofInstant(event.at(), ZoneOffset.UTC).equals(CORRECTED_DAY);
-            Map<String, Object> row = new LinkedHashMap<>();
-            row.put("id", event.id());
-            row.put("customerId", String.valueOf(customer));
-            row.put("occurredAt", event.at());
-            row.put("campaign", "campaign-" + event.campaign());
-            row.put("clicks", event.clicks());
-            row.put("cost", BigDecimal.valueOf(event.clicks() * (cheaper ? 31L : 37L), 2));
-            results.add(row);
-        });
+        found.stream()
+                .skip(Long.parseLong(query.getOrDefault("offset", "0")))
+                .limit(PAGE)
+                .forEach(event -> {
+                    boolean cheaper = corrected
+                            && LocalDate.ofInstant(event.at(), ZoneOffset.UTC).equals(CORRECTED_DAY);
+                    Map<String, Object> row = new LinkedHashMap<>();
+                    row.put("id", event.id());
+                    row.put("customerId", String.valueOf(customer));
+                    row.put("occurredAt", event.at());
+                    row.put("campaign", "campaign-" + event.campaign());
+                    row.put("clicks", event.clicks());
+                    row.put("cost", BigDecimal.valueOf(event.clicks() * (cheaper ? 31L : 37L), 2));
+                    results.add(row);
+                });
         return Json.object().with("total", found.size()).with("results", results);
     }
 
