@@ -169,7 +169,7 @@ public final class Runner {
             each.nextLook = clock.instant().plus(LOOK);
             execution.pipelines.stream()
                     .filter(run -> !cancelling && (run.state == State.PENDING || run.state == State.WAITING))
-                    .forEach(this::admit);
+                    .forEach(run -> admit(run, new Feeders(execution.pipelines)));
             // What a failed pipeline was to publish will not come.
             if (execution.pipelines.stream().anyMatch(run -> run.state == State.FAILED)
                     && execution.pipelines.stream().noneMatch(run -> run.state == State.RUNNING)) {
@@ -185,10 +185,10 @@ public final class Runner {
         }
     }
 
-    private void admit(PipelineRun run) {
+    private void admit(PipelineRun run, Feeders feeders) {
         Instant since = run.since == null ? clock.instant() : run.since;
         try {
-            Optional<String> missing = run.pipeline.missing(Lake.of(platform));
+            Optional<String> missing = run.pipeline.missing(Lake.of(platform)).or(() -> feeders.owedTo(run));
             run.since = missing.isPresent() ? since : clock.instant();
             run.state = missing.isPresent() ? State.WAITING : State.RUNNING;
             run.note = missing.map(asset -> "It needs " + asset).orElse("");
@@ -234,7 +234,8 @@ public final class Runner {
                             name + "." + task.get("name").text(),
                             task.get("state").text()));
             if (!run.get("note").text().isEmpty()) {
-                states.put(name, run.get("note").text());
+                states.put(
+                        name, run.get("state").text() + ". " + run.get("note").text());
             }
         }
         if (execution.has("endTime")) {

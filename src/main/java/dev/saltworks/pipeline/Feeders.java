@@ -1,0 +1,47 @@
+package dev.saltworks.pipeline;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.RefusedException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Which pipelines of an execution have yet to publish what another requires, so that an older revision does not pass for theirs. */
+record Feeders(List<PipelineRun> all) {
+    /** Of pipelines that would wait for each other, the first does not. */
+    Optional<String> owedTo(PipelineRun run) {
+        return all.stream()
+                .filter(other -> !waitsFor(other, run, new HashSet<>()))
+                .flatMap(other -> owed(other, run).map(asset -> asset + " from " + other.pipeline.name()))
+                .findFirst();
+    }
+
+    private boolean waitsFor(PipelineRun run, PipelineRun feeder, Set<PipelineRun> seen) {
+        return run.equals(feeder)
+                || ((run.state == State.PENDING || run.state == State.WAITING)
+                        && seen.add(run)
+                        && all.stream()
+                                .anyMatch(other ->
+                                        owed(other, run).findAny().isPresent() && waitsFor(other, feeder, seen)));
+    }
+
+    /** Only SQL tasks say beforehand what they publish. */
+    private static Stream<String> owed(PipelineRun from, PipelineRun to) {
+        return from.tasks.stream()
+                .filter(run ->
+                        run.state != State.SUCCEEDED && run.task.application().equals("sql"))
+                .flatMap(run -> run.task.arguments().get("steps").items().stream())
+                .flatMap(step -> path(step.get("output").get("asset").text("")))
+                .filter(to.pipeline.requires()::contains);
+    }
+
+    private static Stream<String> path(String text) {
+        try {
+            return Stream.of(AssetPath.parse(text).toString());
+        } catch (RefusedException e) {
+            return Stream.empty();
+        }
+    }
+}

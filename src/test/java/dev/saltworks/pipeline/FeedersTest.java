@@ -1,0 +1,33 @@
+package dev.saltworks.pipeline;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.saltworks.testing.Workspace;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class FeedersTest {
+    @Test
+    void aPipelineWaitsForWhatAnotherHasYetToPublishUnlessThatWaitsForIt() {
+        BiFunction<String, String, PipelineRun> making = (made, needed) -> new PipelineRun(
+                Pipeline.fromJson(Workspace.json("{'name': '" + made + "', 'category': 'c', 'requires': ['" + needed
+                        + ":1.0:1:/'], 'tasks': [{'name': 't', 'type': 'sql', 'steps': [{'output': {'asset': '" + made
+                        + ":1.0:1:/'}}]}]}")));
+        PipelineRun a = making.apply("a", "b");
+        PipelineRun b = making.apply("b", "a");
+        PipelineRun c = making.apply("c", "b");
+        PipelineRun own = making.apply("own", "own");
+        Feeders feeders = new Feeders(List.of(a, b, c, own));
+        Supplier<List<String>> owed = () ->
+                Stream.of(b, c, own).map(run -> feeders.owedTo(run).orElse("")).toList();
+        assertEquals(List.of("", "b:1.0:1:/ from b", ""), owed.get());
+        a.state = State.RUNNING;
+        assertEquals(List.of("a:1.0:1:/ from a", "b:1.0:1:/ from b", ""), owed.get());
+        a.tasks.get(0).state = State.SUCCEEDED;
+        b.end(State.FAILED, "");
+        assertEquals(List.of("", "b:1.0:1:/ from b", ""), owed.get());
+    }
+}
