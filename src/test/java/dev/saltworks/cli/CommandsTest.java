@@ -139,6 +139,18 @@ class CommandsTest extends Scenario {
     }
 
     @Test
+    void coverageOfTheFutureIsWarnedOfUntilItIsReset() {
+        Path job = space.write("job.json", job("{}").toString());
+        cli.run(0, "ingest", job, "--now", "2999-01-01T00:00:00Z");
+        assertHolds("2999-01-01T00:00:00Z counts as read", cli.err);
+        cli.run(0, "ingest", job);
+        assertHolds("2999-01-01T00:00:00Z counts as read", cli.err);
+        cli.run(0, "state", "reset", job, "--from", "2024-01-01");
+        cli.run(0, "ingest", job);
+        assertFalse(cli.err.contains("counts as read"), cli.err);
+    }
+
+    @Test
     void aBackfillReadsOnlyItsRangeAndUnitsAndLeavesTheJobAsItIs() {
         Path job = daily();
         cli.run(0, "backfill", job, "--from", "2024-06-02", "--to", "2024-06-04", "--unit", "c=b");

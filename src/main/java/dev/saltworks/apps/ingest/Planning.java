@@ -22,7 +22,10 @@ import dev.saltworks.source.Bindings;
 import dev.saltworks.source.Keyring;
 import dev.saltworks.source.Source;
 import dev.saltworks.source.Waiter;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,6 +33,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
@@ -126,6 +130,9 @@ public final class Planning {
             plan = listed.map(all -> Planner.planListed(job.schedule(), all, state, order.now()))
                     .orElseGet(() -> Planner.plan(job.schedule(), units, state, order.now()));
             warnings.addAll(plan.warnings());
+            if (listed.isEmpty()) {
+                warnOfFuture(plan);
+            }
             Sources.intake(platform, job)
                     .requireDistinctNames(
                             listed.orElse(plan.units()).stream().map(work -> Bindings.of(job, isFirstRun(), work)));
@@ -137,6 +144,21 @@ public final class Planning {
             }
         }
         return plan;
+    }
+
+    /** Only a given "now" gets so far. The hour allows for clocks that differ. */
+    private void warnOfFuture(Plan planned) {
+        Instant clock = Instant.now().truncatedTo(ChronoUnit.MINUTES);
+        Stream.concat(
+                        planned.units().stream().map(WorkUnit::interval),
+                        state.units().values().stream().flatMap(unit -> unit.covered().parts().stream()))
+                .map(interval -> Instant.ofEpochMilli(interval.high()))
+                .max(Comparator.naturalOrder())
+                .filter(end -> end.isAfter(clock.plus(1, ChronoUnit.HOURS)))
+                .ifPresent(
+                        end -> warnings.add(
+                                "Through a \"now\" in the future, time up to " + end
+                                        + " counts as read, so rows that arrive until then would be missed. Undo that with: saltworks state reset JOB --from TIME, where TIME is before that run."));
     }
 
     /**
