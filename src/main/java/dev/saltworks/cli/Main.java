@@ -70,6 +70,12 @@ public final class Main {
                     CommandLine.UnmatchedArgumentException.printSuggestions(e, err);
                     return 2;
                 });
+        // The launcher answers these two itself.
+        line.getCommandSpec()
+                .usageMessage()
+                .footer(
+                        "  jar        Prints the path of the jar for spark-submit.",
+                        "  classpath  Prints the class path to compile an application against.");
         int code = line.execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
         out.flush();
         err.flush();

@@ -36,7 +36,8 @@ final class Authentications {
                 ? setting.get("token").text("")
                 : user + ":" + settings.get(Key.PASSWORD).value().text("");
         if (token.contains("ENC(")) {
-            setting.fault("Gobblin's ENC(...) is not decrypted. Refer to the secret as ${env:NAME} or ${file:URI}.");
+            (byToken ? setting : settings.get(Key.PASSWORD))
+                    .fault("Gobblin's ENC(...) is not decrypted. Refer to the secret as ${env:NAME} or ${file:URI}.");
         }
         String method = setting.get("method").word(byToken ? "bearer" : "basic", "basic", "bearer", "oauth", "custom");
         boolean plainPair = method.equals("basic") && token.contains(":");

@@ -152,7 +152,7 @@ public final class Assets {
                 if (UNSTORABLE.matcher(field.name()).find()) {
                     faults.add(
                             "The column \"" + name
-                                    + "\" cannot be stored under that name. In the sql application, give it one without spaces or any of ,;{}()= by AS.");
+                                    + "\" cannot be stored under that name. Give it an alias without spaces or any of ,;{}()=.");
                 } else if (!seen.add(field.name().toLowerCase(Locale.ROOT))) {
                     faults.add("Two columns are named \"" + name + "\". Drop one, or rename it with AS.");
                 }
