@@ -169,7 +169,7 @@ public final class Runner {
             each.nextLook = clock.instant().plus(LOOK);
             execution.pipelines.stream()
                     .filter(run -> !cancelling && (run.state == State.PENDING || run.state == State.WAITING))
-                    .forEach(run -> admit(run, new Feeders(execution.pipelines)));
+                    .forEach(run -> admit(run, execution));
             // What a failed pipeline was to publish will not come.
             if (execution.pipelines.stream().anyMatch(run -> run.state == State.FAILED)
                     && execution.pipelines.stream().noneMatch(run -> run.state == State.RUNNING)) {
@@ -185,19 +185,26 @@ public final class Runner {
         }
     }
 
-    private void admit(PipelineRun run, Feeders feeders) {
+    private void admit(PipelineRun run, Execution execution) {
         Instant since = run.since == null ? clock.instant() : run.since;
         try {
-            Optional<String> missing = run.pipeline.missing(Lake.of(platform)).or(() -> feeders.owedTo(run));
-            run.since = missing.isPresent() ? since : clock.instant();
-            run.state = missing.isPresent() ? State.WAITING : State.RUNNING;
-            run.note = missing.map(asset -> "It needs " + asset).orElse("");
+            Lake lake = Lake.of(platform);
+            Optional<String> missing = run.pipeline.missing(lake);
+            Optional<String> awaited = missing.or(() -> new Feeders(
+                            execution.pipelines, other -> other.missing(lake).isPresent())
+                    .owedTo(run));
+            run.since = awaited.isPresent() ? since : clock.instant();
+            run.state = awaited.isPresent() ? State.WAITING : State.RUNNING;
+            run.note = awaited.map(asset -> "It needs " + asset).orElse("");
+            if (missing.isEmpty()) {
+                return;
+            }
         } catch (RefusedException | FailedException | UncheckedIOException e) {
             run.since = since;
             run.state = State.WAITING;
             run.note = "Its required assets cannot be looked up (" + e.getMessage() + ")";
         }
-        if (run.state == State.WAITING && !clock.instant().isBefore(since.plus(run.pipeline.patience()))) {
+        if (!clock.instant().isBefore(since.plus(run.pipeline.patience()))) {
             run.end(
                     State.FAILED,
                     run.note + ", and has waited for " + run.pipeline.patience().toSeconds()

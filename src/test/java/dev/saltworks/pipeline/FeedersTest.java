@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.testing.Workspace;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -20,14 +21,18 @@ class FeedersTest {
         PipelineRun b = making.apply("b", "a");
         PipelineRun c = making.apply("c", "b");
         PipelineRun own = making.apply("own", "own");
-        Feeders feeders = new Feeders(List.of(a, b, c, own));
+        Feeders feeders = new Feeders(List.of(a, b, c, own), pipeline -> false);
         Supplier<List<String>> owed = () ->
                 Stream.of(b, c, own).map(run -> feeders.owedTo(run).orElse("")).toList();
         assertEquals(List.of("", "b:1.0:1:/ from b", ""), owed.get());
+        // What b lacks may be c's to make.
+        assertEquals(Optional.empty(), new Feeders(List.of(b, c), b.pipeline::equals).owedTo(c));
         a.state = State.RUNNING;
         assertEquals(List.of("a:1.0:1:/ from a", "b:1.0:1:/ from b", ""), owed.get());
         a.tasks.get(0).state = State.SUCCEEDED;
         b.end(State.FAILED, "");
         assertEquals(List.of("", "b:1.0:1:/ from b", ""), owed.get());
+        b.end(State.CANCELLED, "");
+        assertEquals(List.of("", "", ""), owed.get());
     }
 }
