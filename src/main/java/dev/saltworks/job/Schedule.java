@@ -99,4 +99,9 @@ public record Schedule(
                         || kind == JobKind.EGRESS,
                 backfill);
     }
+
+    /** Whether each run reads the whole range, whatever is covered. */
+    public boolean readsAll() {
+        return snapshot || isRolling();
+    }
 }

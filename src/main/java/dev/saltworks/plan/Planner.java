@@ -98,7 +98,7 @@ public final class Planner {
             Intervals due = due(known);
             cut(unit, due).forEach(interval -> work.add(new WorkUnit(unit, interval)));
             Intervals again = due.intersect(known.covered());
-            if (!again.isEmpty() && !readsAll() && backfill == null) {
+            if (!again.isEmpty() && !schedule.readsAll() && backfill == null) {
                 rereads.put(unit, again);
             }
         }
@@ -108,16 +108,12 @@ public final class Planner {
         return new Plan(kept, work.size() - kept.size(), rereads, backfill, warnings(units));
     }
 
-    private boolean readsAll() {
-        return schedule.snapshot() || schedule.isRolling();
-    }
-
     private Intervals due(UnitState known) {
         Intervals range = Intervals.of(windows.range());
         if (backfill != null) {
             return range.minus(known.backfilled(backfill));
         }
-        if (readsAll() || known.covered().isEmpty()) {
+        if (schedule.readsAll() || known.covered().isEmpty()) {
             return range;
         }
         long highest = known.covered().span().high();

@@ -20,7 +20,9 @@ public final class Clues {
     private static final Pattern NEXT_URL = Pattern.compile(".*(next|after).*");
     private static final Pattern CURSOR = Pattern.compile(".*(cursor|pagetoken|nexttoken|continuation).*|next|after");
     private static final Pattern NEXT = Pattern.compile(
-            "(x|odata|links|paging)?next(page|records)?(url|uri|link|href|token|cursor|after)?|continuationtoken");
+            "(x|odata|(meta)?links|paging)?next(page|records)?(url|uri|link|href|token|cursor|after|offset)?|continuationtoken");
+    private static final Pattern PAGING =
+            Pattern.compile("(?i).*(meta(data)?|pag(e|ing|ination)|info|links|next|cursors?|records)\\.");
     private static final Pattern MORE = Pattern.compile("hasmore|hasnext(page)?|more");
     private static final Pattern END = Pattern.compile("endofstream|islast(page)?|done");
 
@@ -60,10 +62,6 @@ public final class Clues {
                 .findFirst();
     }
 
-    private Optional<String> anywhere(Pattern name, Predicate<Object> value) {
-        return first(leaves, name, value).or(() -> first(headers, name, value));
-    }
-
     private static Predicate<Object> above(long least) {
         return value -> value.toString().matches("\\d{1,18}") && Long.parseLong(value.toString()) > least;
     }
@@ -86,7 +84,7 @@ public final class Clues {
     }
 
     public Optional<String> pageCount() {
-        return anywhere(PAGES, above(-1));
+        return first(leaves, PAGES, above(-1)).or(() -> first(headers, PAGES, above(-1)));
     }
 
     /** A count in the body that equals the page's rows may be just that. */
@@ -103,17 +101,31 @@ public final class Clues {
 
     /** What says that a first page of so many rows is not the last. */
     public Optional<String> ofMorePages(long rows) {
-        Optional<String> flag = first(leaves, MORE, Boolean.TRUE::equals);
-        if (flag.isPresent()
-                || rows == 0
-                || first(leaves, MORE, Boolean.FALSE::equals).isPresent()
-                || first(leaves, END, Boolean.TRUE::equals).isPresent()) {
+        Map<String, Object> near = new LinkedHashMap<>(leaves);
+        near.keySet().removeIf(path -> !isAboutThePage(path));
+        near.putAll(headers);
+        Optional<String> flag = first(near, MORE, Boolean.TRUE::equals);
+        if (flag.isPresent()) {
             return flag;
+        }
+        if (rows == 0
+                || first(near, MORE, Boolean.FALSE::equals).isPresent()
+                || first(near, END, Boolean.TRUE::equals).isPresent()) {
+            return Optional.empty();
         }
         return linksToNext()
                 ? Optional.of("Link")
-                : anywhere(NEXT, value -> !value.toString().matches("|false|0|-1"))
-                        .or(() -> anywhere(PAGES, above(1)))
-                        .or(() -> anywhere(TOTAL, above(rows)));
+                : first(near, NEXT, value -> !value.toString().matches("|false|0|-1"))
+                        .or(() -> first(near, PAGES, above(1)))
+                        .or(() -> first(near, TOTAL, above(rows)));
+    }
+
+    /** It lies at the top, beside the records, or in a member that is named for paging. */
+    private boolean isAboutThePage(String path) {
+        String parent = path.substring(0, path.lastIndexOf('.') + 1);
+        return parent.isEmpty()
+                || path.startsWith("@")
+                || (records != null && records.text().startsWith(parent))
+                || PAGING.matcher(parent).matches();
     }
 }

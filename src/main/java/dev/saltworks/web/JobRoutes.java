@@ -109,7 +109,7 @@ record JobRoutes(Services services) {
     private Json backfill(Asked asked) {
         Asset asset = asset(asked);
         Json run = runs(asset, asked.required("name")).findFirst().orElse(Json.NULL);
-        if (isEgress(run)) {
+        if (runs(asset, asked.required("name")).limit(RUNS_SHOWN).anyMatch(JobRoutes::isEgress)) {
             throw new RefusedException(
                     "An egress has no backfill. To send everything again, give the job another job.name.");
         }

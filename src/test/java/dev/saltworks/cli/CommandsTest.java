@@ -140,14 +140,17 @@ class CommandsTest extends Scenario {
 
     @Test
     void coverageOfTheFutureIsWarnedOfUntilItIsReset() {
-        Path job = space.write("job.json", job("{}").toString());
+        Path job = space.write(
+                "job.json",
+                job("{'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-06-01', 'to': '-'}}], 'ms.parameters': [{'name': 'from', 'type': 'watermark', 'value': 'low'}]}")
+                        .toString());
         cli.run(0, "ingest", job, "--now", "2999-01-01T00:00:00Z");
-        assertHolds("2999-01-01T00:00:00Z counts as read", cli.err);
+        assertHolds("2999-01-01T00:00:00Z as read", cli.err);
         cli.run(0, "ingest", job);
-        assertHolds("2999-01-01T00:00:00Z counts as read", cli.err);
+        assertHolds("2999-01-01T00:00:00Z as read", cli.err);
         cli.run(0, "state", "reset", job, "--from", "2024-01-01");
         cli.run(0, "ingest", job);
-        assertFalse(cli.err.contains("counts as read"), cli.err);
+        assertFalse(cli.err.contains("as read"), cli.err);
     }
 
     @Test

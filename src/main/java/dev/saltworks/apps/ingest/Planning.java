@@ -6,6 +6,7 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.fetch.SecondaryInputs;
 import dev.saltworks.fetch.Staging;
+import dev.saltworks.job.EgressSpec;
 import dev.saltworks.job.Job;
 import dev.saltworks.job.Parameter;
 import dev.saltworks.job.SecondaryInput;
@@ -130,7 +131,7 @@ public final class Planning {
             plan = listed.map(all -> Planner.planListed(job.schedule(), all, state, order.now()))
                     .orElseGet(() -> Planner.plan(job.schedule(), units, state, order.now()));
             warnings.addAll(plan.warnings());
-            if (listed.isEmpty()) {
+            if (listed.isEmpty() && !job.schedule().readsAll() && !(job.endpoint() instanceof EgressSpec)) {
                 warnOfFuture(plan);
             }
             Sources.intake(platform, job)
@@ -157,8 +158,8 @@ public final class Planning {
                 .filter(end -> end.isAfter(clock.plus(1, ChronoUnit.HOURS)))
                 .ifPresent(
                         end -> warnings.add(
-                                "Through a \"now\" in the future, time up to " + end
-                                        + " counts as read, so rows that arrive until then would be missed. Undo that with: saltworks state reset JOB --from TIME, where TIME is before that run."));
+                                "A run with a \"now\" in the future marks the time up to " + end
+                                        + " as read, so rows that arrive until then are missed. After such a run, use: saltworks state reset JOB --from TIME, where TIME is when it ran."));
     }
 
     /**

@@ -89,8 +89,9 @@ final class Pager {
                 && paging.cap() == Long.MAX_VALUE) {
             new Clues(dataField == null ? null : body.envelope(), dataField, reply.headersByName())
                     .ofMorePages(rows)
-                    .ifPresent(clue -> warnings.add("Rows may be missing: the job reads one page, and a response's \""
-                            + clue + "\" suggests that more follow. saltworks preview shows how to page."));
+                    .ifPresent(clue -> warnings.add(
+                            "Rows may be missing: the job reads one page, and a response's \"" + secrets.redact(clue)
+                                    + "\" suggests that more follow. saltworks preview shows how to page."));
         }
         return Optional.of(new Page(
                 body,

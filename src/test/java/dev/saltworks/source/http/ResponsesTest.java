@@ -34,7 +34,11 @@ class ResponsesTest extends Reading {
     @Test
     void aJobWithoutPagingIsWarnedOfFurtherPages() {
         Map.of(
-                        "Link", ok("{'data': [{'id': 1}]}", "Link", "</items?p=2>; rel=\"next\""),
+                        "Link",
+                                ok(
+                                        "{'data': [{'id': 1}], 'job': {'done': true}}",
+                                        "Link",
+                                        "</items?p=2>; rel=\"next\""),
                         "x-total-count", ok("{'data': [{'id': 1}]}", "X-Total-Count", "2"),
                         "links.next.href", ok("{'data': [{'id': 1}], 'links': {'next': {'href': '/items?p=2'}}}"),
                         "nextPageToken", ok("{'data': [{'id': 1}], 'nextPageToken': 'a'}"),
@@ -49,6 +53,7 @@ class ResponsesTest extends Reading {
         for (String last : List.of(
                 "{'data': [{'id': 1}], 'next': null, 'total': 1, 'total_pages': 1}",
                 "{'data': [{'id': 1}], 'next_cursor': 'a', 'has_more': false}",
+                "{'data': [{'id': 1}], '_shards': {'total': 5}, 'summary': {'clicks': {'total': 54}}}",
                 "{'data': {'id': 1, 'next': 'a', 'total': 9}}")) {
             script(ok(last));
             read("{'ms.data.field': 'data'}");
