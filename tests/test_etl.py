@@ -13,6 +13,7 @@ from conftest import LAUNCHER, QUICK_JVM
 
 import saltworks
 from saltworks.display import redacted
+from saltworks.errors import RefusedError
 from saltworks.jsonfile import read_object
 from saltworks.run_input import input_files
 from saltworks.storage import Hadoop
@@ -137,8 +138,17 @@ def test_a_missing_spark_or_sdk_says_what_to_install(etl):
     assert "pip install boto3" in etl.refusal("deploy", "hello", "-f", "emr")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "windows-1252"])
-def test_json_may_have_comments_and_trailing_commas_in_any_usual_encoding(tmp_path, encoding):
+@pytest.mark.parametrize("encoding", ["utf-16", "windows-1252"])
+def test_only_a_job_may_be_in_another_encoding_than_utf8(tmp_path, encoding):
+    file = tmp_path / "a.json"
+    file.write_bytes('{"job": {"job.name": "crème"}}'.encode(encoding))
+    assert json.loads(input_files(file, True, "/run", True)["input.json"]) == {"job": {"job.name": "crème"}}
+    with pytest.raises(RefusedError, match=r"a\.json is not UTF-8 text"):
+        read_object(file)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_json_may_have_comments_and_trailing_commas(tmp_path, encoding):
     text = '// note\r\n{"url": "s3://crème/#a,]", /* b */ "list": [1,],\r\n}'
     (tmp_path / "a.json").write_bytes(text.encode(encoding))
     assert read_object(tmp_path / "a.json") == {"url": "s3://crème/#a,]", "list": [1]}

@@ -1,4 +1,4 @@
-"""Reads JSON as people and their editors save it: in any usual encoding, with comments and trailing commas."""
+"""Reads JSON as people and their editors save it: with comments and trailing commas."""
 
 from __future__ import annotations
 
@@ -25,8 +25,26 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_text(path: Path) -> str:
-    """The file as strict JSON text, if it is JSON at all. Every character keeps its line and column."""
-    text = re.sub(r"\r\n?", "\n", _decode(read_bytes(path)))
+    """The file as strict JSON text, if it is JSON at all."""
+    try:
+        return _strict(read_bytes(path).decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise RefusedError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_job_text(path: Path) -> str:
+    """As read_text, for a job's file, which may also be UTF-16 or windows-1252."""
+    content = read_bytes(path)
+    utf16 = content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    try:
+        return _strict(content.decode("utf-16" if utf16 else "utf-8-sig"))
+    except UnicodeDecodeError:
+        return _strict(content.decode("windows-1252", errors="replace"))
+
+
+def _strict(text: str) -> str:
+    """Every character keeps its line and column."""
+    text = re.sub(r"\r\n?", "\n", text)
     for pattern in (_COMMENT, _TRAILING_COMMA):
         text = pattern.sub(lambda match: match[1] or re.sub(r"[^\n]", " ", match[0]), text)
     return text
@@ -59,13 +77,6 @@ def parse_object(text: str, name: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise RefusedError(f'{name} is not a JSON object. Write it as {{"name": value}}.')
     return value
-
-
-def _decode(content: bytes) -> str:
-    try:
-        return content.decode("utf-16" if content[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE) else "utf-8-sig")
-    except UnicodeDecodeError:
-        return content.decode("windows-1252", errors="replace")
 
 
 def _remedy(error: json.JSONDecodeError) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from saltworks.errors import RefusedError
-from saltworks.jsonfile import parse_object, read_bytes, read_text
+from saltworks.jsonfile import parse_object, read_bytes, read_job_text, read_text
 from saltworks.storage import local_path, scheme
 
 Arguments = Union[Mapping[str, Any], Path, None]
@@ -28,7 +28,7 @@ def to_json(arguments: Mapping[str, Any] | None) -> str:
 def input_files(arguments: Arguments, takes_job: bool, folder: str, shares_disk: bool) -> dict[str, bytes]:
     """By their names in the run folder: input.json, and a job's file if the driver cannot read it here."""
     if isinstance(arguments, Path):
-        text = read_text(arguments)
+        text = read_job_text(arguments) if takes_job else read_text(arguments)
         if takes_job and _is_job(text):
             # A job goes by its file, whose name is the default of the job's and the asset's.
             text = to_json({"job": str(arguments.absolute())})

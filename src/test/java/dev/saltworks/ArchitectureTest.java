@@ -29,7 +29,7 @@ class ArchitectureTest {
             Map.entry("format", "job"),
             Map.entry("source", "plan format store"),
             Map.entry("fetch", "source skew"),
-            Map.entry("lake", "input store"),
+            Map.entry("lake", "format store"),
             Map.entry("runtime", "lake"),
             Map.entry("catalog", "runtime"),
             Map.entry("pipeline", "catalog"),

@@ -36,6 +36,9 @@ public class FailedException extends RuntimeException {
                     .findFirst()
                     .orElse("");
         }
+        if (isRaisedBySql(root)) {
+            return "The SQL raised an error: " + root.getMessage();
+        }
         String cause = root.toString().lines().findFirst().orElse("");
         if (root instanceof OutOfMemoryError) {
             return "The JVM ran out of memory (" + cause + "). Give it more, or lower sw.connections.";
@@ -44,6 +47,14 @@ public class FailedException extends RuntimeException {
                 ? "A file could not be read or written (" + cause
                         + "). Check the path, the permissions and the free space."
                 : "An unexpected error: " + cause + ". The log has its trace.";
+    }
+
+    /** Spark 3 throws a bare exception for {@code assert_true} and {@code raise_error}. */
+    private static boolean isRaisedBySql(Throwable root) {
+        StackTraceElement[] trace = root.getStackTrace();
+        return root.getClass() == RuntimeException.class
+                && trace.length > 0
+                && trace[0].getClassName().startsWith("org.apache.spark.sql.catalyst.expressions.");
     }
 
     /** The failure that Spark or a thread pool wrapped, if there is one. */

@@ -7,11 +7,14 @@ import java.util.regex.Pattern;
 
 /** Finds the secrets that an input writes out, by the names that they stand under. */
 final class WrittenSecrets {
-    private static final Pattern NAME = Pattern.compile("(?i)key|auth|sig|pwd|pass|.*(passw(or)?d|passphrase|secret"
+    private static final Pattern NAME = Pattern.compile("(?i)auth|sig|pwd|pass|.*(passw(or)?d|passphrase|secret"
             + "|token|serviceAccount|credentials?|authorization|cookie|signature|(api|access|private|auth|app|subscription)[-_.]?key)"
             + "([-_.].*)?");
     private static final Pattern NOT_SECRET =
             Pattern.compile("(?i).*((page|next|continuation)[-_.]?token|[-_.]ur[il])");
+    /** What holds a request's parameters or headers. Only there is {@code key} a secret's name. */
+    private static final Pattern REQUEST_PART = Pattern.compile("(?i)(.*[._-])?(parameters|headers)");
+
     private static final Pattern IN_URI = Pattern.compile("[?&]([^=&]+)=([^&#]+)");
     private static final Pattern USER_INFO = Pattern.compile("://(?:[^/:@]*:(?=[^/@]))?([^/@?#]+?):?@");
 
@@ -27,20 +30,23 @@ final class WrittenSecrets {
 
     static Secrets in(String name, Json value, Secrets known) {
         WrittenSecrets found = new WrittenSecrets(known);
-        found.search(name, value);
+        found.search(name, value, false);
         return found.secrets;
     }
 
-    private void search(String name, Json value) {
+    private void search(String name, Json value, boolean inRequest) {
+        boolean membersInRequest = inRequest || REQUEST_PART.matcher(name).matches();
         if (value.isObject()) {
             // A parameter is {"name": "api_key", "value": ...}.
             value.members()
-                    .forEach((member, inner) ->
-                            search(member.equals("value") ? value.get("name").text("") : member, inner));
+                    .forEach((member, inner) -> search(
+                            member.equals("value") ? value.get("name").text("") : member,
+                            inner,
+                            membersInRequest || member.equals("value")));
         } else if (value.isArray()) {
-            value.items().forEach(item -> search(name, item));
+            value.items().forEach(item -> search(name, item, membersInRequest));
         } else if (!value.isNull()) {
-            if (isSecretName(name) && !value.text().matches("(?i)true|false|low|high")) {
+            if (isSecretName(name, inRequest) && !value.text().matches("(?i)true|false|low|high")) {
                 add(value.text().strip());
                 add(value.text().replaceFirst("^(?i)(Bearer|Basic|Token|OAuth) +", ""));
             }
@@ -50,15 +56,16 @@ final class WrittenSecrets {
             if (value.text().contains("://")) {
                 IN_URI.matcher(value.text())
                         .results()
-                        .filter(pair -> isSecretName(pair.group(1)))
+                        .filter(pair -> isSecretName(pair.group(1), true))
                         .forEach(pair -> addFromUri(pair.group(2)));
                 USER_INFO.matcher(value.text()).results().forEach(info -> addFromUri(info.group(1)));
             }
         }
     }
 
-    private static boolean isSecretName(String name) {
-        return NAME.matcher(name).matches() && !NOT_SECRET.matcher(name).matches();
+    private static boolean isSecretName(String name, boolean inRequest) {
+        return (inRequest && name.equalsIgnoreCase("key"))
+                || (NAME.matcher(name).matches() && !NOT_SECRET.matcher(name).matches());
     }
 
     private void addFromUri(String encoded) {

@@ -47,7 +47,7 @@ final class AirflowCommand {
             json = true;
             watchSignals();
             try {
-                Json call = Text.json("The call", Text.decode(System.in.readAllBytes()));
+                Json call = Text.json("The call", System.in.readAllBytes());
                 return call.has("task") ? Dags.runTask(platform, call) : Dags.check(platform, call);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

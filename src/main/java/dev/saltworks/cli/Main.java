@@ -3,13 +3,17 @@ package dev.saltworks.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.input.Spelling;
 import dev.saltworks.runtime.Launcher;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
@@ -67,7 +71,7 @@ public final class Main {
                         }));
                     }
                     err.println("error: " + fault);
-                    CommandLine.UnmatchedArgumentException.printSuggestions(e, err);
+                    nearest(e).ifPresent(near -> err.println("Did you mean " + near + "?"));
                     return 2;
                 });
         // The launcher answers these two itself.
@@ -80,5 +84,18 @@ public final class Main {
         out.flush();
         err.flush();
         return code;
+    }
+
+    /** The command or option that an unknown word is a slip for. Picocli would offer any that shares two letters. */
+    private static Optional<String> nearest(CommandLine.ParameterException e) {
+        if (!(e instanceof CommandLine.UnmatchedArgumentException unknown)) {
+            return Optional.empty();
+        }
+        Set<String> known =
+                new LinkedHashSet<>(e.getCommandLine().getSubcommands().keySet());
+        known.addAll(e.getCommandLine().getCommandSpec().optionsMap().keySet());
+        return unknown.getUnmatched().stream()
+                .findFirst()
+                .flatMap(word -> Spelling.nearest(word.replaceFirst("=.*", ""), known));
     }
 }

@@ -57,7 +57,12 @@ public final class Shaper {
             if (displaced != null
                     && !converted
                     && (value == null || !Values.text(displaced).equals(Values.text(value)))) {
-                shaped.put(Names.free(field.name(), shaped.keySet()), displaced);
+                String kept = Names.free(field.name(), shaped.keySet());
+                shaped.put(kept, displaced);
+                warn.accept("ms.derived.fields: the records have a field \"" + field.name()
+                        + "\" of their own, whose value is stored too, as \"" + kept
+                        + "\". Give the derived field another name, or leave \"" + kept
+                        + "\" out with ms.output.schema.");
             }
         }
         for (FieldPath path : columns.jsonFields()) {

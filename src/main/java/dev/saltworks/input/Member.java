@@ -79,8 +79,7 @@ public final class Member {
         List<String> known = List.of(names);
         object().members().keySet().stream()
                 .filter(name -> !known.contains(name))
-                .forEach(name ->
-                        get(name).fault("is not known. Did you mean \"" + Spelling.nearest(name, known) + "\"?"));
+                .forEach(name -> get(name).fault("is not known. " + Spelling.suggest(name, known)));
         return this;
     }
 

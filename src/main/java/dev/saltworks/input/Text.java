@@ -6,26 +6,26 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.nio.charset.Charset;
-import java.nio.charset.StandardCharsets;
 
 /** Text on its way from a person's file, or to a person's terminal. */
 public final class Text {
     private Text() {}
 
-    /** UTF-8, UTF-16 by its byte order mark, or failing those what Windows calls ANSI. */
-    public static String decode(byte[] content) {
-        if (content.length >= 2 && (content[0] & 0xFE) == 0xFE && (content[1] & 0xFE) == 0xFE) {
-            return new String(content, StandardCharsets.UTF_16);
-        }
+    /** UTF-8 without its byte order mark, or a refusal under this name. */
+    public static String decode(String name, byte[] content) {
         try {
             return UTF_8.newDecoder()
                     .decode(ByteBuffer.wrap(content))
                     .toString()
                     .replaceFirst("^\uFEFF", "");
         } catch (CharacterCodingException e) {
-            return new String(content, Charset.forName("windows-1252"));
+            throw new RefusedException(name + " is not UTF-8 text. Save it as UTF-8.");
         }
+    }
+
+    /** Parses a file of loose JSON, or refuses it under this name. */
+    public static Json json(String name, byte[] content) {
+        return json(name, decode(name, content));
     }
 
     /** Parses loose JSON, or refuses it under this name. */

@@ -7,6 +7,8 @@ import dev.saltworks.input.Text;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +27,7 @@ public final class JobFile {
 
     /** The properties in the file's order. The name is for messages. */
     public static Map<String, Json> read(String name, byte[] content) {
-        String text = Text.decode(content).replace("\r\n", "\n").replace('\r', '\n');
+        String text = decode(content).replace("\r\n", "\n").replace('\r', '\n');
         boolean json = name.toLowerCase(Locale.ROOT).endsWith(".json")
                 || text.lines()
                         .map(String::strip)
@@ -37,6 +39,18 @@ public final class JobFile {
             throw new RefusedException(name + " is empty. A job needs at least ms.source.uri.");
         }
         return json ? json(name, text) : properties(name, text);
+    }
+
+    /** DIL's job files come in whatever their editor saved: UTF-8, UTF-16 with a byte order mark, or windows-1252. */
+    private static String decode(byte[] content) {
+        if (content.length >= 2 && (content[0] & 0xFE) == 0xFE && (content[1] & 0xFE) == 0xFE) {
+            return new String(content, StandardCharsets.UTF_16);
+        }
+        try {
+            return Text.decode("", content);
+        } catch (RefusedException notUtf8) {
+            return new String(content, Charset.forName("windows-1252"));
+        }
     }
 
     private static Map<String, Json> json(String name, String text) {

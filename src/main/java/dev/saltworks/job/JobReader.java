@@ -216,11 +216,12 @@ final class JobReader {
             // A path of a key is none of the secret, and messages must be able to name it.
             boolean keyFile =
                     name.equals(Key.PRIVATE_KEY.property) && !value.text().contains("-----BEGIN");
-            secrets = secrets.andWrittenIn(name.startsWith("ms.") || keyFile ? "" : name, value);
+            boolean requestPart = name.equals(Key.HEADERS.property) || name.equals(Key.PARAMETERS.property);
+            secrets = secrets.andWrittenIn((name.startsWith("ms.") && !requestPart) || keyFile ? "" : name, value);
         }
         // Some sources take their key as a user name without a password.
         return settings.get(Key.PASSWORD).isSet() || !kind.isHttp()
                 ? secrets
-                : secrets.andWrittenIn("key", settings.get(Key.USERNAME).value());
+                : secrets.andWrittenIn("api_key", settings.get(Key.USERNAME).value());
     }
 }

@@ -1,6 +1,7 @@
 package dev.saltworks.job;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.input.Text;
@@ -103,15 +104,20 @@ final class References {
     }
 
     private String secret(String owner, String scheme, String name) {
-        Optional<String> found = switch (scheme) {
-            case "env" -> surroundings.environment(name);
-            case "conf" -> surroundings.sparkSetting(name);
-            default ->
-                surroundings
-                        .file(name)
-                        .map(content ->
-                                Text.decode(content).replace("\uFEFF", "").strip());
-        };
+        Optional<String> found;
+        try {
+            found = switch (scheme) {
+                case "env" -> surroundings.environment(name);
+                case "conf" -> surroundings.sparkSetting(name);
+                default ->
+                    surroundings
+                            .file(name)
+                            .map(content ->
+                                    Text.decode("the file " + name, content).strip());
+            };
+        } catch (RefusedException e) {
+            return fault(owner, String.valueOf(e.getMessage()));
+        }
         if (found.isEmpty() || found.get().isEmpty()) {
             String what = scheme.equals("env") ? "environment variable" : scheme.equals("conf") ? "setting" : "file";
             return fault(owner, "the " + what + " " + name + " is missing or empty. Provide it to the driver.");

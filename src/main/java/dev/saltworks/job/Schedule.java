@@ -57,8 +57,8 @@ public record Schedule(
     static Schedule read(
             Settings settings, ZoneId zone, Watermarks watermarks, RequestSpec request, Table table, JobKind kind) {
         Tick tick = request.bounds().stream()
-                .map(bound -> bound.format().tick())
-                .max(Comparator.comparingLong(Tick::millis))
+                .map(bound -> bound.format().tick(request.inclusiveEnd()))
+                .max(Comparator.comparingLong(Tick::millis).thenComparing(Tick::localTime))
                 .orElse(new Tick(ChronoUnit.MILLIS, zone));
         Partitioning partitioning = Partitioning.read(settings, zone);
         if (partitioning.grain().millis() < tick.millis()) {

@@ -1,7 +1,9 @@
 package dev.saltworks.job;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
 import dev.saltworks.input.Spelling;
+import dev.saltworks.input.Text;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Times;
 import dev.saltworks.schema.Values;
@@ -41,8 +43,7 @@ record Setting(String label, Json value, Findings findings) {
     Setting only(String... members) {
         for (String member : members().keySet()) {
             if (!List.of(members).contains(member)) {
-                fault("\"" + member + "\" is not one of its members. Did you mean \""
-                        + Spelling.nearest(member, List.of(members)) + "\"?");
+                fault("\"" + member + "\" is not one of its members. " + Spelling.suggest(member, List.of(members)));
             }
         }
         return this;
@@ -152,7 +153,8 @@ record Setting(String label, Json value, Findings findings) {
     @Nullable
     Pattern regex() {
         try {
-            return value.isNull() ? null : Pattern.compile(value.text());
+            // JSON reads \b as a backspace, but in a regular expression it was meant as a word boundary.
+            return value.isNull() ? null : Pattern.compile(value.text().replace("\b", "\\b"));
         } catch (PatternSyntaxException e) {
             fault(value + " is not a regular expression (" + e.getDescription() + "). Use Java's syntax.");
             return null;
@@ -166,6 +168,16 @@ record Setting(String label, Json value, Findings findings) {
             fault("there is no file " + text("") + ". Check the path on the driver.");
         }
         return content.orElse(new byte[0]);
+    }
+
+    /** As {@link #file}, for a file of text. */
+    String textFile(Surroundings surroundings) {
+        try {
+            return Text.decode(text(""), file(surroundings));
+        } catch (RefusedException e) {
+            e.faults().forEach(this::fault);
+            return "";
+        }
     }
 
     ZoneId zone(ZoneId fallback) {

@@ -67,11 +67,15 @@ final class Settings {
             findings.faults.add(name + ": this feature of DIL is not built. " + remedy);
             return false;
         }
-        String nearest = Spelling.nearest(
+        Optional<String> nearest = Spelling.nearest(
                 name, Stream.of(Key.values()).map(key -> key.property).toList());
         boolean ours = name.toLowerCase(Locale.ROOT).matches("(ms|sw)\\..*");
-        if (ours || (Spelling.distance(name, nearest) <= SLIP && nearest.length() > "job.name".length())) {
-            findings.faults.add(name + ": there is no such property. Did you mean " + nearest + "?");
+        if (ours
+                || nearest.filter(near -> Spelling.distance(name, near) <= SLIP && near.length() > "job.name".length())
+                        .isPresent()) {
+            findings.faults.add(name + ": there is no such property. "
+                    + nearest.map(near -> "Did you mean " + near + "?")
+                            .orElse("Remove it, or look it up in docs/jobs.md and docs/dil.md."));
             return false;
         }
         return true;

@@ -1,6 +1,5 @@
 package dev.saltworks.job;
 
-import dev.saltworks.input.Text;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Objects;
@@ -57,8 +56,8 @@ public record SftpSpec(
                 port,
                 user,
                 password,
-                key.text("").startsWith("-----BEGIN") ? key.text("") + "\n" : Text.decode(key.file(surroundings)),
-                Text.decode(hosts.file(surroundings)),
+                key.text("").startsWith("-----BEGIN") ? key.text("") + "\n" : key.textFile(surroundings),
+                hosts.textFile(surroundings),
                 millis.isSet()
                         ? Duration.ofMillis(millis.whole(0, 0, Integer.MAX_VALUE))
                         : Limits.seconds(settings.get(Key.TIMEOUT), 60));

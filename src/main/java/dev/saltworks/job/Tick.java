@@ -2,16 +2,62 @@ package dev.saltworks.job;
 
 import java.io.Serializable;
 import java.time.DayOfWeek;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.ChronoUnit;
+import java.time.zone.ZoneOffsetTransition;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** The finest step in time that a job's requests can express. Times are epoch milliseconds. */
-public record Tick(ChronoUnit unit, ZoneId zone) implements Serializable {
+/**
+ * The finest step in time that a job's requests can express. Times are epoch milliseconds.
+ *
+ * <p>When the clocks go back, a local time names two instants, and sources differ in which they take it for. The
+ * repeated time therefore lies inside one long tick, so that no bound is ever written in it.
+ *
+ * @param localTime whether bounds are written without an offset
+ * @param inclusiveEnd whether a window's end is written as the tick before it
+ */
+public record Tick(ChronoUnit unit, ZoneId zone, boolean localTime, boolean inclusiveEnd) implements Serializable {
+    /** No zone has ever put its clocks back by more. */
+    private static final long MAX_REPEAT = Duration.ofDays(1).toMillis();
+
+    public Tick(ChronoUnit unit, ZoneId zone) {
+        this(unit, zone, false, false);
+    }
+
     public long floor(long time) {
+        LongTick repeated = repeatedAround(time);
+        return repeated != null ? repeated.start() : plainFloor(time);
+    }
+
+    public long ceil(long time) {
+        LongTick repeated = repeatedAround(time);
+        return repeated != null && time > repeated.start() ? repeated.end() : plainCeil(time);
+    }
+
+    private record LongTick(long start, long end) {}
+
+    /** The long tick that holds both passes of a repeated time, if this instant lies in one. */
+    private @Nullable LongTick repeatedAround(long time) {
+        if (!localTime || unit.isDateBased()) {
+            return null;
+        }
+        ZoneOffsetTransition change = zone.getRules().nextTransition(Instant.ofEpochMilli(time - MAX_REPEAT));
+        if (change == null || !change.isOverlap()) {
+            return null;
+        }
+        long at = change.getInstant().toEpochMilli();
+        long repeat = -change.getDuration().toMillis();
+        long start = plainFloor(at - repeat - 1);
+        long end = plainCeil(at + repeat + (inclusiveEnd ? 1 : 0));
+        return start <= time && time < end ? new LongTick(start, end) : null;
+    }
+
+    private long plainFloor(long time) {
         if (isFine()) {
             return time - Math.floorMod(time, millis());
         }
@@ -27,10 +73,10 @@ public record Tick(ChronoUnit unit, ZoneId zone) implements Serializable {
         return start.toInstant().toEpochMilli();
     }
 
-    public long ceil(long time) {
-        long floor = floor(time);
+    private long plainCeil(long time) {
+        long floor = plainFloor(time);
         // Half a tick more than one is inside the next, whatever the length of this day or month.
-        return floor == time ? time : floor(floor + millis() + millis() / 2);
+        return floor == time ? time : plainFloor(floor + millis() + millis() / 2);
     }
 
     /** Its usual length. */

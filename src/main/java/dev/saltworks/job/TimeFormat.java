@@ -9,8 +9,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TimeZone;
-import org.joda.time.DateTimeZone;
 import org.joda.time.format.DateTimeFormat;
 import org.joda.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
@@ -67,12 +65,11 @@ public record TimeFormat(Kind kind, String pattern, ZoneId zone) implements Seri
     }
 
     private DateTimeFormatter formatter() {
-        return DateTimeFormat.forPattern(pattern)
-                .withLocale(Locale.ENGLISH)
-                .withZone(DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone)));
+        return DateTimeFormat.forPattern(pattern).withLocale(Locale.ENGLISH).withZone(Times.joda(zone));
     }
 
-    Tick tick() {
+    /** The end is inclusive where a request's high bound is the last tick inside its window. */
+    Tick tick(boolean inclusiveEnd) {
         if (kind != Kind.PATTERN) {
             return new Tick(kind == Kind.SECONDS ? ChronoUnit.SECONDS : ChronoUnit.MILLIS, zone);
         }
@@ -89,7 +86,9 @@ public record TimeFormat(Kind kind, String pattern, ZoneId zone) implements Seri
                         .map(Map.Entry::getValue)
                         .findFirst()
                         .orElse(ChronoUnit.YEARS),
-                zone);
+                zone,
+                !uses("Zz") || pattern.contains("ZZZ"),
+                inclusiveEnd);
     }
 
     /** Text, or a number for the epoch kinds. */

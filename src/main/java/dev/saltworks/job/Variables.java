@@ -56,9 +56,9 @@ final class Variables {
 
     static String undefined(String name, Set<String> known) {
         return "{{" + name + "}} is not defined. "
-                + (known.isEmpty()
-                        ? "Define it"
-                        : "Did you mean {{" + Spelling.nearest(name, known) + "}}? If not, define it")
+                + Spelling.nearest(name, known)
+                        .map(near -> "Did you mean {{" + near + "}}? If not, define it")
+                        .orElse("Define it")
                 + " in ms.parameters or as a unit.";
     }
 

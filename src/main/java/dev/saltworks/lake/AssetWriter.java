@@ -88,6 +88,11 @@ public final class AssetWriter implements AutoCloseable {
         return asset;
     }
 
+    /** What went wrong beside its commits, without failing them. */
+    public List<String> warnings() {
+        return ledger.warnings();
+    }
+
     Ledger ledger() {
         return ledger;
     }

@@ -32,6 +32,7 @@ public final class Assets {
 
     private final Platform platform;
     private final Lake lake;
+    private final List<String> warnings = new ArrayList<>();
 
     /** A revision with its rows. */
     public record Loaded(Revision revision, Dataset<Row> rows) {}
@@ -54,6 +55,11 @@ public final class Assets {
         return new Loaded(revision, asset.load(session.get(), revision, this::warn));
     }
 
+    /** What went wrong beside the commits of {@link #publish}, for the run's result. */
+    public List<String> warnings() {
+        return warnings;
+    }
+
     private void warn(String warning) {
         platform.progress().event("warning: " + warning);
     }
@@ -72,7 +78,9 @@ public final class Assets {
             if (!writer.lastRuns().isEmpty()) {
                 warn("This replaces the rows that were ingested into " + path + ", and resets its coverage.");
             }
-            return replace(writer, rows, Provenance.next(asset, dataTime, origin), Map.of());
+            Revision revision = replace(writer, rows, Provenance.next(asset, dataTime, origin), Map.of());
+            warnings.addAll(writer.warnings());
+            return revision;
         }
     }
 

@@ -9,8 +9,10 @@ import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.store.Lock;
 import dev.saltworks.store.Place;
 import dev.saltworks.store.Stored;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -23,6 +25,7 @@ final class Ledger {
     private final Asset asset;
     private final Lock lock;
     private final BooleanSupplier stopping;
+    private final List<String> warnings = new ArrayList<>();
     private Head head;
 
     Ledger(Asset asset, Lock lock, BooleanSupplier stopping) {
@@ -57,13 +60,26 @@ final class Ledger {
                 revision.toJson().with("previousVersion", head.deltaVersion()));
         Stored.write(
                 Stored.numbered(asset.own("coverage"), number), Json.object().with("jobs", asset.states(next)));
-        for (AssetPath upstream : revision.upstream()) {
-            String name = UUID.nameUUIDFromBytes(revision.path().toString().getBytes(UTF_8)) + ".json";
-            Place links = asset.lake().asset(upstream).downstreamOf(requireNonNull(upstream.revision()));
-            Stored.write(links.child(name), Json.object().with("path", revision.path()));
-        }
+        revision.upstream().forEach(upstream -> link(upstream, revision.path()));
         asset.dataset().admit(SparkTypes.fromJson(schema), provenance.publishTime(), stopping);
         return next.withRevisions(next.firstKept(), number).withUpstream(revision.upstream());
+    }
+
+    /** The link lies in another asset's folder, which may be read-only. The revision names its upstream itself, so it stands without. */
+    private void link(AssetPath upstream, AssetPath made) {
+        String name = UUID.nameUUIDFromBytes(made.toString().getBytes(UTF_8)) + ".json";
+        Place links = asset.lake().asset(upstream).downstreamOf(requireNonNull(upstream.revision()));
+        try {
+            Stored.write(links.child(name), Json.object().with("path", made));
+        } catch (UncheckedIOException e) {
+            warnings.add("The folder of " + upstream + " cannot be written (" + e.getCause()
+                    + "), so saltworks show does not list " + made
+                    + " as its downstream. saltworks catalog lineage does.");
+        }
+    }
+
+    List<String> warnings() {
+        return warnings;
     }
 
     void advance(Head next) {

@@ -3,7 +3,6 @@ package dev.saltworks.lake;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.input.Text;
 import dev.saltworks.store.Place;
 import java.io.IOException;
 import java.io.InputStream;
@@ -40,7 +39,7 @@ final class Sniffer {
         if (place.isFolder() && place.child("_delta_log").exists()) {
             return Location.DELTA;
         }
-        String start = Text.decode(start(place)).stripLeading();
+        String start = new String(start(place), UTF_8).stripLeading();
         return start.startsWith("PAR1") ? "parquet" : start.startsWith("{") || start.startsWith("[") ? "jsonl" : "csv";
     }
 
@@ -54,7 +53,7 @@ final class Sniffer {
         if (format.equals("jsonl")) {
             options.put("prefersDecimal", "true");
         } else {
-            String header = Text.decode(start)
+            String header = new String(start, UTF_8)
                     .stripLeading()
                     .replaceAll("\"[^\"]*\"", "")
                     .lines()
@@ -64,7 +63,7 @@ final class Sniffer {
                     .max(Comparator.comparingInt(
                             each -> header.length() - header.replace(each, "").length()))
                     .orElseThrow();
-            boolean wide = Text.decode(start)
+            boolean wide = new String(start, UTF_8)
                     .lines()
                     .skip(1)
                     .limit(5)
@@ -72,7 +71,7 @@ final class Sniffer {
                     .allMatch(line -> line.matches(".*[;\t].*"));
             if (!header.contains(separator)
                     && wide
-                    && Text.decode(start).lines().count() > 1
+                    && new String(start, UTF_8).lines().count() > 1
                     && !given.containsKey("sep")) {
                 throw new RefusedException(
                         place

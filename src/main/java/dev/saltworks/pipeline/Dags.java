@@ -6,7 +6,6 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.input.Text;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.store.Place;
 import dev.saltworks.store.Stored;
@@ -56,7 +55,10 @@ public final class Dags {
         folder.list().stream()
                 .filter(file -> file.name().matches("saltworks_.*\\.py")
                         && written.stream().noneMatch(kept -> kept.name().equals(file.name())))
-                .filter(file -> file.read().map(Text::decode).orElse("").startsWith(HEADER))
+                .filter(file -> file.read()
+                        .map(content -> new String(content, UTF_8))
+                        .orElse("")
+                        .startsWith(HEADER))
                 .forEach(Place::delete);
         return written;
     }

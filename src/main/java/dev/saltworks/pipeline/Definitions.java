@@ -52,9 +52,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
 
     private static String unknown(String category, Collection<String> known) {
         return "no pipeline has the category \"" + category + "\". "
-                + (known.isEmpty()
-                        ? "Put one into config/pipelines/."
-                        : "Did you mean \"" + Spelling.nearest(category, known) + "\"?");
+                + (known.isEmpty() ? "Put one into config/pipelines/." : Spelling.suggest(category, known));
     }
 
     private static <T> List<T> all(
@@ -66,8 +64,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                 .toList()) {
             try {
                 Member member = Member.of(
-                        file.toString(),
-                        Text.json(file.toString(), Text.decode(file.read().orElse(new byte[0]))));
+                        file.toString(), Text.json(file.toString(), file.read().orElse(new byte[0])));
                 T read = reader.apply(member);
                 Place other = seen.put(name.apply(read).toLowerCase(Locale.ROOT), file);
                 if (other != null) {
@@ -134,7 +131,8 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
         Map<String, Json> members = step.members();
         Json name = members.remove("sqlFile");
         if (name != null) {
-            Optional<String> sql = files.apply(name.text()).flatMap(Place::read).map(Text::decode);
+            Optional<String> sql =
+                    files.apply(name.text()).flatMap(Place::read).map(content -> Text.decode(name.text(), content));
             if (members.put("sql", Json.of(sql.orElse(""))) != null) {
                 fault.accept("a step has both sql and sqlFile. Keep one.");
             }

@@ -76,8 +76,8 @@ public record Pipeline(
             for (String name : task.after()) {
                 Task earlier = tasks.get(name);
                 if (earlier == null) {
-                    file.fault("task \"" + task.name() + "\" comes after \"" + name
-                            + "\", which is no task. Did you mean \"" + Spelling.nearest(name, tasks.keySet()) + "\"?");
+                    file.fault("task \"" + task.name() + "\" comes after \"" + name + "\", which is no task. "
+                            + Spelling.suggest(name, tasks.keySet()));
                 } else {
                     place(earlier, tasks, path, placed, file);
                 }

@@ -19,7 +19,7 @@ public final class Config {
         }
         return Stream.of(".", System.getProperty("saltworks.home", "."))
                 .map(folder -> Place.of(folder + "/config/config.json", Configuration::new))
-                .flatMap(file -> file.read().map(content -> Text.json(file.toString(), Text.decode(content))).stream())
+                .flatMap(file -> file.read().map(content -> Text.json(file.toString(), content)).stream())
                 .filter(settings -> settings.has(name))
                 .map(settings -> settings.get(name).text())
                 .findFirst();

@@ -6,7 +6,9 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.input.Text;
+import dev.saltworks.job.JobFile;
 import dev.saltworks.store.Place;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -22,16 +24,15 @@ public final class Launcher {
             return Text.json("The input", given);
         }
         Place file = Place.of(given, platform::hadoop);
-        Json input = Text.json(
-                given,
-                (file.isFolder() ? Optional.<byte[]>empty() : file.read())
-                        .map(Text::decode)
-                        .orElseThrow(() -> new RefusedException(
-                                "There is no file " + given + ". Give a JSON object, or the path of one.")));
+        byte[] content = (file.isFolder() ? Optional.<byte[]>empty() : file.read())
+                .orElseThrow(() -> new RefusedException(
+                        "There is no file " + given + ". Give a JSON object, or the path of one."));
+        if (!Applications.takesJob(application)) {
+            return Text.json(given, content);
+        }
+        Json input = Json.of(JobFile.read(given, content));
         // A job's file is passed by name, since that names its asset and places the files that it refers to.
-        return Applications.takesJob(application) && !input.has("job")
-                ? Json.object().with("job", given)
-                : input;
+        return input.has("job") ? input : Json.object().with("job", given);
     }
 
     public static Json run(String application, Platform platform, Json input) {
@@ -48,7 +49,9 @@ public final class Launcher {
             // A refusal promises that nothing was done.
             result = result.get("status").text().equals("refused") ? result.with("status", "failed") : result;
         }
-        return result.with("warnings", secrets.redact(result.get("warnings")))
+        List<Object> warnings = new ArrayList<>(result.get("warnings").items());
+        warnings.addAll(context.warnings());
+        return result.with("warnings", secrets.redact(Json.of(warnings)))
                 .with("errors", secrets.redact(result.get("errors")));
     }
 

@@ -23,6 +23,7 @@ final class RunContext implements AppContext {
     private final Platform platform;
     private final String application;
     private final Json arguments;
+    private final List<String> warnings = new ArrayList<>();
     private final Set<AssetPath> loaded = new LinkedHashSet<>();
     private final List<AssetPath> published = new ArrayList<>();
 
@@ -30,6 +31,10 @@ final class RunContext implements AppContext {
         this.platform = platform;
         this.application = application;
         this.arguments = arguments;
+    }
+
+    List<String> warnings() {
+        return warnings;
     }
 
     List<AssetPath> published() {
@@ -55,10 +60,11 @@ final class RunContext implements AppContext {
 
     private AssetPath publish(String asset, Dataset<Row> rows, Optional<Instant> dataTime) {
         Origin origin = new Origin(Origin.APPLICATION, application, arguments, List.copyOf(loaded));
-        AssetPath revision = new Assets(platform)
-                .publish(AssetPath.parse(asset), rows, origin, dataTime)
-                .path();
+        Assets assets = new Assets(platform);
+        AssetPath revision =
+                assets.publish(AssetPath.parse(asset), rows, origin, dataTime).path();
         published.add(revision);
+        warnings.addAll(assets.warnings());
         return revision;
     }
 

@@ -6,15 +6,17 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.TimeZone;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.joda.time.DateTimeZone;
 import org.jspecify.annotations.Nullable;
 
 /** Reads ISO 8601 times as sources write them: a date alone, 'T' or a space, and any offset or zone name or none. */
 public final class Times {
     private static final Pattern ISO = Pattern.compile("(\\d{4})-(\\d\\d)-(\\d\\d)"
             + "(?:[Tt ](\\d\\d)(?::(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9})\\d*)?)?)?)?"
-            + " ?([+-]\\d\\d(?::?\\d\\d)?|[A-Za-z][\\w/+-]*)?");
+            + " ?([+-]\\d\\d(?::?\\d\\d)?|[A-Za-z][\\w/:+-]*)?");
 
     private Times() {}
 
@@ -55,6 +57,13 @@ public final class Times {
     /** A zone by its name, its offset, or one of Java's short names such as PST. */
     public static ZoneId zone(String name) {
         return name.equalsIgnoreCase("Z") ? ZoneOffset.UTC : ZoneId.of(name, ZoneId.SHORT_IDS);
+    }
+
+    /** The same zone for Joda, whose own conversion takes an offset that is written as UTC+05:00 for UTC. */
+    public static DateTimeZone joda(ZoneId zone) {
+        return !zone.getId().contains("/") && zone.normalized() instanceof ZoneOffset offset
+                ? DateTimeZone.forOffsetMillis(offset.getTotalSeconds() * 1000)
+                : DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone));
     }
 
     private static int part(Matcher parts, int group) {

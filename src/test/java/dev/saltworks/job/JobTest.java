@@ -1,18 +1,25 @@
 package dev.saltworks.job;
 
 import static dev.saltworks.testing.Workspace.assertHolds;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.api.Secrets;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.testing.Jobs;
+import dev.saltworks.testing.Workspace;
+import java.io.IOException;
 import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -139,5 +146,47 @@ class JobTest {
         assertEquals(10, Jobs.of("{'sw.rate.limit': '600/min'}").limits().perSecond());
         assertEquals(0.5, Jobs.of("{'sw.rate.limit': '1800/h'}").limits().perSecond());
         assertEquals(19, Jobs.of("{'sw.rate.limit': '190/10s'}").limits().perSecond());
+    }
+
+    @Test
+    void onlyANearNameIsSuggested() {
+        assertEquals(
+                List.of(
+                        "sw.cron: there is no such property. Remove it, or look it up in docs/jobs.md and docs/dil.md."),
+                Jobs.faults("{'sw.cron': '5 4 * * *'}"));
+        assertHolds("Use one of: name, type, value", Jobs.faults("{'ms.parameters': [{'name': 'a', 'cron': 1}]}"));
+        assertHolds("Did you mean \"fieldSeparator\"", Jobs.faults("{'ms.csv': {'separator': ';'}}"));
+        assertHolds(
+                "{{region}} is not defined. Define it",
+                Jobs.faults(
+                        "{'ms.source.uri': 'https://x.example/{{region}}', 'ms.parameters': [{'name': 'id', 'value': 1}]}"));
+    }
+
+    @Test
+    void keyIsASecretsNameOnlyInARequest() {
+        Job job = Jobs.of("""
+        {'key': 'orders', 'ms.source.uri': 'https://x.example/${key}?key=hidden-1', 'ms.http.request.headers': {'Key': 'hidden-2'},
+         'ms.parameters': [{'name': 'key', 'value': 'hidden-3'}]}""");
+        assertEquals("orders *** *** ***", job.secrets().redact("orders hidden-1 hidden-2 hidden-3"));
+        Json execution =
+                Workspace.json("{'context': {'key': 'orders'}, 'job': {'ms.http.request.headers': {'key': 'hidden'}}}");
+        assertEquals("orders ***", Secrets.NONE.andWrittenIn("", execution).redact("orders hidden"));
+    }
+
+    @Test
+    void aSecretsFileThatIsNotUtf8IsRefusedRatherThanGuessed(@TempDir Path folder) throws IOException {
+        Path file = Files.write(folder.resolve("token"), "pässword".getBytes(ISO_8859_1));
+        String job = "{'ms.authentication': {'token': '${file:" + file + "}'}}";
+        assertEquals(
+                List.of("ms.authentication: the file " + file + " is not UTF-8 text. Save it as UTF-8."),
+                Jobs.faults(job));
+        Files.writeString(file, "\uFEFFpässword\r\n");
+        assertEquals("***", Jobs.of(job).secrets().redact("pässword"));
+    }
+
+    @Test
+    void aRegularExpressionInJsonKeepsItsWordBoundaries() {
+        Job job = Jobs.of("{'ms.source.uri': '/in', 'ms.source.files.pattern': '\\bday\\b.*'}");
+        assertEquals("\\bday\\b.*", ((FileSpec) job.endpoint()).pattern().pattern());
     }
 }

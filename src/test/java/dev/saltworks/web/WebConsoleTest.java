@@ -131,7 +131,7 @@ class WebConsoleTest {
         assertEquals(
                 2,
                 json(ask(200, "POST /api/executions", create, JSON)).get("id").number(0));
-        assertHolds("Did you mean", ask(400, "POST /api/executions", "{\"category\": \"d\"}", JSON));
+        assertHolds("Use one of: c", ask(400, "POST /api/executions", "{\"category\": \"d\"}", JSON));
     }
 
     @Test

@@ -55,6 +55,7 @@ public record JobRun(AppContext context, Order order, AssetWriter writer, Stagin
                 LoggerFactory.getLogger(JobRun.class)
                         .error(order.job().secrets().redact(trace.toString()));
             }
+            writer.warnings().forEach(record::warn);
             return record.store();
         } catch (RefusedException e) {
             throw new RefusedException(

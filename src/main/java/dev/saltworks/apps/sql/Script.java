@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -36,7 +37,17 @@ public final class Script {
     private @Nullable SparkSession session;
 
     /** What a step gave, and the revision if it published one. */
-    public record Outcome(Dataset<Row> rows, Optional<Revision> revision) {}
+    public record Outcome(Dataset<Row> rows, Optional<Revision> revision) {
+        /** Computes every value and keeps none. Spark runs a query only when its rows are used, so a check in it would never fail. */
+        void evaluate() {
+            if (rows.columns().length > 0) {
+                String[] names = IntStream.range(0, rows.columns().length)
+                        .mapToObj(i -> "c" + i)
+                        .toArray(String[]::new);
+                rows.toDF(names).write().format("noop").mode("overwrite").save();
+            }
+        }
+    }
 
     private record Sources(Set<AssetPath> revisions, Set<Integer> steps) {
         Sources() {
@@ -56,6 +67,10 @@ public final class Script {
     public Script(Platform platform) {
         this.platform = platform;
         this.assets = new Assets(platform);
+    }
+
+    List<String> warnings() {
+        return assets.warnings();
     }
 
     private SparkSession session() {

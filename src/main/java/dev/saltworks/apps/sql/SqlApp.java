@@ -24,7 +24,11 @@ public final class SqlApp implements DataApplication {
         Json ending = Json.object();
         for (Step step : steps) {
             try {
-                Optional<Revision> revision = script.run(step).revision();
+                Script.Outcome outcome = script.run(step);
+                Optional<Revision> revision = outcome.revision();
+                if (revision.isEmpty() && !step.isReadBy(steps.subList(results.size() + 1, steps.size()))) {
+                    outcome.evaluate();
+                }
                 revision.map(Revision::path).ifPresent(published::add);
                 results.add(Json.object()
                         .with("name", step.name())
@@ -45,14 +49,10 @@ public final class SqlApp implements DataApplication {
                 break;
             }
         }
-        boolean idle = steps.stream().noneMatch(step -> step.output().isPresent());
-        return ending.with("assets", published)
-                .with("steps", results)
-                .with(
-                        "warnings",
-                        idle
-                                ? List.of(
-                                        "No step has an output, so nothing is published. To look at rows, use saltworks sql.")
-                                : List.of());
+        List<String> warnings = new ArrayList<>(script.warnings());
+        if (steps.stream().noneMatch(step -> step.output().isPresent())) {
+            warnings.add("No step has an output, so nothing is published. To look at rows, use saltworks sql.");
+        }
+        return ending.with("assets", published).with("steps", results).with("warnings", warnings);
     }
 }

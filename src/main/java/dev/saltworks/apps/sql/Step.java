@@ -34,6 +34,7 @@ public record Step(
         Optional<AssetPath> output,
         Optional<Instant> dataTime) {
     private static final Pattern SETTINGS = Pattern.compile("(?im)^\\s*SET\\b|\\b(OPTIONS|TBLPROPERTIES)\\s*\\(");
+    private static final Pattern TEXT_OR_COMMENT = Pattern.compile("(?s)'[^']*'|\"[^\"]*\"|--[^\n]*|/\\*.*?\\*/");
     private static final Pattern PAIR =
             Pattern.compile("([\\w.-]+)['\"`]?\\s*(?:=?\\s*(['\"])(.+?)\\2|=\\s*([^\\s;,)]+))");
 
@@ -107,7 +108,7 @@ public record Step(
                 .filter(place -> !place.isFolder())
                 .flatMap(place -> place.read().stream())
                 .findFirst()
-                .map(Text::decode);
+                .map(content -> Text.decode(name, content));
         if (sql.isEmpty()) {
             file.fault("there is no file " + name + ". Check the path; on a cluster, give a URI.");
         }
@@ -121,6 +122,25 @@ public record Step(
                 .find();
     }
 
+    /** Whether one of these later steps reads its rows, before another takes its alias. */
+    boolean isReadBy(List<Step> later) {
+        Pattern asTable =
+                Pattern.compile("(?is)(\\b(from|join|table|using)|\\bfrom\\b.*,)\\s*`?\\b" + alias + "\\b(?!\\s*\\()");
+        for (Step step : alias.isEmpty() ? List.<Step>of() : later) {
+            if (step.imports.containsKey(alias)) {
+                return false;
+            }
+            if (asTable.matcher(TEXT_OR_COMMENT.matcher(step.sql).replaceAll(" "))
+                    .find()) {
+                return true;
+            }
+            if (step.alias.equals(alias)) {
+                return false;
+            }
+        }
+        return false;
+    }
+
     /** Those in an address, and those that a command sets by name, as in SET and OPTIONS. */
     Secrets secrets() {
         Secrets secrets = Secrets.NONE;
@@ -132,7 +152,8 @@ public record Step(
         for (MatchResult pair : PAIR.matcher(command.find() ? sql.substring(command.end()) : "")
                 .results()
                 .toList()) {
-            secrets = secrets.andWrittenIn(pair.group(1), Json.of(pair.group(pair.group(3) != null ? 3 : 4)));
+            secrets = secrets.andWrittenIn(
+                    "parameters", Json.object().with(pair.group(1), pair.group(pair.group(3) != null ? 3 : 4)));
         }
         return secrets;
     }

@@ -99,7 +99,8 @@ final class TokenEndpoint {
     /** Under a lock and from the file as it is now, since other jobs may share it. */
     private Json refreshFrom(Place file) {
         try (Lock lock = lock(file.parent().child("." + file.name() + ".lock"))) {
-            String token = Text.decode(file.read().orElse(new byte[0])).strip();
+            String token = Text.decode("sw.oauth2: " + file, file.read().orElse(new byte[0]))
+                    .strip();
             lock.confirm();
             Json answer = refresh(token);
             String successor = answer.get("refresh_token").text(token);

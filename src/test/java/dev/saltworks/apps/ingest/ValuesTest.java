@@ -210,4 +210,13 @@ class ValuesTest extends Scenario {
                 List.of(String.valueOf(Instant.parse("2024-06-02T00:00:00.001Z").toEpochMilli())),
                 space.cells(Stamps.EXTRACTED));
     }
+
+    @Test
+    void aDerivedFieldThatTakesAFieldsNameSaysWhereThatFieldWent() {
+        Json result = succeeded(ingest(
+                "{'ms.derived.fields': [{'name': 'body', 'formula': {'value': 'redacted'}}]}",
+                "[{'id': 1, 'body': 'private'}]"));
+        assertHolds("is stored too, as \\\"body_2", result.get("warnings"));
+        assertEquals(List.of("redacted:private"), space.cells("body", "body_2"));
+    }
 }

@@ -18,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlAppTest extends Scenario {
     private Json sql(String steps) {
@@ -127,5 +129,32 @@ class SqlAppTest extends Scenario {
         assertHolds(
                 "SELECT 1 AS n", space.asset().require(1).provenance().origin().arguments());
         assertEquals(List.of("1"), space.cellsOf(Workspace.ASSET + ":0", "n"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "'alias': 'n',"})
+    void aCheckThatNoStepReadsIsRunBeforeTheStepsAfterIt(String alias) {
+        String steps = """
+        {'name': 'check', %s 'sql': 'SELECT assert_true(id < %d, "too many") FROM range(3)'},
+        {'sql': 'SELECT 1 AS n, "from n" AS text', 'output': {'asset': 'case:1.0:1:/'}}""";
+        assertEquals(
+                Json.of(List.of("check: The SQL raised an error: too many")),
+                assertStatus("failed", sql(steps.formatted(alias, 2))).get("errors"));
+        assertEquals(List.of(), space.rows());
+        succeeded(sql(steps.formatted(alias, 3)));
+    }
+
+    @Test
+    void anUpstreamWhoseFolderCannotBeWrittenCostsOnlyItsDownstreamLink() {
+        succeeded(space.select("1 AS n", "one:1.0:1:/"));
+        // A file in the folder's place stops root too, as permissions would not.
+        space.write("my lake/one/1.0/1/data/_saltworks/downstream", "");
+        for (int run = 0; run < 2; run++) {
+            Json result = succeeded(
+                    sql(
+                            "{'imports': [{'alias': 'one', 'asset': 'one:1.0:1:/'}], 'sql': 'SELECT * FROM one', 'output': {'asset': 'case:1.0:1:/'}}"));
+            assertHolds("one:1.0:1:/:0 cannot be written", result.get("warnings"));
+        }
+        assertEquals("[one:1.0:1:/:0]", space.asset().require(1).upstream().toString());
     }
 }

@@ -91,6 +91,7 @@ class CredentialsTest extends Reading {
         Function<Server.Asked, MockResponse> api = server.answer;
         server.answer = request -> {
             String saved = Text.decode(
+                            "token",
                             Place.of(file.toString(), Configuration::new).read().orElseThrow())
                     .strip();
             assertTrue(request.path().equals("/token")
