@@ -106,9 +106,10 @@ final class CatalogCommand {
             if (!isDataset) {
                 Registration registration = new Registration(platform, options);
                 result = published(
-                        asset.revision() == null
-                                ? registration.register(asset, locations, Optional.ofNullable(schema), time)
-                                : registration.addCopies(asset, locations));
+                                asset.revision() == null
+                                        ? registration.register(asset, locations, Optional.ofNullable(schema), time)
+                                        : registration.addCopies(asset, locations))
+                        .with("warnings", registration.warnings());
             }
             Lake.of(platform)
                     .dataset(DatasetPath.of(asset))

@@ -48,6 +48,11 @@ final class Budget {
                 limits.callInterval().toMillis());
     }
 
+    /** Puts the next round off by so many milliseconds, if it is not put off further. */
+    void waitAtLeast(double millis) {
+        delay = Math.max(delay, millis);
+    }
+
     int connections() {
         return connections;
     }

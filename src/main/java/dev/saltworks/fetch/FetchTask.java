@@ -16,7 +16,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
@@ -25,14 +28,22 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
+import org.slf4j.LoggerFactory;
 import scala.Tuple2;
 
 /** One Spark task of a round: its share of the connections, each a thread that takes the heaviest fragment left. */
 final class FetchTask {
+    /** A request that takes longer than this is named in the progress. */
+    private static final double SLOW_MILLIS = 5_000;
+
+    private static final double LOG_EVERY_MILLIS = 30_000;
+
     private final Round round;
+    private final TaskContext task;
     private final Live live;
     private final int lanes;
     private final Waiter waiter;
@@ -40,8 +51,10 @@ final class FetchTask {
     private final Queue<Assignment> queue;
     private final Queue<Report> reports = new ConcurrentLinkedQueue<>();
     private final List<Source.PageReader> readers = new CopyOnWriteArrayList<>();
+    private final Map<Thread, Supplier<String>> requests = new ConcurrentHashMap<>();
     private final AtomicInteger busy = new AtomicInteger();
     private final double began;
+    private double lastLogged = Double.NEGATIVE_INFINITY;
     private volatile boolean over;
     private volatile boolean aborted;
 
@@ -50,6 +63,7 @@ final class FetchTask {
 
     private FetchTask(Round round, List<Assignment> assignments, TaskContext task) {
         this.round = round;
+        this.task = task;
         this.live = Live.of(round.runId());
         this.lanes = WeightedPartitioner.slotsOf(task.partitionId(), round.tasks(), round.connections());
         this.waiter = Waiter.until(() -> aborted || live.stopping || task.isInterrupted());
@@ -89,6 +103,7 @@ final class FetchTask {
                     .toList();
             threads.shutdown();
             while (!threads.awaitTermination(Waiter.GLANCE_MILLIS, TimeUnit.MILLISECONDS)) {
+                tellOfSlowest();
                 try {
                     waiter.sleep(0);
                 } catch (Pause stopped) {
@@ -102,13 +117,32 @@ final class FetchTask {
             throw failure(requireNonNull(e.getCause()));
         } finally {
             aborted = true;
+            live.waiting.remove(task.partitionId());
             readers.forEach(Source.PageReader::cancel);
+        }
+    }
+
+    /** The driver shows it if it shares this JVM. On a cluster it is in the executor's log. */
+    private void tellOfSlowest() {
+        Optional<String> slowest = requests.entrySet().stream()
+                .map(request -> Map.entry(throttle.inFlightFor(request.getKey()), request.getValue()))
+                .filter(request -> request.getKey() > SLOW_MILLIS)
+                .max(Map.Entry.comparingByKey())
+                .map(request -> "waiting " + Math.round(request.getKey() / 1000) + " s for "
+                        + round.grant().secrets().redact(request.getValue().get()));
+        live.waiting.compute(task.partitionId(), (id, before) -> slowest.orElse(null));
+        if (slowest.isPresent() && waiter.now() - lastLogged > LOG_EVERY_MILLIS) {
+            lastLogged = waiter.now();
+            LoggerFactory.getLogger(FetchTask.class).warn("A connection is {}", slowest.get());
         }
     }
 
     /** Spark logs what a task throws, so it carries no cause that could hold a secret. */
     private RuntimeException failure(Throwable cause) {
         String message = round.grant().secrets().redact(cause.toString());
+        if (cause instanceof OutOfMemoryError) {
+            return new FailedException(FailedException.explain(cause));
+        }
         if (cause instanceof IOException || cause instanceof UncheckedIOException) {
             return new FailedException("Records could not be staged in " + round.data() + " (" + message
                     + "). Check the space and the permissions there, and run the job again.");
@@ -179,6 +213,16 @@ final class FetchTask {
         @Override
         public boolean isDraining() {
             return queue.isEmpty() && 2 * busy.get() <= lanes + 1;
+        }
+
+        @Override
+        public boolean isRetry() {
+            return task.attemptNumber() > 0 || task.stageAttemptNumber() > 0;
+        }
+
+        @Override
+        public void asks(Supplier<String> request) {
+            requests.put(Thread.currentThread(), request);
         }
 
         @Override

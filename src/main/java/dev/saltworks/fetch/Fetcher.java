@@ -12,6 +12,7 @@ import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Type;
 import dev.saltworks.skew.Salted;
+import dev.saltworks.source.Attempts;
 import dev.saltworks.source.Keyring;
 import dev.saltworks.source.Pause;
 import dev.saltworks.source.RequestFailure;
@@ -45,6 +46,7 @@ public final class Fetcher {
     private final Platform platform;
     private final Run run;
     private final Job job;
+    private final JobState state;
     private final List<WorkUnit> work;
     private final List<UnitProgress> units = new ArrayList<>();
     private final Set<String> warnings = new LinkedHashSet<>();
@@ -54,13 +56,19 @@ public final class Fetcher {
     private @Nullable String stopped;
     private int unreachable;
 
-    /** What a fetch works with. */
-    public record Run(String id, Instant start, Job job, Source source, Keyring keyring, Staging.Area staging) {}
+    /**
+     * What a fetch works with.
+     *
+     * @param tableStamp the table's highest {@code dilExtractedDate} so far
+     */
+    public record Run(
+            String id, Instant start, long tableStamp, Job job, Source source, Keyring keyring, Staging.Area staging) {}
 
     /** A fragment that is out with a task. */
     private record Slot(int unit, QueryProgress query, Fragment fragment) {}
 
-    private Fetcher(Platform platform, Run run, List<WorkUnit> work, JobState state) {
+    public Fetcher(Platform platform, Run run, List<WorkUnit> work, JobState state) {
+        this.state = state;
         this.platform = platform;
         this.run = run;
         this.job = run.job();
@@ -71,31 +79,46 @@ public final class Fetcher {
         Map<String, UnitProgress> staged = run.staging().load();
         for (WorkUnit each : work) {
             UnitProgress unit = staged.get(UnitProgress.key(each));
-            if (unit == null) {
-                Fragment first = Fragment.unread(
-                        Query.whole(each, job),
-                        each.edition() != null
-                                ? each.edition().pages()
-                                : state.of(each.unit()).pagesIn(each.interval()));
-                unit = new UnitProgress(each, first, run.start().toEpochMilli());
-            } else {
-                unit.resumed = true;
+            if (unit != null) {
+                unit.resume();
             }
-            units.add(unit);
+            units.add(unit != null ? unit : unread(each));
         }
     }
 
-    /** Stages the work units' records. Starts Spark only if something is left to read. */
-    public static Fetched fetch(Platform platform, Run run, List<WorkUnit> work, JobState state) {
-        return new Fetcher(platform, run, work, state).fetch();
+    private UnitProgress unread(WorkUnit each) {
+        double pages = each.edition() != null
+                ? each.edition().pages()
+                : state.of(each.unit()).pagesIn(each.interval());
+        return new UnitProgress(
+                each, Fragment.unread(Query.whole(each, job), pages), System.currentTimeMillis(), run.tableStamp());
     }
 
-    private Fetched fetch() {
+    /** Stages the work units' records. Starts Spark only if something is left to read. */
+    public Fetched fetch() {
         long resumed = units.stream().filter(unit -> unit.resumed).count();
         if (resumed > 0) {
             platform.progress()
                     .event(String.format(Locale.ROOT, "Going on from what is staged of %,d work units", resumed));
         }
+        return readAll();
+    }
+
+    /** Reads some of the fetched work units once more, and gives what the whole fetch has then come to. */
+    public Fetched fetchAgain(Rereads rereads) {
+        platform.progress().event(rereads.describe());
+        for (int index = 0; index < work.size(); index++) {
+            UnitProgress unit = units.get(index);
+            if (rereads.outdated().contains(work.get(index))) {
+                units.set(index, unread(work.get(index)));
+            } else if (rereads.unconfirmed().contains(work.get(index))) {
+                unit.unconfirmed().forEach(unit::confirm);
+            }
+        }
+        return readAll();
+    }
+
+    private Fetched readAll() {
         try (Live live = Live.open(run.id())) {
             while (stopped == null && units.stream().anyMatch(UnitProgress::isActive)) {
                 if (platform.stopping() || live.stopping) {
@@ -214,7 +237,7 @@ public final class Fetcher {
         }
         // A token that served others may have run out again; one that served nobody is simply wrong.
         int tokens = !round.renews() ? 0 : meter.pages() > pagesBefore ? 3 : 1;
-        byUnit.forEach((index, reports) -> settle(index, reports, tokens, round));
+        byUnit.forEach((index, reports) -> settle(index, reports, slots, tokens, round));
         run.staging().recordTypes(types);
         run.staging().record(byUnit.keySet().stream().map(units::get).toList());
         if (byUnit.keySet().stream().map(units::get).anyMatch(unit -> unit.isActive() && unit.unauthorized > 0)) {
@@ -230,7 +253,7 @@ public final class Fetcher {
     }
 
     /** Acts on what went wrong with a unit's fragments, once all of their reports are in. */
-    private void settle(int index, List<Report> reports, int tokens, Round round) {
+    private void settle(int index, List<Report> reports, List<Slot> slots, int tokens, Round round) {
         UnitProgress unit = units.get(index);
         Query whole = Query.whole(work.get(index), job);
         if (reports.stream().anyMatch(Report::untimely)) {
@@ -242,10 +265,7 @@ public final class Fetcher {
                 return;
             }
         }
-        if (unit.resumed && unit.isTolerated()) {
-            unit.restart(whole); // An expired cursor must not pass for the end.
-            return;
-        }
+
         if (job.request().idRange() != null && unit.ignoresRange()) {
             unit.fail(
                     whole,
@@ -264,6 +284,17 @@ public final class Fetcher {
                 };
                 unit.error = fails ? pause.getMessage() : unit.error;
                 stopped = pause.reason() == Pause.Reason.LONG_WAIT ? pause.getMessage() : stopped;
+            } else if (trouble instanceof RequestFailure failure && failure.kind() == RequestFailure.Kind.PLACE_LOST) {
+                QueryProgress query = slots.get(report.slot()).query();
+                if (query.restarts >= job.limits().retries()) {
+                    unit.fail(
+                            whole,
+                            failure.getMessage()
+                                    + " The query cannot go on from there, and has been started over as often as sw.retries allows. Run the job again when the source is well.");
+                    return;
+                }
+                budget.waitAtLeast(query.restarts < 0 ? 0 : Attempts.backoff(query.restarts));
+                unit.startOver(query);
             } else if (trouble instanceof RequestFailure failure) {
                 if (unit.resumed && failure.kind() == RequestFailure.Kind.REJECTED) {
                     unit.restart(whole); // A cursor from an earlier run may have expired.

@@ -3,12 +3,13 @@ package dev.saltworks.fetch;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.format.Shaper;
 import dev.saltworks.job.Job;
-import dev.saltworks.job.Table;
 import dev.saltworks.plan.Balance;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Interval;
+import dev.saltworks.plan.PageSeam;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Splitter;
+import dev.saltworks.plan.TokenKind;
 import dev.saltworks.plan.Trail;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Values;
@@ -17,17 +18,17 @@ import dev.saltworks.source.Pause;
 import dev.saltworks.source.RequestFailure;
 import dev.saltworks.source.Source;
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one fragment, page by page, into a staged file, until it ends or is better handed back to the driver. */
@@ -35,14 +36,8 @@ final class FragmentReader {
     /** A source that pages on past this is looping in a way that no mark shows. At 10 pages a second, 12 days. */
     static final long MOST_PAGES = 10_000_000;
 
-    /** How many of a page's rows have their time looked at. */
-    private static final int SAMPLE = 8;
-
     /** A filtered scan gives empty pages for a while, but not this many in a row. */
     private static final int MOST_EMPTY_PAGES = 1_000;
-
-    /** The rows of one page that are told apart from their equals. */
-    private static final int MOST_TWINS = 50_000;
 
     private static final int MOST_WARNINGS = 10;
 
@@ -50,16 +45,18 @@ final class FragmentReader {
     private final Job job;
     private final Assignment assignment;
     private final StagedFile file;
-    private final Shaper shaper;
+    private final PageStager stager;
     private final Set<String> warnings = new LinkedHashSet<>();
     private final TreeSet<Long> totals = new TreeSet<>();
-    private final List<Long> times = new ArrayList<>();
+
     private final Map<String, Type> types = new LinkedHashMap<>();
     private Splitter splitter;
     private Page.Standing standing = Page.Standing.SOUND;
     private long pages;
     private long firstPage;
-    private long rowInPage;
+    private boolean totalFell;
+    private @Nullable TokenKind tokenKind;
+    private CsvOrigin csv = CsvOrigin.NONE;
 
     /** What the task around it knows. */
     interface Lane {
@@ -71,6 +68,12 @@ final class FragmentReader {
         /** Whether the task has run out of fragments, and half of its connections stand idle. */
         boolean isDraining();
 
+        /** Whether Spark runs the task again, so that its first requests may have been sent before. */
+        boolean isRetry();
+
+        /** Names the request that is about to be waited for. */
+        void asks(Supplier<String> request);
+
         void count(long rows);
     }
 
@@ -79,19 +82,22 @@ final class FragmentReader {
         this.job = round.job();
         this.assignment = assignment;
         this.file = file;
-        this.shaper = new Shaper(job.columns(), round.runStart());
+        this.stager = new PageStager(job.table(), new Shaper(job.columns(), round.runStart()), file, this::warn);
         this.splitter = assignment.splitter();
     }
 
     Report read(Lane lane) throws IOException {
         long began = System.currentTimeMillis();
-        Fragment rest = assignment.fragment();
+        Fragment rest = lane.isRetry() ? assignment.fragment().asRepeated() : assignment.fragment();
         RuntimeException trouble = null;
         try {
+            lane.asks(assignment.work()::toString);
             rest = weighed(rest, lane);
             boolean goesOn =
                     rest.weighed() == assignment.fragment().weighed() || !isWorthCutting(rest, round.balance());
             while (goesOn && rest != null) {
+                Fragment asked = rest;
+                lane.asks(() -> lane.reader().describe(assignment.work(), asked.query(), asked.at()));
                 try (Page page = lane.reader().read(assignment.work(), rest.query(), rest.at())) {
                     rest = take(page, rest, lane);
                 }
@@ -108,8 +114,11 @@ final class FragmentReader {
                 file.endSegment(pages, assignment.fragment().at().rows()),
                 rest,
                 totals.isEmpty() ? List.of() : List.of(totals.first(), totals.last()),
+                totalFell,
+                tokenKind,
                 firstPage,
                 types,
+                csv,
                 standing,
                 splitter.byTime() != assignment.splitter().byTime(),
                 trouble,
@@ -143,20 +152,25 @@ final class FragmentReader {
         long size = page.body().records().size();
         // Rows past the end are the next fragment's.
         long rows = at.offset() == null ? size : Math.min(size, fragment.end() - at.rows());
-        long digestBefore = file.digest();
-        stage(page, rows);
-        pages++;
-        lane.count(rows);
-        page.warnings().forEach(this::warn);
-        types.putAll(page.body().types());
-        standing = Collections.max(List.of(standing, page.standing()));
-        if (page.total() != null) {
-            totals.add(page.total());
-        }
+        long growth = page.total() == null || fragment.total() == null ? 0 : page.total() - fragment.total();
+        int repeats = growth <= 0
+                ? 0
+                : fragment.seam()
+                        .overlap(PageStager.firstRows(page, Math.min(Math.min(growth, rows), PageSeam.MAX_ROWS)));
+        PageStager.Staged staged = stager.stage(page, repeats, rows, splitter.byTime());
+        // Beside a cursor, some sources count only the rows that are left.
+        boolean countsDown = at.token() != null && growth < 0 && growth == -fragment.step();
+        PageSeam seam = fragment.seam().after(staged.lastRows, countsDown ? growth : repeats);
+        totalFell |= growth < 0 && !countsDown;
+        lane.count(staged.rows);
+        note(page, seam);
 
         Position next = page.next();
-        long pageMark = file.digest() - digestBefore;
-        long tokenMark = next == null ? 0 : Values.hash(next.token());
+        boolean scrolls = next != null && next.isScroll();
+        // A source that ignores its cursor looks like a scroll if a field changes with every response. Its keys do not.
+        long pageMark = scrolls ? staged.keyDigest : staged.rowDigest;
+        long tokenMark =
+                next == null || (scrolls && Objects.equals(next.token(), at.token())) ? 0 : Values.hash(next.token());
         if (fragment.guard().sawPage(pageMark) || fragment.guard().sawToken(tokenMark)) {
             throw new FailedException("Paging is in a loop: page " + (at.pages() + 1) + " repeats an earlier "
                     + (fragment.guard().sawPage(pageMark) ? "page" : "cursor")
@@ -171,42 +185,34 @@ final class FragmentReader {
                     + " paging ends, or use larger pages or smaller windows.");
         }
         Fragment moved = fragment.movedTo(
-                next != null ? next : new Position(at.pages() + 1, at.rows() + rows, null, null, null, null),
+                next != null ? next : new Position(at.pages() + 1, at.rows() + rows, null, null, null),
                 page.total(),
-                trail(fragment, rows),
-                fragment.guard().after(pageMark, tokenMark));
+                trail(fragment, staged),
+                fragment.guard().after(pageMark, tokenMark),
+                seam);
         if (mustBeCut(moved)) {
             return moved;
         }
         return next == null || next.index() >= fragment.end() ? null : moved;
     }
 
-    private void stage(Page page, long rows) throws IOException {
-        Table.TimeField timeField = splitter.byTime() ? job.table().timeField() : null;
-        long stride = Math.max(1, rows / SAMPLE);
-        Map<Long, Integer> twins = new HashMap<>();
-        times.clear();
-        rowInPage = 0;
-        page.body().records().drain(rows, raw -> {
-            Map<String, Object> record = shaper.shape(raw, page.body().envelope(), page.variables(), this::warn);
-            long rowHash = Values.fingerprint(raw);
-            List<@Nullable Object> key = job.table().keyOf(record);
-            // Equal rows within one page are the source's own, and no sign of a shift between pages.
-            long twin = key != null || twins.size() > MOST_TWINS ? 0 : twins.merge(rowHash, 1, Integer::sum);
-            file.add(record, key == null ? rowHash + twin : Values.hash(key), rowHash);
-            Long time = timeField != null && (rowInPage % stride == 0 || rowInPage == rows - 1)
-                    ? timeField.of(record)
-                    : null;
-            if (time != null) {
-                times.add(time);
-            }
-            rowInPage++;
-        });
+    /** Keeps what the report says of a page. */
+    private void note(Page page, PageSeam seam) {
+        pages++;
+        page.warnings().forEach(this::warn);
+        types.putAll(page.body().types());
+        csv = Collections.max(List.of(csv, CsvOrigin.of(page.body())));
+        standing = Collections.max(List.of(standing, page.standing()));
+        tokenKind = page.next() == null ? tokenKind : page.next().tokenKind();
+        if (page.total() != null) {
+            totals.add(page.total() - seam.explained());
+        }
     }
 
     /** Also gives up cutting by time where the rows show that the bounds do not filter on the time field. */
-    private @Nullable Trail trail(Fragment fragment, long rows) {
-        if (!splitter.byTime() || rows == 0) {
+    private @Nullable Trail trail(Fragment fragment, PageStager.Staged staged) {
+        List<Long> times = staged.times;
+        if (!splitter.byTime() || staged.rows == 0) {
             return fragment.trail();
         }
         Interval asked = fragment.query().asked(assignment.work(), splitter.tick());

@@ -13,6 +13,10 @@ final class Live implements AutoCloseable {
 
     final LongAdder rows = new LongAdder();
     final LongAdder pages = new LongAdder();
+
+    /** By task, the slow request that it is waiting for. */
+    final Map<Integer, String> waiting = new ConcurrentHashMap<>();
+
     volatile boolean stopping;
 
     static Live open(String runId) {

@@ -63,7 +63,11 @@ public final class Meter {
         progress.status(String.format(Locale.ROOT, "%s, %,d rows, %,.0f rows/s", standing, rowsNow, rowsNow / seconds)
                 + (pagesNow == 0 || left <= 0
                         ? ""
-                        : ", about " + (wait < 120 ? wait + " s" : wait / 60 + " min") + " left"));
+                        : ", about " + (wait < 120 ? wait + " s" : wait / 60 + " min") + " left")
+                + live.waiting.values().stream()
+                        .findFirst()
+                        .map(request -> ", " + request)
+                        .orElse(""));
     }
 
     void add(FetchTask.Result task, Report report, WorkUnit work) {

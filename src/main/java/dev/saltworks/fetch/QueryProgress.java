@@ -2,6 +2,7 @@ package dev.saltworks.fetch;
 
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
+import dev.saltworks.plan.TokenKind;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -18,10 +19,58 @@ final class QueryProgress {
     /** The digest of a first reading that came short; null while this is the first. */
     final @Nullable Long firstDigest;
 
+    boolean totalFell;
+
+    @Nullable
+    TokenKind tokenKind;
+
+    /** The segments of the reading before this one; null if there was none. */
+    @Nullable
+    List<Segment> earlier;
+
+    /** Whether those are published too, as the two readings differ and either may lack a row. */
+    boolean keepsEarlier;
+
+    /** How often it has been read again to confirm that rows are gone. */
+    int confirmations;
+
+    /** How often this run has lost its place in it. */
+    transient int restarts;
+
     QueryProgress(Fragment unread, @Nullable Long firstDigest) {
         this.firstDigest = firstDigest;
         this.query = unread.query();
         pending.add(unread);
+    }
+
+    /** A reading that starts over in this one's place, of all of the query or of a piece. */
+    QueryProgress restarted(Fragment unread, @Nullable List<Segment> before) {
+        QueryProgress fresh = new QueryProgress(unread, firstDigest);
+        fresh.earlier = before;
+        fresh.confirmations = confirmations;
+        fresh.restarts = restarts;
+        return fresh;
+    }
+
+    /** The next reading, after this one has come short or is to be confirmed. */
+    QueryProgress followedBy(boolean confirmation) {
+        QueryProgress next = new QueryProgress(Fragment.unread(query, 0), confirmation ? null : digest());
+        next.earlier = List.copyOf(segments);
+        next.confirmations = confirmations + (confirmation ? 1 : 0);
+        return next;
+    }
+
+    boolean isReread() {
+        return earlier != null || confirmations > 0;
+    }
+
+    List<Segment> earlier() {
+        return earlier == null ? List.of() : earlier;
+    }
+
+    /** Whether a row that was there all along may have slipped between two pages, unseen. */
+    boolean couldShift() {
+        return pages() > 1 && (tokenKind == null || !tokenKind.cannotShift());
     }
 
     void saw(long total) {

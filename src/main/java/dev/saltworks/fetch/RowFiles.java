@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.saltworks.format.Body;
 import dev.saltworks.format.Decoder;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.job.Decoding;
 import dev.saltworks.store.Place;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.io.InputStream;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.spark.sql.Dataset;
@@ -47,9 +49,9 @@ public final class RowFiles {
     public static Body read(Place file, Collection<String> expected, Consumer<String> warn) throws IOException {
         String type = isCsv(file) ? "text/csv" : "";
         try (InputStream in = file.open(0)) {
-            Body body = Decoder.read(in, type, file.name(), Decoding.DETECTED, expected);
-            body.warnings()
-                    .forEach(warning -> warn.accept(file + ": " + warning.replaceFirst(" If that is wrong.*", "")));
+            Body body = Decoder.read(
+                    in, type, file.name(), Decoding.DETECTED, new ExpectedColumns(Set.copyOf(expected), Set.of()));
+            body.warnings().forEach(warning -> warn.accept(file + ": " + Decoder.withoutAdvice(warning)));
             return body;
         }
     }

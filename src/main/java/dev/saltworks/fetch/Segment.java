@@ -9,6 +9,8 @@ import java.io.Serializable;
  * @param index in rows, in the marks' file
  * @param rowsBefore its place in its query
  * @param digest the sum of its rows' hashes
+ * @param largest the bytes of its largest record
  */
-public record Segment(String file, long offset, long index, long rows, long pages, long rowsBefore, long digest)
+public record Segment(
+        String file, long offset, long index, long rows, long pages, long rowsBefore, long digest, long largest)
         implements Serializable {}

@@ -29,8 +29,13 @@ final class StagedFile implements AutoCloseable {
     private long index;
     private long rows;
     private long digest;
+    private long largest;
 
-    private record Open(CountingOutputStream bytes, BufferedSink records, BufferedSink marks) {}
+    private record Open(CountingOutputStream bytes, BufferedSink records, BufferedSink marks) {
+        long position() {
+            return bytes.getByteCount() + records.getBuffer().size();
+        }
+    }
 
     StagedFile(Place folder) {
         this.folder = folder;
@@ -49,26 +54,22 @@ final class StagedFile implements AutoCloseable {
         if (output == null) {
             output = new RecordCodec.Output(open.records());
         }
+        long start = open.position();
         output.write(record);
+        largest = Math.max(largest, open.position() - start);
         open.marks().writeLong(keyHash).writeLong(rowHash);
         rows++;
         digest += rowHash;
     }
 
-    /** The sum of the row hashes in the open segment. */
-    long digest() {
-        return digest;
-    }
-
     /** Closes the segment that the records so far make, and opens the next. */
     Segment endSegment(long pages, long rowsBefore) {
-        Segment segment = new Segment(rows == 0 ? "" : name, offset, index, rows, pages, rowsBefore, digest);
-        offset = open == null
-                ? offset
-                : open.bytes().getByteCount() + open.records().getBuffer().size();
+        Segment segment = new Segment(rows == 0 ? "" : name, offset, index, rows, pages, rowsBefore, digest, largest);
+        offset = open == null ? offset : open.position();
         index += rows;
         rows = 0;
         digest = 0;
+        largest = 0;
         output = null;
         return segment;
     }

@@ -67,7 +67,10 @@ public final class StagedRecords {
     public StagedRecords(JavaSparkContext spark, Place data, Map<WorkUnit, UnitProgress> units) {
         this.spark = spark;
         this.data = data;
-        long total = units.values().stream().mapToLong(UnitProgress::rows).sum();
+        long total = units.values().stream()
+                .flatMap(UnitProgress::segments)
+                .mapToLong(Segment::rows)
+                .sum();
         long count = Math.max(total / MOST_ROWS + 1, Math.min(spark.defaultParallelism(), total / LEAST_ROWS));
         this.partitions =
                 Stream.<List<Part>>generate(ArrayList::new).limit(count).toList();

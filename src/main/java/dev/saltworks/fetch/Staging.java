@@ -39,11 +39,11 @@ public final class Staging {
     private static final Gson GSON = new Gson();
 
     private final Place root;
-    private final Instant now;
+    /** On the wall clock, which a job's own "now" does not move. */
+    private final Instant now = Instant.now();
 
-    public Staging(Place root, Instant now) {
+    public Staging(Place root) {
         this.root = root;
-        this.now = now;
     }
 
     /**
@@ -155,9 +155,7 @@ public final class Staging {
         Map<String, UnitProgress> load() {
             Set<String> present = data().list().stream().map(Place::name).collect(Collectors.toSet());
             Map<String, UnitProgress> units = replay(entries(folder));
-            units.values()
-                    .removeIf(unit ->
-                            !unit.segments().flatMap(StagedFile::filesOf).allMatch(present::contains));
+            units.values().removeIf(unit -> !unit.files().allMatch(present::contains));
             units.values()
                     .removeIf(unit ->
                             unit.isTolerated() && unit.pending().findAny().isEmpty());
@@ -212,10 +210,7 @@ public final class Staging {
                 folder.delete();
                 return;
             }
-            Set<String> named = units.stream()
-                    .flatMap(UnitProgress::segments)
-                    .flatMap(StagedFile::filesOf)
-                    .collect(Collectors.toSet());
+            Set<String> named = units.stream().flatMap(UnitProgress::files).collect(Collectors.toSet());
             data().list().stream().filter(file -> !named.contains(file.name())).forEach(Place::delete);
         }
     }

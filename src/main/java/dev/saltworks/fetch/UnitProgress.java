@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +26,16 @@ public final class UnitProgress {
 
     final List<QueryProgress> queries = new ArrayList<>();
 
-    /** Epoch milliseconds of the start of the run that staged its first rows. */
+    /** Epoch milliseconds, on the wall clock, of the start of the run that staged its first rows. */
     long stagedAt;
+
+    /** The table's highest {@code dilExtractedDate} at that time; null if it is not known. */
+    @Nullable
+    Long tableStamp;
+
+    /** Null for none. */
+    @Nullable
+    CsvOrigin csv;
 
     /** The total of the whole query, once that has been cut by time or range; else -1. */
     long wholeTotal = -1;
@@ -44,7 +53,7 @@ public final class UnitProgress {
     int fragments = 1;
 
     transient boolean checked;
-    transient boolean stable;
+    transient boolean addsUp;
     transient @Nullable String error;
 
     /** Whether it was taken over from an earlier run, and has read no page since. */
@@ -53,7 +62,8 @@ public final class UnitProgress {
     /** How often in a row it has been refused for its credentials. */
     transient int unauthorized;
 
-    UnitProgress(WorkUnit work, Fragment first, long now) {
+    UnitProgress(WorkUnit work, Fragment first, long now, long tableStamp) {
+        this.tableStamp = tableStamp;
         this.unit = work.unit().key();
         this.interval = work.interval();
         this.edition = work.edition() == null ? null : work.mark();
@@ -71,6 +81,16 @@ public final class UnitProgress {
 
     private static String key(String unit, Interval interval, String edition) {
         return interval.low() + "/" + interval.high() + unit + edition;
+    }
+
+    /** Takes it over from an earlier run, whose last requests may have been served without being journalled. */
+    void resume() {
+        resumed = true;
+        for (QueryProgress query : queries) {
+            query.pending.replaceAll(Fragment::asRepeated);
+            // The place that the earlier run lost is not held against this one.
+            query.restarts = -1;
+        }
     }
 
     /** Forgets what is staged, and reads the whole query again. */
@@ -91,8 +111,27 @@ public final class UnitProgress {
 
     /** Reads one query a second time, in order. */
     void readAgain(QueryProgress query) {
-        queries.set(queries.indexOf(query), new QueryProgress(Fragment.unread(query.query, 0), query.digest()));
+        queries.set(queries.indexOf(query), query.followedBy(false));
         inOrder = true;
+    }
+
+    /** Reads one query again, to see whether it gives the same rows. */
+    void confirm(QueryProgress query) {
+        queries.set(queries.indexOf(query), query.followedBy(true));
+        checked = false;
+    }
+
+    /** Voids one query's pages, and reads it from its start. */
+    void startOver(QueryProgress query) {
+        query.restarts++;
+        queries.set(queries.indexOf(query), query.restarted(Fragment.unread(query.query, 0), query.earlier));
+        resumed = false;
+    }
+
+    List<QueryProgress> unconfirmed() {
+        return queries.stream()
+                .filter(query -> query.confirmations == 0 && query.couldShift())
+                .toList();
     }
 
     /** Accepts what a task staged of one of its fragments. */
@@ -102,11 +141,14 @@ public final class UnitProgress {
             query.pending.add(report.rest());
         }
         report.totals().forEach(query::saw);
+        query.totalFell |= report.totalFell();
+        query.tokenKind = report.tokenKind() != null ? report.tokenKind() : query.tokenKind;
+        csv = report.csv().compareTo(csv()) > 0 ? report.csv() : csv;
         standing = Collections.max(List.of(standing, report.standing()));
         query.firstPage = report.firstPage() != 0 ? report.firstPage() : query.firstPage;
         if (report.segment().pages() > 0) {
             query.segments.add(report.segment());
-            resumed &= report.segment().rows() == 0 && report.standing() == Page.Standing.TOLERATED;
+            resumed = false;
             unauthorized = 0;
         }
     }
@@ -122,8 +164,8 @@ public final class UnitProgress {
             queries.remove(index);
             queries.addAll(
                     index,
-                    pieces.stream()
-                            .map(piece -> new QueryProgress(piece, query.firstDigest))
+                    IntStream.range(0, pieces.size())
+                            .mapToObj(i -> query.restarted(pieces.get(i), i == 0 ? query.earlier : null))
                             .toList());
         }
         cutBy = cutBy == null ? way : cutBy;
@@ -170,10 +212,33 @@ public final class UnitProgress {
                 .orElse(0);
     }
 
-    /** In the order of their rows. */
+    /** Those that are to be published, in the order of their rows. An earlier reading comes before the later. */
     public Stream<Segment> segments() {
+        return Stream.concat(
+                        queries.stream().filter(query -> query.keepsEarlier).map(QueryProgress::earlier),
+                        queries.stream().map(query -> query.segments))
+                .flatMap(segments -> segments.stream().sorted(Comparator.comparingLong(Segment::rowsBefore)));
+    }
+
+    /** The staged files that it needs. */
+    Stream<String> files() {
         return queries.stream()
-                .flatMap(query -> query.segments.stream().sorted(Comparator.comparingLong(Segment::rowsBefore)));
+                .flatMap(query -> Stream.concat(query.earlier().stream(), query.segments.stream()))
+                .flatMap(StagedFile::filesOf);
+    }
+
+    public CsvOrigin csv() {
+        return csv == null ? CsvOrigin.NONE : csv;
+    }
+
+    /** Stored rows with a higher {@code dilExtractedDate} were published after it began to be read. */
+    public long tableStamp() {
+        return tableStamp == null ? Long.MIN_VALUE : tableStamp;
+    }
+
+    /** Whether a row that it lacks may only have been hidden, so that another reading must confirm that it is gone. */
+    public boolean needsConfirmation() {
+        return standing == Page.Standing.SOUND && !unconfirmed().isEmpty();
     }
 
     public long rows() {
@@ -198,9 +263,9 @@ public final class UnitProgress {
         return standing == Page.Standing.TOLERATED;
     }
 
-    /** Whether the source held still while it was read. */
-    public boolean isStable() {
-        return stable;
+    /** Whether its rows add up to the source's total, where there is one. */
+    public boolean addsUp() {
+        return addsUp;
     }
 
     public Optional<String> error() {

@@ -40,7 +40,7 @@ final class AvroRecords {
         try {
             BufferedInputStream buffered = new BufferedInputStream(body);
             byte[] sync = syncMarker(buffered);
-            Tail in = new Tail(buffered);
+            TailStream in = new TailStream(buffered, DataFileConstants.SYNC_SIZE);
             DataFileStream<Object> file = new DataFileStream<>(in, new GenericDatumReader<>());
             while (file.hasNext()) {
                 Object record = plain(file.next(), file.getSchema(), 0);
@@ -54,7 +54,7 @@ final class AvroRecords {
                 gauge.recordEnded();
             }
             // Avro's reader takes an end inside a block for the end of the file.
-            if (!Arrays.equals(in.last, sync)) {
+            if (!Arrays.equals(in.last(), sync)) {
                 throw new MalformedException("its Avro stops inside a block");
             }
         } catch (AvroRuntimeException | EOFException | InvalidAvroMagicException e) {
@@ -133,24 +133,5 @@ final class AvroRecords {
             case "timestamp-micros" -> Instant.EPOCH.plus(number, ChronoUnit.MICROS);
             default -> number;
         };
-    }
-
-    /** Remembers the last bytes that went through it. */
-    private static final class Tail extends BlockStream {
-        final byte[] last = new byte[DataFileConstants.SYNC_SIZE];
-        private final InputStream in;
-
-        Tail(InputStream in) {
-            this.in = in;
-        }
-
-        @Override
-        public int read(byte[] bytes, int offset, int length) throws IOException {
-            int count = in.read(bytes, offset, length);
-            int fresh = Math.min(Math.max(0, count), last.length);
-            System.arraycopy(last, fresh, last, 0, last.length - fresh);
-            System.arraycopy(bytes, offset + Math.max(0, count) - fresh, last, last.length - fresh, fresh);
-            return count;
-        }
     }
 }

@@ -11,10 +11,31 @@ import org.jspecify.annotations.Nullable;
  * @param envelope the whole document, in which a long list of records has only its ends; null unless it is JSON
  * @param hasData false if the data field is absent or null
  * @param types by column, where the source knows them
+ * @param csv null unless it is CSV
  */
 public record Body(
-        Spool records, @Nullable Object envelope, boolean hasData, Map<String, Type> types, List<String> warnings)
+        Spool records,
+        @Nullable Object envelope,
+        boolean hasData,
+        Map<String, Type> types,
+        @Nullable Csv csv,
+        List<String> warnings)
         implements AutoCloseable {
+    /**
+     * What a CSV had beside its records.
+     *
+     * @param header empty if it has none
+     * @param spaced whether a space followed each separator
+     * @param footer the remarks that were left out; may be empty
+     * @param firstShortLine the first with fewer cells than the header; 0 if there is none
+     */
+    public record Csv(List<String> header, boolean spaced, String footer, long firstShortLine) {}
+
+    /** Rows whose source knows their columns' types. */
+    public static Body typed(Spool records, Map<String, Type> types) {
+        return new Body(records, null, true, types, null, List.of());
+    }
+
     public static Body of(Map<String, Object> record) {
         Body body = empty();
         body.records.add(record);
@@ -22,7 +43,7 @@ public record Body(
     }
 
     public static Body empty() {
-        return new Body(Spool.empty(), null, true, Map.of(), List.of());
+        return typed(Spool.empty(), Map.of());
     }
 
     @Override

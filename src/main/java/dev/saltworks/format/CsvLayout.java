@@ -3,32 +3,82 @@ package dev.saltworks.format;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.CsvRecord;
+import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import de.siegmar.fastcsv.reader.FieldModifier;
 import dev.saltworks.job.Decoding;
 import dev.saltworks.schema.Shape;
 import dev.saltworks.schema.Values;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Reader;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.StringUtils;
 
 /**
  * Where a CSV file's table starts and what separates its cells, as the job says or as its first lines show.
  *
  * @param header the header's line from 1, or 0 if there is none
- * @param title the first line that was passed over to find the header; empty if none was
+ * @param titled whether a title or a preamble was passed over to find the header
+ * @param spaced whether a space follows each separator
  */
-record CsvLayout(char separator, long header, String title) {
+public record CsvLayout(char separator, long header, boolean titled, boolean spaced) {
     private static final String SEPARATORS = ",;\t|";
     private static final int SAMPLE_ROWS = 200;
+    private static final int SAMPLE = 1 << 16;
 
-    static CsvReader.CsvReaderBuilder reader(char separator, char quote) {
+    /** How far a header with the required columns is looked for, in characters. */
+    private static final int MAX_PREAMBLE = 1 << 20;
+
+    /** A line of a preamble has a label and a value at most. */
+    private static final int PREAMBLE_CELLS = 2;
+
+    /** Looks at the start of the text, and leaves the reader where it was. */
+    public static CsvLayout of(BufferedReader in, Decoding.Csv csv, ExpectedColumns expected) throws IOException {
+        String sample = sample(in, SAMPLE);
+        boolean isBeyond = sample.length() == SAMPLE
+                && csv.header() == null
+                && !expected.required().stream().allMatch(name -> StringUtils.containsIgnoreCase(sample, name));
+        return of(isBeyond ? sample(in, MAX_PREAMBLE) : sample, csv, expected);
+    }
+
+    private static String sample(BufferedReader in, int length) throws IOException {
+        char[] sample = new char[length];
+        in.mark(length + 1);
+        int count = IOUtils.read(in, sample);
+        in.reset();
+        return new String(sample, 0, count);
+    }
+
+    CsvReader<CsvRecord> records(Reader in, char quote) {
+        return reader(separator, quote)
+                .trimWhitespacesAroundQuotes(spaced)
+                .build(
+                        spaced
+                                ? CsvRecordHandler.of(handler -> handler.fieldModifier(new LeadingSpaces()))
+                                : CsvRecordHandler.of(),
+                        in);
+    }
+
+    private static final class LeadingSpaces implements FieldModifier {
+        @Override
+        public String modify(long line, int column, boolean quoted, String cell) {
+            return quoted || column == 0 ? cell : StringUtils.stripStart(cell, " ");
+        }
+    }
+
+    private static CsvReader.CsvReaderBuilder reader(char separator, char quote) {
         return CsvReader.builder()
                 .fieldSeparator(separator)
                 .quoteCharacter(quote)
+                .skipEmptyLines(false)
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .allowUnclosedQuote(false)
@@ -39,7 +89,11 @@ record CsvLayout(char separator, long header, String title) {
         return cells.stream().allMatch(String::isBlank);
     }
 
-    static CsvLayout of(String sample, Decoding.Csv csv, Collection<String> expected) {
+    static long filledCells(CsvRecord row) {
+        return row.getFields().stream().filter(cell -> !cell.isBlank()).count();
+    }
+
+    private static CsvLayout of(String sample, Decoding.Csv csv, ExpectedColumns expected) {
         // Excel's own way to name the separator.
         Matcher named = Pattern.compile("\"?sep=([^\r\n\"])\"?\\R").matcher(sample);
         boolean isNamed = named.lookingAt();
@@ -48,30 +102,92 @@ record CsvLayout(char separator, long header, String title) {
         long from = csv.header() == null
                 ? Math.max(isNamed ? 2 : 1, csv.skip())
                 : csv.header() < 0 ? csv.skip() + 1 : csv.header() + 1;
-        char separator = csv.separator() != null
-                ? csv.separator()
-                : isNamed ? named.group(1).charAt(0) : separator(sample, csv.quote(), from);
-        if (csv.header() != null) {
-            return new CsvLayout(separator, csv.header() + 1, "");
-        }
-        List<CsvRecord> rows = rows(sample, separator, csv.quote(), from);
-        int index = 0;
-        while (index < rows.size() && !holds(rows.get(index), expected)) {
-            index++;
-        }
-        if (expected.isEmpty() || index == rows.size()) {
-            index = afterTitles(rows);
-        }
-        return rows.isEmpty()
-                ? new CsvLayout(separator, from, "")
-                : new CsvLayout(
-                        separator,
-                        rows.get(index).getStartingLineNumber(),
-                        index == 0 ? "" : rows.get(0).getField(0));
+        ExpectedColumns sought = csv.header() == null ? expected : ExpectedColumns.NONE;
+        String separators = csv.separator() != null
+                ? csv.separator().toString()
+                : isNamed ? named.group(1) : SEPARATORS.replace(String.valueOf(csv.quote()), "");
+        Sample best = separators
+                .chars()
+                .mapToObj(separator -> Sample.read(sample, (char) separator, csv.quote(), from, sought))
+                .max(Comparator.comparingLong(Sample::score))
+                .orElseThrow();
+        List<CsvRecord> rows = best.rows();
+        int index = csv.header() != null ? 0 : best.named() >= 0 ? best.named() : afterPreamble(rows);
+        long header = csv.header() != null
+                ? csv.header() + 1
+                : rows.isEmpty() ? from : rows.get(index).getStartingLineNumber();
+        return new CsvLayout(
+                best.separator(),
+                header,
+                index > 0,
+                !rows.isEmpty() && isSpaced(rows.get(index).getFields()));
     }
 
-    private static boolean holds(CsvRecord row, Collection<String> names) {
-        return row.getFields().stream().map(String::strip).toList().containsAll(names);
+    /** A separator that ends the line need not be followed by one. */
+    private static boolean isSpaced(List<String> cells) {
+        int end = cells.size() - (cells.get(cells.size() - 1).isEmpty() ? 1 : 0);
+        return end > 1 && cells.subList(1, end).stream().allMatch(cell -> cell.startsWith(" "));
+    }
+
+    /**
+     * The first lines that are not blank, as one separator divides them.
+     *
+     * @param named the index of the line that names the required columns; -1 if none does
+     */
+    private record Sample(char separator, List<CsvRecord> rows, int named) {
+        static Sample read(String text, char separator, char quote, long from, ExpectedColumns expected) {
+            List<CsvRecord> rows = new ArrayList<>();
+            int named = -1;
+            try {
+                for (CsvRecord row : reader(separator, quote).ofCsvRecord(text)) {
+                    if (row.getStartingLineNumber() >= from && !isBlank(row.getFields())) {
+                        rows.add(row);
+                        // A preamble may name a key too, as in "account,77".
+                        boolean better = named < 0
+                                || (filledCells(rows.get(named)) <= PREAMBLE_CELLS
+                                        && (filledCells(row) > PREAMBLE_CELLS || hasNumber(rows.get(named))));
+                        named = better && expected.areIn(row.getFields()) ? rows.size() - 1 : named;
+                    }
+                    if (rows.size() - Math.max(0, named) >= SAMPLE_ROWS
+                            && (named >= 0 || expected.required().isEmpty())) {
+                        break;
+                    }
+                }
+            } catch (CsvParseException e) {
+                // The sample ends inside a quote, or this is not the separator: the rows so far must tell.
+            }
+            return new Sample(separator, named < 0 ? rows.subList(0, Math.min(rows.size(), SAMPLE_ROWS)) : rows, named);
+        }
+
+        /** The best separator shows the required columns, and then gives the most lines of one width. */
+        long score() {
+            List<CsvRecord> table = rows.subList(Math.max(0, named), rows.size());
+            int width = width(table);
+            long alike =
+                    table.stream().filter(row -> row.getFieldCount() == width).count();
+            return width < 2 ? 0 : ((named < 0 ? 0 : SAMPLE_ROWS) + alike) * Shape.MOST_COLUMNS + width;
+        }
+    }
+
+    private static boolean hasNumber(CsvRecord row) {
+        return row.getFields().stream().anyMatch(cell -> Values.number(cell.strip()) != null);
+    }
+
+    /** A preamble is lines of a label and a value, which an empty line or a title parts from a wider line of names. */
+    private static int afterPreamble(List<CsvRecord> rows) {
+        int wider = (int) rows.stream()
+                .takeWhile(row -> filledCells(row) <= PREAMBLE_CELLS)
+                .count();
+        if (wider == 0 || wider == rows.size() || hasNumber(rows.get(wider))) {
+            return afterTitles(rows);
+        }
+        CsvRecord above = rows.get(wider - 1);
+        boolean parted = filledCells(above) == 1
+                || above.getStartingLineNumber() + 1 < rows.get(wider).getStartingLineNumber();
+        boolean labelled = rows.subList(0, wider).stream()
+                .allMatch(row -> !row.getField(0).isBlank()
+                        && row.getFields().stream().skip(PREAMBLE_CELLS).allMatch(String::isBlank));
+        return parted && labelled ? wider : afterTitles(rows);
     }
 
     /** A title is a line of one cell, or a comment, above a wider line. */
@@ -92,25 +208,6 @@ record CsvLayout(char separator, long header, String title) {
                 || cells.get(0).startsWith("# ");
     }
 
-    /** The one that gives the most lines of the same width. */
-    private static char separator(String sample, char quote, long from) {
-        char best = ',';
-        long bestScore = 0;
-        for (int i = 0; i < SEPARATORS.length(); i++) {
-            char candidate = SEPARATORS.charAt(i);
-            List<CsvRecord> rows = candidate == quote ? List.of() : rows(sample, candidate, quote, from);
-            int width = width(rows);
-            long alike =
-                    rows.stream().filter(row -> row.getFieldCount() == width).count();
-            long score = width < 2 ? 0 : alike * Shape.MOST_COLUMNS + width;
-            if (score > bestScore) {
-                best = candidate;
-                bestScore = score;
-            }
-        }
-        return best;
-    }
-
     /** The most common number of cells; of equally common ones, the highest. */
     private static int width(List<CsvRecord> rows) {
         return rows.stream()
@@ -120,22 +217,5 @@ record CsvLayout(char separator, long header, String title) {
                 .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
                 .map(Map.Entry::getKey)
                 .orElse(0);
-    }
-
-    private static List<CsvRecord> rows(String sample, char separator, char quote, long from) {
-        List<CsvRecord> rows = new ArrayList<>();
-        try {
-            for (CsvRecord row : reader(separator, quote).ofCsvRecord(sample)) {
-                if (row.getStartingLineNumber() >= from && !isBlank(row.getFields())) {
-                    rows.add(row);
-                }
-                if (rows.size() == SAMPLE_ROWS) {
-                    break;
-                }
-            }
-        } catch (CsvParseException e) {
-            // The sample ends inside a quote, or this is not the separator: the rows so far must tell.
-        }
-        return rows;
     }
 }

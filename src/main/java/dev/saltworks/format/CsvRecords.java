@@ -12,9 +12,7 @@ import java.io.IOException;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import java.nio.CharBuffer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -22,17 +20,30 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Reads CSV and TSV. An empty cell is null, and a cell is a number or a flag only if it would be written back the same. */
 final class CsvRecords {
-    private static final int SAMPLE = 1 << 16;
-
     private final Decoding.Csv csv;
+    private final CsvLayout layout;
+    private final ExpectedColumns expected;
+    private final Spool records;
+    private final List<String> warnings;
+    private List<String> header = List.of();
     private List<String> names = List.of();
+    private @Nullable CsvRowSurvey survey;
+    private long firstShort;
+    private boolean lastIsShort;
+    private long firstRepeatedHeader;
 
-    private CsvRecords(Decoding.Csv csv) {
+    private CsvRecords(
+            Decoding.Csv csv, CsvLayout layout, ExpectedColumns expected, Spool records, List<String> warnings) {
         this.csv = csv;
+        this.layout = layout;
+        this.expected = expected;
+        this.records = records;
+        this.warnings = warnings;
     }
 
     /**
@@ -40,10 +51,10 @@ final class CsvRecords {
      *
      * @param said whether the job, the content type or the name said that this is CSV
      */
-    static void read(
+    static Body.Csv read(
             Reader body,
             Decoding.Csv csv,
-            Collection<String> expected,
+            ExpectedColumns expected,
             boolean said,
             Spool records,
             Gauge gauge,
@@ -51,31 +62,46 @@ final class CsvRecords {
             throws IOException {
         CsvText text = new CsvText(body, csv.quote(), csv.escape());
         BufferedReader in = new BufferedReader(text);
-        CsvLayout layout = CsvLayout.of(sample(in), csv, expected);
-        if (!layout.title().isEmpty()) {
-            warnings.add("The CSV header was found on line " + layout.header() + ", below what looks like a title. If"
-                    + " that is wrong, set columnHeaderIndex in ms.csv.");
-        }
-        CsvRecords reader = new CsvRecords(csv);
+        CsvRecords reader = new CsvRecords(csv, CsvLayout.of(in, csv, expected), expected, records, warnings);
         long before = records.size();
-        long firstShort = 0;
-        boolean lastIsShort = false;
+        List<CsvRecord> footer = reader.readLines(in, gauge);
+        if (reader.lastIsShort && text.endedInsideLine() && footer.isEmpty() && csv.footer() == 0) {
+            throw new MalformedException(
+                    "its last CSV line stops short. If that is a footer, set footerLines in ms.csv");
+        }
+        if (!said && (records.size() == before || reader.names.size() < 2)) {
+            throw new MalformedException("it is plain text. If that is CSV, set ms.extractor.class to CsvExtractor");
+        }
+        reader.warn(footer);
+        return new Body.Csv(
+                reader.layout.header() > 0 ? reader.names : List.of(),
+                reader.layout.spaced(),
+                footer.stream().map(line -> String.join(" ", line.getFields())).collect(Collectors.joining("\n")),
+                reader.firstShort);
+    }
+
+    /** Gives the lines that were taken for a footer. */
+    private List<CsvRecord> readLines(Reader in, Gauge gauge) throws IOException {
+        CsvFooter footer = new CsvFooter(csv.footer(), this::add);
         try {
-            for (CsvRecord row :
-                    CsvLayout.reader(layout.separator(), csv.quote()).ofCsvRecord(in)) {
+            for (CsvRecord row : layout.records(in, csv.quote())) {
                 long line = row.getStartingLineNumber();
-                if (line < layout.header() || CsvLayout.isBlank(row.getFields())) {
+                if (line < layout.header()) {
                     continue;
                 }
-                if (reader.names.isEmpty() && layout.header() > 0) {
-                    reader.name(row.getFields());
+                if (CsvLayout.isBlank(row.getFields())) {
+                    footer.blankLine();
+                    continue;
+                }
+                if (names.isEmpty() && layout.header() > 0) {
+                    header = row.getFields();
+                    name(header);
                 } else if (line > csv.skip()) {
-                    records.add(reader.record(row));
-                    lastIsShort = row.getFieldCount() < reader.names.size();
-                    firstShort = firstShort == 0 && lastIsShort ? line : firstShort;
+                    footer.add(row, names.size());
                 }
                 gauge.recordEnded();
             }
+            return footer.found();
         } catch (UncheckedIOException e) {
             throw e.getCause();
         } catch (CsvParseException e) {
@@ -83,57 +109,76 @@ final class CsvRecords {
             if (limit.isPresent()) {
                 throw limit.get();
             }
-            throw new MalformedException("it is not valid CSV (" + e.getMessage()
-                    + (e.getCause() == null ? "" : ": " + e.getCause().getMessage())
-                    + "). If quotes are escaped with a backslash, set escapeCharacter in ms.csv");
+            throw new MalformedException(
+                    "it is not valid CSV (" + e.getMessage()
+                            + (e.getCause() == null ? "" : ": " + e.getCause().getMessage())
+                            + "). If quotes are escaped with a backslash, set escapeCharacter in ms.csv; if nothing is quoted, set its quoteCharacter to \"\"");
         }
-        if (lastIsShort && text.endedInsideLine()) {
-            throw new MalformedException("its last CSV line stops short");
+    }
+
+    private void add(CsvRecord row) {
+        long line = row.getStartingLineNumber();
+        if (header.size() > 1
+                && row.getField(0).equals(header.get(0))
+                && row.getFields().equals(header)) {
+            firstRepeatedHeader = firstRepeatedHeader == 0 ? line : firstRepeatedHeader;
+            return;
         }
-        if (!said && (records.size() == before || reader.names.size() < 2)) {
-            throw new MalformedException("it is plain text. If that is CSV, set ms.extractor.class to CsvExtractor");
+        records.add(record(row));
+        survey = survey == null ? new CsvRowSurvey(names, header, layout) : survey;
+        survey.add(row);
+        lastIsShort = row.getFieldCount() < names.size();
+        firstShort = firstShort == 0 && lastIsShort ? line : firstShort;
+    }
+
+    private void warn(List<CsvRecord> footer) {
+        if (layout.titled()) {
+            warnings.add("The CSV header was found on line " + layout.header()
+                    + ", below what looks like a title. If that is wrong, set columnHeaderIndex in ms.csv.");
+        }
+        if (!footer.isEmpty()) {
+            warnings.add("The CSV ends in what looks like a footer, from line "
+                    + footer.get(0).getStartingLineNumber()
+                    + " on, which is left out. If that is right, ms.csv={\"footerLines\":" + footer.size()
+                    + "} ends this warning.");
+        }
+        if (firstRepeatedHeader > 0) {
+            warnings.add("CSV line " + firstRepeatedHeader + " repeats the header, and is left out.");
         }
         if (firstShort > 0) {
             warnings.add("Some CSV lines have fewer cells than the header, the first being line " + firstShort
-                    + ". The missing cells are null; check for a footer or a total.");
+                    + ". The missing cells are null. If they are a footer, set footerLines in ms.csv.");
+        }
+        if (survey != null) {
+            warnings.addAll(survey.warnings());
         }
     }
 
-    private static String sample(BufferedReader in) throws IOException {
-        CharBuffer sample = CharBuffer.allocate(SAMPLE);
-        in.mark(SAMPLE + 1);
-        int count = 0;
-        while (sample.hasRemaining() && count >= 0) {
-            count = in.read(sample);
-        }
-        in.reset();
-        return sample.flip().toString();
-    }
-
-    private void name(List<String> header) {
-        if (header.size() > Shape.MOST_COLUMNS) {
+    private void name(List<String> cells) {
+        if (cells.size() > Shape.MOST_COLUMNS) {
             throw new FailedException("The CSV has over " + Shape.MOST_COLUMNS + " columns, which is the limit. Check"
                     + " its separator and line ends.");
         }
         Set<String> taken = new LinkedHashSet<>();
-        for (String cell : header) {
-            taken.add(Names.free(cell.isBlank() ? "col" + taken.size() : cell.strip(), taken));
+        List<String> given = cells.stream().map(String::strip).toList();
+        for (String cell : given) {
+            taken.add(Names.free(cell.isEmpty() ? "col" + taken.size() : expected.nameFor(cell, given), taken));
         }
         names = List.copyOf(taken);
     }
 
     /** Without a header, the names of {@code ms.output.schema} go to the projected columns in order. */
     private void nameByIndex(int width) {
-        List<String> header = new ArrayList<>(Collections.nCopies(width, ""));
+        List<String> cells = new ArrayList<>(Collections.nCopies(width, ""));
         for (int i = 0; i < csv.names().size(); i++) {
             int column = csv.projection().isEmpty()
                     ? i
                     : i < csv.projection().size() ? csv.projection().get(i) : width;
             if (column < width) {
-                header.set(column, csv.names().get(i));
+                cells.set(column, csv.names().get(i));
             }
         }
-        name(header);
+        name(cells);
     }
 
     private Map<String, Object> record(CsvRecord row) {
@@ -155,17 +200,18 @@ final class CsvRecords {
                         + names.size() + ". Count them from 0.");
             }
             String cell = column < width ? row.getField(column) : "";
-            boolean dottedKey = cell.indexOf('.') >= 0 && csv.keys().contains(names.get(column));
-            record.put(names.get(column), dottedKey ? cell : value(cell));
+            record.put(names.get(column), value(cell, names.get(column)));
         }
         return record;
     }
 
-    private @Nullable Object value(String cell) {
-        if (cell.isEmpty()) {
+    private @Nullable Object value(String cell, String column) {
+        if (cell.isEmpty() || (!csv.nulls().isEmpty() && csv.nulls().contains(cell.strip()))) {
             return null;
         }
-        if (csv.allText()) {
+        if (csv.cells().allText()
+                || (cell.indexOf('.') >= 0
+                        && (csv.cells().decimal() != '.' || csv.keys().contains(column)))) {
             return cell;
         }
         if (cell.equals("true") || cell.equals("false")) {

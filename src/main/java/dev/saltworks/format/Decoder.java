@@ -6,9 +6,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.job.Decoding;
 import dev.saltworks.job.Decoding.Format;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.io.PushbackReader;
 import java.nio.charset.CharacterCodingException;
@@ -17,13 +19,12 @@ import java.nio.charset.IllegalCharsetNameException;
 import java.nio.charset.StandardCharsets;
 import java.nio.charset.UnsupportedCharsetException;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipException;
 import java.util.zip.ZipInputStream;
@@ -35,18 +36,23 @@ public final class Decoder {
     private static final int MOST_LAYERS = 3;
 
     private static final int HEAD = 512;
+
+    /** A zip's closing record, with the longest comment. */
+    private static final int ZIP_END_BYTES = 22 + 0xFFFF;
+
     private static final Pattern CHARSET = Pattern.compile("charset\\s*=\\s*\"?([^\\s;\"]+)");
 
     private final Decoding decoding;
     private final String contentType;
-    private final Collection<String> expected;
-    private final Gauge gauge = new Gauge();
+    private final ExpectedColumns expected;
+    private final Gauge gauge = new Gauge(this::holdLargeRecord);
     private final Spool records = new Spool(gauge::bytes);
     private final List<String> warnings = new ArrayList<>();
     private @Nullable Object envelope;
     private boolean hasData = true;
+    private Body.@Nullable Csv csv;
 
-    private Decoder(Decoding decoding, String contentType, Collection<String> expected) {
+    private Decoder(Decoding decoding, String contentType, ExpectedColumns expected) {
         this.decoding = decoding;
         this.contentType = contentType.toLowerCase(Locale.ROOT);
         this.expected = expected;
@@ -57,26 +63,46 @@ public final class Decoder {
      *
      * @param contentType as the sender gave it; may be empty
      * @param name the file's name or the address's last part, whose ending hints at the format
-     * @param expected columns that a CSV header is known to have, which helps to find it
+     * @param expected helps to find a CSV header, and to name its columns
      * @throws MalformedException if it does not parse
      * @throws FailedException if it passes a limit, or needs a setting to be read
      */
     public static Body read(
-            InputStream in, String contentType, String name, Decoding decoding, Collection<String> expected)
+            InputStream in, String contentType, String name, Decoding decoding, ExpectedColumns expected)
             throws IOException {
-        Decoder decoder = new Decoder(decoding, contentType, expected);
+        return new Decoder(decoding, contentType, expected).read(in, name);
+    }
+
+    /** As {@link #read}, for one pass over a file of any size: each record goes to the consumer, and the body keeps none. */
+    public static Body scan(InputStream in, String name, Decoding decoding, Consumer<Map<String, Object>> records)
+            throws IOException {
+        Decoder decoder = new Decoder(decoding, "", ExpectedColumns.NONE);
+        decoder.records.passOnTo(records);
+        return decoder.read(in, name);
+    }
+
+    /** A warning or an error without the job's properties that it advises, for files that are read without a job. */
+    public static String withoutAdvice(String message) {
+        return message.replaceFirst("(?s)(\\. If |; if | \\(name its character set).*", ".");
+    }
+
+    private Body read(InputStream in, String name) throws IOException {
         boolean whole = false;
         try {
-            decoder.unpack(decoder.gauge.packed(in), name.toLowerCase(Locale.ROOT), 0);
+            unpack(gauge.packed(in), name.toLowerCase(Locale.ROOT), 0);
             whole = true;
-            return new Body(decoder.records, decoder.envelope, decoder.hasData, Map.of(), decoder.warnings);
+            return new Body(records, envelope, hasData, Map.of(), csv, warnings);
         } catch (ZipException e) {
             throw new MalformedException("it does not unpack (" + e.getMessage() + ")");
         } finally {
             if (!whole) {
-                decoder.records.close();
+                records.close();
             }
         }
+    }
+
+    private void holdLargeRecord() {
+        records.expectLarge();
     }
 
     private void unpack(InputStream raw, String name, int layers) throws IOException {
@@ -89,7 +115,7 @@ public final class Decoder {
         } else if (layers == MOST_LAYERS) {
             throw new FailedException("The body is packed over " + MOST_LAYERS + " times, which is the limit.");
         } else if (wrapping == Wrapping.GZIP) {
-            unpack(new GZIPInputStream(in, 1 << 16), wrapping.unwrapped(name), layers + 1);
+            unpack(new GzipMembers(in), wrapping.unwrapped(name), layers + 1);
         } else if (wrapping == Wrapping.PGP) {
             if (decoding.pgp() == null) {
                 throw new FailedException(
@@ -97,16 +123,25 @@ public final class Decoder {
             }
             Pgp.decrypt(in, decoding.pgp(), clear -> unpack(clear, wrapping.unwrapped(name), layers + 1));
         } else {
-            ZipInputStream zip = new ZipInputStream(in, ISO_8859_1);
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                if (entry.getName().equals("[Content_Types].xml")
-                        || entry.getName().startsWith("xl/")) {
-                    throw new FailedException("It is an Excel workbook, which is not read. Export it as CSV.");
-                }
-                if (!entry.isDirectory() && !entry.getName().matches("__MACOSX/.*|(.*/)?\\.[^/]*")) {
-                    unpack(zip, entry.getName().toLowerCase(Locale.ROOT), layers + 1);
-                }
+            unzip(in, layers);
+        }
+    }
+
+    private void unzip(InputStream in, int layers) throws IOException {
+        TailStream tail = new TailStream(in, ZIP_END_BYTES);
+        ZipInputStream zip = new ZipInputStream(new BufferedInputStream(tail, ZIP_END_BYTES), ISO_8859_1);
+        for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+            if (entry.getName().equals("[Content_Types].xml") || entry.getName().startsWith("xl/")) {
+                throw new FailedException("It is an Excel workbook, which is not read. Export it as CSV.");
             }
+            if (!entry.isDirectory() && !entry.getName().matches("__MACOSX/.*|(.*/)?\\.[^/]*")) {
+                unpack(zip, entry.getName().toLowerCase(Locale.ROOT), layers + 1);
+            }
+        }
+        // The JDK takes an end between two files for the end of the archive.
+        tail.transferTo(OutputStream.nullOutputStream());
+        if (!new String(tail.last(), ISO_8859_1).contains("PK\005\006")) {
+            throw new ZipException("the zip stops before its directory");
         }
     }
 
@@ -140,11 +175,13 @@ public final class Decoder {
                 throw new MalformedException("it is HTML or XML");
             }
             if ((saidCsv || !saidLines) && isCsv(start, saidCsv, unpacked)) {
-                CsvRecords.read(text, decoding.csv(), expected, saidCsv, records, gauge, warnings);
+                Body.Csv read = CsvRecords.read(text, decoding.csv(), expected, saidCsv, records, gauge, warnings);
+                csv = csv != null && csv.spaced() ? csv : read;
             } else {
                 JsonRecords json = new JsonRecords(text, decoding.dataField(), records, gauge);
                 envelope = json.read();
                 hasData &= json.hasData();
+                json.warning().ifPresent(warnings::add);
             }
         } catch (CharacterCodingException e) {
             throw new MalformedException("it is not valid " + charset

@@ -18,9 +18,21 @@ final class Gauge {
 
     private static final long RATIO_FROM = 16 << 20;
 
+    /** Of one parsed record. A body holds its first and its last beside the one that is being read. */
+    private static final long MAX_MEMORY = Runtime.getRuntime().maxMemory() / 6;
+
+    /** A hundred connections can each hold a record of this size. */
+    private static final long LARGE_MEMORY = Runtime.getRuntime().maxMemory() / 128;
+
     private long packed;
     private long unpacked;
     private long recordStart;
+    private long recordMemory;
+    private final Runnable onLargeRecord;
+
+    Gauge(Runnable onLargeRecord) {
+        this.onLargeRecord = onLargeRecord;
+    }
 
     InputStream packed(InputStream in) {
         return counting(in, count -> packed += count);
@@ -38,7 +50,21 @@ final class Gauge {
                         + " record's size. If the body holds a list of records, name it in ms.data.field; if it is"
                         + " CSV, look for a quote that is never closed.");
             }
+            allocate(2L * count);
         });
+    }
+
+    /** Notes that the record being read takes so many more bytes of memory. Many small values take 30 times their text. */
+    void allocate(long bytes) {
+        recordMemory += bytes;
+        if (recordMemory > MAX_MEMORY) {
+            throw new FailedException(
+                    "One record needs over " + (MAX_MEMORY >> 20)
+                            + " MB of memory, a sixth of the heap, which is the limit. If the body holds a list of records, name it in ms.data.field; else give the JVM more memory.");
+        }
+        if (recordMemory > LARGE_MEMORY) {
+            onLargeRecord.run();
+        }
     }
 
     long bytes() {
@@ -47,6 +73,7 @@ final class Gauge {
 
     void recordEnded() {
         recordStart = unpacked;
+        recordMemory = 0;
     }
 
     static void requireShallow(int depth) {
@@ -70,12 +97,6 @@ final class Gauge {
                 int count = in.read(bytes, offset, length);
                 counter.accept(Math.max(0, count));
                 return count;
-            }
-
-            /** GZIPInputStream takes 0 to mean that no further member follows, even while one is on its way. */
-            @Override
-            public int available() {
-                return 1;
             }
         };
     }

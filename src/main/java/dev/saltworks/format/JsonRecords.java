@@ -15,18 +15,27 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON, or several JSON documents in a row, passing the records on one by one. */
 final class JsonRecords {
+    /** About what a hash map, one of its entries with its name, a list, and any other value take in memory. */
+    private static final int OBJECT_BYTES = 136;
+
+    private static final int MEMBER_BYTES = 88;
+    private static final int ARRAY_BYTES = 80;
+    private static final int VALUE_BYTES = 40;
+
     private final JsonReader in;
     private final @Nullable FieldPath dataField;
     private final Spool records;
     private final Gauge gauge;
     private boolean found;
+    private @Nullable String firstNonFinite;
 
     JsonRecords(Reader text, @Nullable FieldPath dataField, Spool records, Gauge gauge) {
-        this.in = new JsonReader(text);
+        this.in = new JsonReader(new NonFiniteNumbers(text));
         this.dataField = dataField;
         this.records = records;
         this.gauge = gauge;
@@ -36,12 +45,20 @@ final class JsonRecords {
         return found;
     }
 
+    Optional<String> warning() {
+        return Optional.ofNullable(firstNonFinite)
+                .map(path -> "The JSON has NaN or Infinity, which it does not allow, as at " + path
+                        + ". They are stored as null.");
+    }
+
     /** Reads to the end, and returns the last document. */
     @Nullable
     Object read() throws IOException {
         try {
             Object document;
             boolean inAll = true;
+            boolean several = false;
+            boolean another;
             do {
                 found = false;
                 JsonToken first = in.peek();
@@ -51,7 +68,13 @@ final class JsonRecords {
                 document = dataField == null ? data(0) : toward(dataField.text(), 0);
                 inAll &= found;
                 gauge.recordEnded();
-            } while (anotherDocument());
+                another = anotherDocument();
+                several |= another;
+                // In JSON lines each object is a record, an empty one too.
+                if (several && dataField == null && Map.of().equals(document)) {
+                    records.add(document);
+                }
+            } while (another);
             found = inAll;
             return document;
         } catch (MalformedJsonException | EOFException e) {
@@ -99,7 +122,11 @@ final class JsonRecords {
         Object data = new FieldPath(path).in(whole);
         if (data != null) {
             found = true;
-            (data instanceof List<?> items ? items : List.of(data)).forEach(records::add);
+            if (data instanceof List<?> items) {
+                items.forEach(records::add);
+            } else {
+                addUnlessEmpty(data);
+            }
         }
         return whole;
     }
@@ -116,7 +143,7 @@ final class JsonRecords {
             Object record = value(depth);
             if (record instanceof Map) {
                 found = true;
-                records.add(record);
+                addUnlessEmpty(record);
             }
             return record;
         }
@@ -130,14 +157,27 @@ final class JsonRecords {
         return records.ends();
     }
 
+    /** An empty object in the place of a list is how PHP and others write an empty list. */
+    private void addUnlessEmpty(Object record) {
+        if (!record.equals(Map.of())) {
+            records.add(record);
+        }
+    }
+
     private @Nullable Object value(int depth) throws IOException {
         Gauge.requireShallow(depth);
+        gauge.allocate(VALUE_BYTES);
         switch (in.peek()) {
             case STRING -> {
                 return in.nextString();
             }
             case NUMBER -> {
                 String digits = in.nextString();
+                if (digits.endsWith(NonFiniteNumbers.STAND_IN)) {
+                    firstNonFinite =
+                            firstNonFinite == null ? in.getPreviousPath().replaceAll("\\[\\d+]", "[]") : firstNonFinite;
+                    return null;
+                }
                 Number number = Values.number(digits);
                 return number == null ? digits : number;
             }
@@ -145,6 +185,7 @@ final class JsonRecords {
                 return object(depth);
             }
             case BEGIN_ARRAY -> {
+                gauge.allocate(ARRAY_BYTES);
                 List<Object> items = new ArrayList<>();
                 in.beginArray();
                 while (in.hasNext()) {
@@ -167,8 +208,10 @@ final class JsonRecords {
     private Map<String, Object> object(int depth) throws IOException {
         Map<String, Object> members = new LinkedHashMap<>();
         List<Map.Entry<String, Object>> displaced = List.of();
+        gauge.allocate(OBJECT_BYTES);
         in.beginObject();
         while (in.hasNext()) {
+            gauge.allocate(MEMBER_BYTES);
             String name = in.nextName();
             Object value = value(depth + 1);
             Object earlier = members.put(name, value);

@@ -18,6 +18,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import okio.BufferedSink;
@@ -36,6 +37,8 @@ public final class Spool implements AutoCloseable {
     private final List<Map<String, Object>> head = new ArrayList<>();
     private final Deque<Map<String, Object>> tail = new ArrayDeque<>();
     private @Nullable Overflow overflow;
+    private @Nullable Runnable permit;
+    private @Nullable Consumer<Map<String, Object>> consumer;
     private long size;
 
     private record Overflow(FileChannel file, BufferedSink sink, RecordCodec.Output output) {}
@@ -62,6 +65,10 @@ public final class Spool implements AutoCloseable {
                 ? (Map<String, Object>) item
                 : new LinkedHashMap<>(Collections.singletonMap("value", item));
         size++;
+        if (consumer != null) {
+            consumer.accept(record);
+            return;
+        }
         if (overflow == null && (head.isEmpty() || bodyBytes.getAsLong() < IN_MEMORY)) {
             head.add(record);
             return;
@@ -81,13 +88,33 @@ public final class Spool implements AutoCloseable {
                     e);
         }
         tail.addLast(record);
-        if (tail.size() > TAIL) {
+        while (tail.size() > (permit == null ? TAIL : 1)) {
             tail.removeFirst();
         }
     }
 
+    /** From now on it only counts the records, and hands them on. */
+    void passOnTo(Consumer<Map<String, Object>> taker) {
+        consumer = taker;
+    }
+
+    /** Says that a large record is on its way, and waits until there is room for it. */
+    void expectLarge() {
+        permit = permit == null ? LargeRecordPermits.take() : permit;
+    }
+
     public long size() {
         return size;
+    }
+
+    /** There must be one. */
+    public Map<String, Object> first() {
+        return head.get(0);
+    }
+
+    /** There must be one. */
+    public Map<String, Object> last() {
+        return tail.isEmpty() ? head.get(head.size() - 1) : tail.getLast();
     }
 
     /** All the records of a small body; the first and the last ones of a large one. */
@@ -132,6 +159,10 @@ public final class Spool implements AutoCloseable {
 
     @Override
     public void close() {
+        if (permit != null) {
+            permit.run();
+            permit = null;
+        }
         try {
             if (overflow != null) {
                 overflow.file().close();

@@ -4,7 +4,9 @@ import dev.saltworks.schema.Declared;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Type.Scalar;
+import dev.saltworks.schema.ValueFormat;
 import java.io.Serializable;
+import java.time.ZoneId;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -25,8 +27,8 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
         implements Serializable {
     private static final Pattern DECIMAL = Pattern.compile("decimal(?:\\((\\d{1,2})\\s*,\\s*(\\d{1,2})\\))?");
 
-    static Columns read(Settings settings, List<DerivedField> derived, Table table) {
-        Declarations found = new Declarations();
+    static Columns read(Settings settings, List<DerivedField> derived, Table table, ZoneId zone) {
+        Declarations found = new Declarations(zone);
         found.jsonFields.addAll(settings.get(Key.JSON_FIELDS).names());
         found.columns(settings.get(Key.OUTPUT_SCHEMA).items(), "");
         settings.get(Key.DEFAULT_TYPE).members().forEach((path, type) -> found.type(type, path));
@@ -42,7 +44,12 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
         table.keys().forEach(key -> kept.add(key.text()));
         table.order().forEach(field -> kept.add(field.text()));
         if (table.timeField() != null) {
-            kept.add(table.timeField().path().text());
+            String path = table.timeField().path().text();
+            TimeFormat time = table.timeField().format();
+            kept.add(path);
+            if (time.kind() == TimeFormat.Kind.PATTERN && !Type.isNumber(found.types.get(path))) {
+                found.formats.putIfAbsent(path, new ValueFormat(time.pattern(), time.zone()));
+            }
         }
 
         Setting cleansing = settings.get(Key.CLEANSING).only("enabled", "pattern", "replacement", "nullable");
@@ -57,6 +64,7 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
                         .toList(),
                 new Declared(
                         found.types,
+                        found.formats,
                         found.closed,
                         kept,
                         table.keys().stream().map(FieldPath::text).collect(Collectors.toSet()),
@@ -69,6 +77,12 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
         final Map<String, Type> types = new LinkedHashMap<>();
         final Set<String> closed = new HashSet<>();
         final Set<String> jsonFields = new LinkedHashSet<>();
+        final Map<String, ValueFormat> formats = new LinkedHashMap<>();
+        private final ZoneId zone;
+
+        Declarations(ZoneId zone) {
+            this.zone = zone;
+        }
 
         void columns(List<Setting> columns, String parent) {
             if (!columns.isEmpty()) {
@@ -113,7 +127,28 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
                     types.put(path, Scalar.STRING);
                     jsonFields.add(path);
                 }
-                default -> types.put(path, scalar(kind, word));
+                default -> {
+                    types.put(path, scalar(kind, word));
+                    format(setting.get("format"), path);
+                }
+            }
+        }
+
+        /** JSON Schema's own formats, such as date-time and int64, say nothing that the type does not. */
+        private void format(Setting format, String path) {
+            Type type = types.get(path);
+            if (!format.value().isText()
+                    || format.text("").matches("(?i)|date|date-?time|iso|epoch?.*|u?int\\d*|float|double|decimal")) {
+                return;
+            }
+            if (type == Scalar.DATE || type == Scalar.TIMESTAMP) {
+                formats.put(
+                        path, new ValueFormat(TimeFormat.ofPattern(format, zone).pattern(), zone));
+            } else if (Type.isNumber(type) && format.text("").matches("[^#]*#[^#]*")) {
+                formats.put(path, new ValueFormat(format.text(""), zone));
+            } else if (Type.isNumber(type)) {
+                format.warn(
+                        "is ignored. Write the text around a number with one # in its place, as in \"$#\" or \"# kg\".");
             }
         }
 

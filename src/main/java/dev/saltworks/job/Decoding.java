@@ -1,5 +1,7 @@
 package dev.saltworks.job;
 
+import dev.saltworks.api.Json;
+import dev.saltworks.schema.CsvCells;
 import dev.saltworks.schema.FieldPath;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -7,6 +9,7 @@ import java.nio.charset.IllegalCharsetNameException;
 import java.nio.charset.UnsupportedCharsetException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -29,14 +32,8 @@ public record Decoding(
         @Nullable DumpSpec dump)
         implements Serializable {
     /** For files that come with no settings. */
-    public static final Decoding DETECTED = new Decoding(
-            Format.DETECTED,
-            null,
-            "",
-            "",
-            new Csv(null, '"', null, null, 0, List.of(), List.of(), List.of(), false),
-            null,
-            null);
+    public static final Decoding DETECTED =
+            new Decoding(Format.DETECTED, null, "", "", Csv.of(null, CsvCells.USUAL), null, null);
 
     public enum Format {
         DETECTED,
@@ -54,7 +51,8 @@ public record Decoding(
      * @param projection the indexes of the columns to keep; empty for all
      * @param names the columns' names where there is no header
      * @param keys the columns in which 1.1 and 1.10 are different values
-     * @param allText whether numbers and flags stay text
+     * @param footer the lines after the last record, not counting empty ones
+     * @param nulls the cells that stand for no value, beside the empty one
      */
     public record Csv(
             @Nullable Character separator,
@@ -65,8 +63,17 @@ public record Decoding(
             List<Integer> projection,
             List<String> names,
             List<String> keys,
-            boolean allText)
-            implements Serializable {}
+            int footer,
+            List<String> nulls,
+            CsvCells cells)
+            implements Serializable {
+        /** The quote of a file that has none: a code point that is no character. */
+        public static final char NO_QUOTE = '\uFFFF';
+
+        public static Csv of(@Nullable Character separator, CsvCells cells) {
+            return new Csv(separator, '"', null, null, 0, List.of(), List.of(), List.of(), 0, List.of(), cells);
+        }
+    }
 
     /** For error responses, which are JSON if they are anything. */
     public Decoding asJson() {
@@ -126,12 +133,18 @@ public record Decoding(
                         "fieldSeparator",
                         "recordSeparator",
                         "columnProjection",
-                        "defaultFieldType");
+                        "defaultFieldType",
+                        "footerLines",
+                        "nullValues",
+                        "decimalSeparator",
+                        "thousandsSeparator");
         if (!csv.value().get("recordSeparator").text("\n").matches("(?i)([\r\n]|u000[ad]|\\\\[rn])+")) {
             csv.get("recordSeparator").fault("only line ends separate records. Remove it.");
         }
         Setting header = csv.get("columnHeaderIndex");
-        Character quote = character(csv.get("quoteCharacter"));
+        Character quote = csv.value().get("quoteCharacter").equals(Json.of(""))
+                ? Character.valueOf(Csv.NO_QUOTE)
+                : character(csv.get("quoteCharacter"));
         Character separator = character(csv.get("fieldSeparator"));
         if (separator != null && separator.equals(quote == null ? Character.valueOf('"') : quote)) {
             csv.fault("the separator and the quote are the same character. Change one.");
@@ -147,6 +160,24 @@ public record Decoding(
                         .map(column -> column.get("columnName").text(""))
                         .toList(),
                 settings.get(Key.PRIMARY_KEYS).names(),
+                (int) csv.get("footerLines").whole(0, 0, 1_000),
+                csv.get("nullValues").names(),
+                cells(csv));
+    }
+
+    private static CsvCells cells(Setting csv) {
+        Character thousands = character(csv.get("thousandsSeparator"));
+        char decimal = csv.get("decimalSeparator")
+                .word(Objects.equals(thousands, '.') ? "," : ".", ".", ",")
+                .charAt(0);
+        if (thousands != null && (thousands == decimal || ".,' ".indexOf(thousands) < 0)) {
+            csv.get("thousandsSeparator")
+                    .fault(
+                            "will not do. Give a comma, a point, an apostrophe or a space, other than the decimalSeparator.");
+        }
+        return new CsvCells(
+                decimal,
+                thousands,
                 csv.get("defaultFieldType")
                         .word("long", "string", "int", "long", "double", "float", "boolean")
                         .equals("string"));

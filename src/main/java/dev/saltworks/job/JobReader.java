@@ -65,7 +65,7 @@ final class JobReader {
         Limits limits = Limits.read(settings);
         Decoding decoding = Decoding.read(
                 settings, PgpSpec.read(settings, surroundings), DumpSpec.read(settings, kind, paging, variables));
-        Columns columns = Columns.read(settings, derived, table);
+        Columns columns = Columns.read(settings, derived, table, zone);
         boolean fullFirstRun = settings.get(Key.DYNAMIC_FULL_LOAD).flag(true);
         if (!findings.faults.isEmpty()) {
             throw new RefusedException(

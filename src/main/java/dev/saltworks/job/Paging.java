@@ -51,8 +51,7 @@ public record Paging(
     public record Session(
             FieldPath field,
             @Nullable Pattern done,
-            @Nullable Pattern failed,
-            @Nullable String initial) implements Serializable {}
+            @Nullable Pattern failed) implements Serializable {}
 
     static Paging read(Settings settings, RequestSpec request) {
         Setting pagination = settings.get(Key.PAGINATION).only("fields", "initialvalues");
@@ -143,7 +142,6 @@ public record Paging(
         return new Session(
                 new FieldPath(key.get("name").required("Name the response's field that holds the cursor or status.")),
                 key.get("condition").only("regexp").get("regexp").regex(),
-                key.get("failCondition").only("regexp").get("regexp").regex(),
-                key.value().has("initValue") ? key.value().get("initValue").text() : null);
+                key.get("failCondition").only("regexp").get("regexp").regex());
     }
 }

@@ -17,8 +17,8 @@ public sealed interface Parameter extends Serializable {
     /** The low or high end of the window. */
     record Watermark(String name, boolean high, TimeFormat format) implements Parameter {}
 
-    /** Where paging stands. */
-    record Paged(String name, Role role) implements Parameter {}
+    /** Where paging stands. The cursor may have an initial value: any JSON, whose strings may hold variables. */
+    record Paged(String name, Role role, Json initial) implements Parameter {}
 
     /** An object made of other parameters. */
     record Group(String name, List<Parameter> members) implements Parameter {}
@@ -43,6 +43,8 @@ public sealed interface Parameter extends Serializable {
         flatten().forEach(part -> {
             if (part instanceof Constant constant) {
                 names.addAll(new Template(constant.first() + " " + constant.later()).variables());
+            } else if (part instanceof Paged paged) {
+                names.addAll(new Template(paged.initial().text()).variables());
             }
         });
         return names;

@@ -25,10 +25,10 @@ final class Parameters {
 
     private Parameters() {}
 
-    static List<Parameter> read(List<Setting> entries, ZoneId zone) {
+    static List<Parameter> read(List<Setting> entries, ZoneId zone, Json firstCursor) {
         Map<String, Parameter> parameters = new LinkedHashMap<>();
         for (Setting entry : entries) {
-            Parameter parameter = one(entry, zone);
+            Parameter parameter = one(entry, zone, firstCursor);
             if (parameters.put(parameter.name(), parameter) != null
                     && !parameter.name().isEmpty()) {
                 entry.fault("\"" + parameter.name() + "\" is defined twice. To send several values, give one"
@@ -38,7 +38,7 @@ final class Parameters {
         return List.copyOf(parameters.values());
     }
 
-    private static Parameter one(Setting entry, ZoneId zone) {
+    private static Parameter one(Setting entry, ZoneId zone, Json firstCursor) {
         entry.only("name", "type", "value", "watermark", "format", "pattern", "timezone");
         String name = entry.get("name").required("Give the parameter a name.");
         String type = entry.get("type").word("list", TYPES);
@@ -46,7 +46,8 @@ final class Parameters {
         return switch (type) {
             case "list" -> list(name, entry, value);
             case "object" ->
-                new Parameter.Group(name, read(value.value().isObject() ? List.of(value) : value.items(), zone));
+                new Parameter.Group(
+                        name, read(value.value().isObject() ? List.of(value) : value.items(), zone, firstCursor));
             case "watermark" -> watermark(name, entry, zone);
             case "primitive", "jsonobject", "jsonarray" -> {
                 if (value.value().isNull()) {
@@ -58,7 +59,11 @@ final class Parameters {
                 }
                 yield new Parameter.Constant(name, value.value(), value.value());
             }
-            default -> new Parameter.Paged(name, Parameter.Role.valueOf(type.toUpperCase(Locale.ROOT)));
+            default ->
+                new Parameter.Paged(
+                        name,
+                        Parameter.Role.valueOf(type.toUpperCase(Locale.ROOT)),
+                        type.equals("session") ? firstCursor : Json.NULL);
         };
     }
 

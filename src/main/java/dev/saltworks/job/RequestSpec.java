@@ -113,8 +113,10 @@ public record RequestSpec(
             }
             headers.put(name, new Template(value.text("")));
         });
-        List<Parameter> parameters =
-                Parameters.read(settings.get(Key.PARAMETERS).items(), zone);
+        List<Parameter> parameters = Parameters.read(
+                settings.get(Key.PARAMETERS).items(),
+                zone,
+                settings.get(Key.SESSION_KEY).value().get("initValue"));
         IdRange idRange = idRange(settings.get(Key.SPLIT_RANGE));
 
         Set<String> offered = new LinkedHashSet<>();

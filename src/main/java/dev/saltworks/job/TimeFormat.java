@@ -1,5 +1,6 @@
 package dev.saltworks.job;
 
+import dev.saltworks.schema.TimePatterns;
 import dev.saltworks.schema.Times;
 import dev.saltworks.schema.Values;
 import java.io.Serializable;
@@ -9,7 +10,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.joda.time.format.DateTimeFormat;
 import org.joda.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +65,7 @@ public record TimeFormat(Kind kind, String pattern, ZoneId zone) implements Seri
     }
 
     private DateTimeFormatter formatter() {
-        return DateTimeFormat.forPattern(pattern).withLocale(Locale.ENGLISH).withZone(Times.joda(zone));
+        return TimePatterns.formatter(pattern, zone);
     }
 
     /** The end is inclusive where a request's high bound is the last tick inside its window. */

@@ -48,7 +48,12 @@ final class Variables {
             if (parameter != null) {
                 List<String> longer =
                         Stream.concat(trail.stream(), Stream.of(name)).toList();
-                Setting definition = new Setting(Key.PARAMETERS.property, Json.NULL, place.findings());
+                Setting definition = new Setting(
+                        parameter instanceof Parameter.Paged
+                                ? Key.SESSION_KEY.property + ".initValue"
+                                : Key.PARAMETERS.property,
+                        Json.NULL,
+                        place.findings());
                 parameter.variables().forEach(inner -> use(definition, inner, longer));
             }
         }

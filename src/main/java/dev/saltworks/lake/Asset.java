@@ -286,10 +286,20 @@ public final class Asset {
                 .toList();
     }
 
-    public Json run(String runId) {
+    /** The run that last committed a job's state. */
+    public Optional<String> lastRun(String job) {
+        return Optional.ofNullable(head().jobs().get(job));
+    }
+
+    /** A run's record, which it leaves unless it is killed. */
+    public Optional<Json> findRun(String runId) {
         return Optional.of(runId)
                 .filter(id -> id.matches("[\\w-]+"))
-                .flatMap(id -> Stored.read(own("runs").child(id + ".json")))
+                .flatMap(id -> Stored.read(own("runs").child(id + ".json")));
+    }
+
+    public Json run(String runId) {
+        return findRun(runId)
                 .orElseThrow(() -> new FailedException(
                         "There is no run " + runId + " of " + path + ". Its job's page lists the runs."));
     }

@@ -133,6 +133,11 @@ public final class AssetWriter implements AutoCloseable {
         return Math.max(now.toEpochMilli(), head().extracted() + 1);
     }
 
+    /** The highest {@code dilExtractedDate} that has been published. */
+    public long lastExtractedDate() {
+        return head().extracted();
+    }
+
     /** By job, the run that last committed its state. */
     public Map<String, String> lastRuns() {
         return head().jobs();

@@ -4,6 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.VersionOrder;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -28,7 +29,7 @@ public final class Compaction {
      *
      * @param keyless rows whose whole key is null, which are all kept
      */
-    public record Deduplicated(long removed, long keyless) {}
+    public record Deduplicated(long removed, long keyless, List<String> warnings) {}
 
     public Compaction(Platform platform, AssetWriter writer) {
         this.platform = platform;
@@ -45,10 +46,10 @@ public final class Compaction {
         List<ColumnPath> keys = keyNames.stream()
                 .map(name -> ColumnPath.in(rows.schema(), name, "primaryKeys"))
                 .toList();
-        List<ColumnPath> order = Stream.concat(
+        List<DeltaField> order = Stream.concat(
                         orderNames.stream(),
                         Stream.of(Stamps.EXTRACTED, Stamps.WINDOW).filter(present::contains))
-                .map(name -> ColumnPath.in(rows.schema(), name, "deltaFields"))
+                .map(name -> deltaField(session, ColumnPath.in(rows.schema(), name, "deltaFields"), name))
                 .toList();
         if (order.isEmpty()) {
             throw new RefusedException("deltaFields: is missing, and " + asset.path() + " has no " + Stamps.EXTRACTED
@@ -66,11 +67,12 @@ public final class Compaction {
                                         keys.stream().map(ColumnPath::column).toArray(Column[]::new)))))
                 .first();
         long removed = active.rowCount() - counts.getLong(0) - counts.getLong(1);
+        Precedence precedence = new Precedence(session, keys, order);
         if (removed > 0) {
             asset.dataset().requireOpen(Instant.now());
             Column content = functions.xxhash64(functions.to_json(functions.struct(ColumnPath.all(rows.columns()))));
-            Dataset<Row> latest = new Precedence(session, keys, order, ZoneOffset.UTC)
-                    .latest(rows.where(functions.not(keyless)).withColumn(Precedence.ARRIVAL, content));
+            Dataset<Row> latest =
+                    precedence.latest(rows.where(functions.not(keyless)).withColumn(Precedence.ARRIVAL, content));
             Head head = writer.ledger().head();
             Origin origin = Origin.reworking("compact", arguments, active, head.upstream());
             Assets.replace(
@@ -79,7 +81,13 @@ public final class Compaction {
                     Provenance.next(asset, Optional.empty(), origin),
                     asset.states(head));
         }
-        return new Deduplicated(removed, counts.getLong(0));
+        return new Deduplicated(removed, counts.getLong(0), precedence.warnings());
+    }
+
+    private static DeltaField deltaField(SparkSession session, ColumnPath column, String name) {
+        return column.isText() && !name.equals(Stamps.WINDOW)
+                ? DeltaField.read(session, column, name, new VersionOrder(null, false, ZoneOffset.UTC), false)
+                : DeltaField.plain(column);
     }
 
     /** Merges the table's small files, which changes no row and makes no revision. Gives how many files it has before and after. */

@@ -37,6 +37,8 @@ public final class DeltaTable {
     private static final Map<String, String> INTERPRETED =
             Map.of("spark.sql.codegen.wholeStage", "false", "spark.sql.codegen.factoryMode", "NO_CODEGEN");
 
+    private static final long LARGE_RECORD = 256 << 10;
+
     private final SparkSession session;
     private final Place folder;
     /** Rows are written by the session that made them, which may be an application's, so these go with the write. */
@@ -97,6 +99,15 @@ public final class DeltaTable {
             INTERPRETED.forEach(session.conf()::set);
         } else if (storedRows > 0) {
             with(INTERPRETED, this::bytes);
+        }
+    }
+
+    /** Parquet looks at its buffer only every 100 rows at first, and keeps 128 MB of it, which large records cannot afford. */
+    public void expectRecordsOf(long largestBytes) {
+        if (largestBytes > LARGE_RECORD) {
+            session.conf().set("parquet.page.size.row.check.min", 1);
+            session.conf().set("parquet.page.size.row.check.max", 1);
+            session.conf().set("parquet.block.size", 16 << 20);
         }
     }
 

@@ -53,6 +53,9 @@ public record Location(String format, String uri, @Nullable Long version, Map<St
             if (!found.equals(size)) {
                 throw new FailedException("It was registered with " + size + ", and now has " + found + ".");
             }
+            if (RegisteredCsv.columns(this).isPresent()) {
+                return RegisteredCsv.rows(spark, this, schema);
+            }
             return (format.equals("parquet") ? reader(spark) : reader(spark).schema(schema))
                     .load(path())
                     .select(ColumnPath.all(schema.fieldNames()));

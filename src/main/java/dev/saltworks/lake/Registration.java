@@ -15,9 +15,12 @@ import dev.saltworks.store.Stored;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +37,7 @@ public final class Registration {
     private final Platform platform;
     private final SparkSession session;
     private final Map<String, String> options;
+    private final Set<String> warnings = new LinkedHashSet<>();
 
     /** The options are Spark's, for locations in CSV or JSON lines. */
     public Registration(Platform platform, Map<String, String> options) {
@@ -58,7 +62,10 @@ public final class Registration {
             AssetPath path, List<String> given, Optional<String> declared, Optional<Instant> dataTime) {
         Asset asset = Lake.of(platform).asset(path);
         asset.dataset().requireOpen(Instant.now());
-        List<Location> locations = given.stream().map(this::locate).toList();
+        Optional<StructType> types = declared.map(Registration::parse);
+        List<Location> locations = given.stream()
+                .map(each -> checked(locate(each), types.orElseGet(StructType::new), asset))
+                .toList();
         Location first = locations.get(0);
         StructType schema = reading(first, () -> {
             if (declared.isPresent() && !first.format().matches("csv|jsonl")) {
@@ -69,9 +76,9 @@ public final class Registration {
                     .set(
                             "spark.sql.sources.partitionColumnTypeInference.enabled",
                             first.format().equals("parquet"));
-            StructType found = first.reader(session).load(first.path()).schema();
-            return declared.map(columns -> whole(StructType.fromDDL(columns), found))
-                    .orElse(found);
+            StructType found = RegisteredCsv.columns(first)
+                    .orElseGet(() -> first.reader(session).load(first.path()).schema());
+            return types.map(columns -> whole(columns, found)).orElse(found);
         });
         asset.dataset().requireCompatible(schema);
         Row content = content(first, schema);
@@ -88,6 +95,30 @@ public final class Registration {
                     locations));
         }
         return asset.require(null);
+    }
+
+    /** What the files have that may be no rows. */
+    public Set<String> warnings() {
+        return warnings;
+    }
+
+    private static StructType parse(String columns) {
+        try {
+            return StructType.fromDDL(columns);
+        } catch (Exception e) { // Spark throws checked exceptions that it does not declare.
+            throw new RefusedException(
+                    "--schema: " + FailedException.explain(e) + " Write it as 'id BIGINT, day DATE'.");
+        }
+    }
+
+    private Location checked(Location location, StructType declared, Asset asset) {
+        List<String> stored = asset.dataset()
+                .schema()
+                .map(schema -> List.of(schema.fieldNames()))
+                .orElse(List.of());
+        return !location.format().equals("csv")
+                ? location
+                : reading(location, () -> RegisteredCsv.checked(session, location, declared, stored, warnings::add));
     }
 
     /** Spark would leave out what is not declared, and round to a declared scale. */
@@ -108,8 +139,10 @@ public final class Registration {
         Revision revision = loaded.revision();
         Asset asset = Lake.of(platform).asset(path);
         Row content = digest(loaded.rows());
-        List<Location> copies = given.stream().map(this::locate).toList();
-        copies.forEach(copy -> requireSame(copy, SparkTypes.fromJson(revision.schema()), content, path.toString()));
+        StructType schema = SparkTypes.fromJson(revision.schema());
+        List<Location> copies =
+                given.stream().map(each -> checked(locate(each), schema, asset)).toList();
+        copies.forEach(copy -> requireSame(copy, schema, content, path.toString()));
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {
             Place folder = asset.copiesOf(revision.number());
             copies.stream()
@@ -131,12 +164,7 @@ public final class Registration {
     }
 
     private Row content(Location location, StructType schema) {
-        return reading(location, () -> {
-            if (location.format().equals("csv")) {
-                CsvCheck.require(session, location, Place.of(location.uri(), platform::hadoop), schema);
-            }
-            return digest(location.open(session, schema, true));
-        });
+        return reading(location, () -> digest(location.open(session, schema, true)));
     }
 
     /** The count, and a sum that does not depend on the rows' order. It reads every value, so a malformed one shows now. */
@@ -153,7 +181,7 @@ public final class Registration {
             throw new RefusedException(
                     location.uri() + " cannot be read as " + location.format() + ". " + FailedException.explain(e)
                             + (location.format().equals("csv")
-                                    ? " Its first line must be the header, and every row as wide."
+                                    ? " It needs a header, and every row as wide."
                                     : location.format().equals("jsonl") ? " Each line must be one JSON object." : ""));
         }
     }
@@ -171,7 +199,7 @@ public final class Registration {
                     place
                             + " belongs to an asset, whose old files are deleted in time. Copy its rows with the sql application.");
         }
-        String format = named.matches() ? named.group(1).replaceFirst("^json$", "jsonl") : Sniffer.format(place);
+        String format = named.matches() ? named.group(1).replaceFirst("^json$", "jsonl") : DataFiles.format(place);
         if (format.equals(Location.DELTA)) {
             return Location.ofTable(
                     place.uri(),
@@ -185,13 +213,22 @@ public final class Registration {
         }
         try {
             return new Location(
-                    format,
-                    place.uri(),
-                    null,
-                    Sniffer.options(format, place, options),
-                    Location.sizeOf(session, place.uri()));
+                    format, place.uri(), null, options(format, place), Location.sizeOf(session, place.uri()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** How Spark must read the files, so that no value is changed or dropped. */
+    private Map<String, String> options(String format, Place place) throws IOException {
+        if (format.equals("parquet")) {
+            return Map.of("mergeSchema", "true");
+        }
+        if (format.equals("csv")) {
+            return RegisteredCsv.options(place, options);
+        }
+        Map<String, String> json = new TreeMap<>(Map.of("mode", "FAILFAST", "prefersDecimal", "true"));
+        json.putAll(options);
+        return json;
     }
 }

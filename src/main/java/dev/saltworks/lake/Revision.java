@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
+import dev.saltworks.schema.SparkTypes;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * One published state of an asset.
@@ -26,6 +28,14 @@ public record Revision(
 
     public List<AssetPath> upstream() {
         return provenance.origin().upstream();
+    }
+
+    /** What the source calls its top-level columns. */
+    public Stream<String> sourceNames() {
+        return schema.get("fields").items().stream()
+                .map(field -> field.get("metadata")
+                        .get(SparkTypes.SOURCE)
+                        .text(field.get("name").text()));
     }
 
     Json toJson() {

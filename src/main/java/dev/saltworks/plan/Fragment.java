@@ -1,6 +1,7 @@
 package dev.saltworks.plan;
 
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,17 +22,30 @@ public record Fragment(
         @Nullable Trail trail,
         double expected,
         boolean weighed,
-        LoopGuard guard)
+        LoopGuard guard,
+        PageSeam seam)
         implements Serializable {
     public static final long OPEN = Long.MAX_VALUE;
 
+    public Fragment {
+        // A journal need not have one.
+        seam = Objects.requireNonNullElse(seam, PageSeam.START);
+    }
+
     public static Fragment unread(Query query, double expected) {
-        return new Fragment(query, Position.START, OPEN, 0, null, null, expected, false, LoopGuard.NEW);
+        return new Fragment(query, Position.START, OPEN, 0, null, null, expected, false, LoopGuard.NEW, PageSeam.START);
     }
 
     /** The same unread fragment, with the pages that the source says it has. */
     public Fragment weighing(double pages) {
-        return new Fragment(query, at, end, step, total, trail, pages, true, guard);
+        return new Fragment(query, at, end, step, total, trail, pages, true, guard, seam);
+    }
+
+    /** The same fragment, whose next request may have reached the source before. */
+    public Fragment asRepeated() {
+        return isUnread()
+                ? this
+                : new Fragment(query, at.asRepeated(), end, step, total, trail, expected, weighed, guard, seam);
     }
 
     public boolean isUnread() {
@@ -39,10 +53,20 @@ public record Fragment(
     }
 
     /** The same fragment, a page further on. */
-    public Fragment movedTo(Position next, @Nullable Long said, @Nullable Trail seen, LoopGuard marks) {
+    public Fragment movedTo(
+            Position next, @Nullable Long said, @Nullable Trail seen, LoopGuard marks, PageSeam ending) {
         long rows = next.rows() - at.rows();
         return new Fragment(
-                query, next, end, Math.max(step, rows), said == null ? total : said, seen, expected, weighed, marks);
+                query,
+                next,
+                end,
+                Math.max(step, rows),
+                said == null ? total : said,
+                seen,
+                expected,
+                weighed,
+                marks,
+                ending);
     }
 
     /** Whether nothing but the pages read so far speaks of its size. */

@@ -22,14 +22,21 @@ public final class Planner {
     private final long now;
     private final Windows windows;
     private final @Nullable String backfill;
+    private final Map<Unit, Intervals> done;
 
-    private Planner(Schedule schedule, JobState state, Instant now) {
+    private Planner(Schedule schedule, JobState state, Instant now, Map<Unit, Intervals> done) {
         this.schedule = schedule;
         this.state = state;
         this.now = now.toEpochMilli();
         this.windows = new Windows(schedule, now);
+        this.backfill = backfillRange(schedule, now);
+        this.done = done;
+    }
+
+    /** What the progress of a backfill is kept under; null for an ordinary run. */
+    public static @Nullable String backfillRange(Schedule schedule, Instant now) {
         Bound to = schedule.watermarks().to();
-        this.backfill = schedule.backfill()
+        return schedule.backfill()
                 ? Instant.ofEpochMilli(schedule.watermarks().from().at(now)) + "/"
                         + (to.isRelative() ? to.text() : Instant.ofEpochMilli(to.at(now)))
                 : null;
@@ -38,10 +45,12 @@ public final class Planner {
     /**
      * Plans a run.
      *
+     * @param done time that is not to be read again, whatever is due
      * @throws RefusedException if the units are too many or too few, or a snapshot could not be read whole
      */
-    public static Plan plan(Schedule schedule, List<Unit> units, JobState state, Instant now) {
-        return new Planner(schedule, state, now).plan(units);
+    public static Plan plan(
+            Schedule schedule, List<Unit> units, JobState state, Instant now, Map<Unit, Intervals> done) {
+        return new Planner(schedule, state, now, done).plan(units);
     }
 
     /** Each unit over each window, whatever has been read: where a source that lists its own units is to look. */
@@ -55,8 +64,9 @@ public final class Planner {
     }
 
     /** Plans a run over what a source has listed. Due is each edition that has not been read, or all in a backfill's range. */
-    public static Plan planListed(Schedule schedule, List<WorkUnit> listed, JobState state, Instant now) {
-        Planner planner = new Planner(schedule, state, now);
+    public static Plan planListed(
+            Schedule schedule, List<WorkUnit> listed, JobState state, Instant now, Map<Unit, Intervals> done) {
+        Planner planner = new Planner(schedule, state, now, done);
         List<WorkUnit> work = listed.stream()
                 .filter(planner::isDue)
                 .sorted(Comparator.comparingLong(unit -> unit.interval().low()))
@@ -71,7 +81,11 @@ public final class Planner {
         return backfill == null
                 ? schedule.snapshot() || !known.has(listed)
                 : windows.range().overlaps(listed.interval())
-                        && !known.backfilled(backfill).overlaps(listed.interval());
+                        && !known.backfilled(backfill).plus(done(listed.unit())).overlaps(listed.interval());
+    }
+
+    private Intervals done(Unit unit) {
+        return done.getOrDefault(unit, Intervals.NONE);
     }
 
     static void requireFew(long count) {
@@ -87,7 +101,7 @@ public final class Planner {
         if ((long) units.size() * windows.touching(windows.range()).size() > MOST_UNITS) {
             long count = 0;
             for (Unit unit : units) {
-                count += cut(unit, due(state.of(unit))).size();
+                count += cut(unit, due(state.of(unit)).minus(done(unit))).size();
                 requireFew(count);
             }
         }
@@ -95,7 +109,7 @@ public final class Planner {
         Map<Unit, Intervals> rereads = new HashMap<>();
         for (Unit unit : units) {
             UnitState known = state.of(unit);
-            Intervals due = due(known);
+            Intervals due = due(known).minus(done(unit));
             cut(unit, due).forEach(interval -> work.add(new WorkUnit(unit, interval)));
             Intervals again = due.intersect(known.covered());
             if (!again.isEmpty() && !schedule.readsAll() && backfill == null) {

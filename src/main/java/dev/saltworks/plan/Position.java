@@ -1,6 +1,7 @@
 package dev.saltworks.plan;
 
 import java.io.Serializable;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param pages how many pages come before it
  * @param rows how many rows come before it
  * @param token a cursor or a next address, with any secret in it masked
+ * @param tokenIsJson whether the cursor is the JSON of a number, an array or an object, and not text
+ * @param tokenKind what the query's tokens have shown themselves to be; null before the first
+ * @param fields hashes of the names that the last page with rows had, by which a notice is told from a page
+ * @param repeated whether this very request may have reached the source before
  */
 public record Position(
         long pages,
@@ -16,9 +21,34 @@ public record Position(
         @Nullable Long offset,
         @Nullable Long size,
         @Nullable Long number,
-        @Nullable String token)
+        @Nullable String token,
+        boolean tokenIsJson,
+        @Nullable TokenKind tokenKind,
+        @Nullable Set<Integer> fields,
+        boolean repeated)
         implements Serializable {
-    public static final Position START = new Position(0, 0, null, null, null, null);
+    public static final Position START = new Position(0, 0, null, null, null);
+
+    /** One without a token. */
+    public Position(long pages, long rows, @Nullable Long offset, @Nullable Long size, @Nullable Long number) {
+        this(pages, rows, offset, size, number, null, false, null, null, false);
+    }
+
+    public Position withToken(String next, boolean isJson, TokenKind kind) {
+        return new Position(pages, rows, offset, size, number, next, isJson, kind, fields, repeated);
+    }
+
+    public Position withFields(@Nullable Set<Integer> names) {
+        return new Position(pages, rows, offset, size, number, token, tokenIsJson, tokenKind, names, repeated);
+    }
+
+    public Position asRepeated() {
+        return new Position(pages, rows, offset, size, number, token, tokenIsJson, tokenKind, fields, true);
+    }
+
+    public boolean isScroll() {
+        return tokenKind == TokenKind.SCROLL;
+    }
 
     /** How far in it is: in rows where the source takes an offset, else in pages. */
     public long index() {
@@ -33,6 +63,10 @@ public record Position(
                 offset == null ? null : offset + count * step,
                 size,
                 number == null ? null : number + count,
-                token);
+                token,
+                tokenIsJson,
+                tokenKind,
+                fields,
+                repeated);
     }
 }

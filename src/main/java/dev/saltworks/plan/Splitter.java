@@ -77,7 +77,16 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
                             .skip(pages * (i + 1) / pieces, fragment.step())
                             .index();
             cut.add(new Fragment(
-                    fragment.query(), from, end, fragment.step(), fragment.total(), null, 0, false, fragment.guard()));
+                    fragment.query(),
+                    from,
+                    end,
+                    fragment.step(),
+                    fragment.total(),
+                    null,
+                    0,
+                    false,
+                    fragment.guard(),
+                    PageSeam.START));
         }
         return cut;
     }

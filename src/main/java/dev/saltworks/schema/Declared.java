@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * What a job says about its columns.
  *
  * @param types by dotted path of source names, with {@code []} after an array: {@code lines[].price}
+ * @param formats by path, how the text of a time or a number is written
  * @param closed the paths, "" for the top, whose undeclared members are left out
  * @param kept the paths that stay even there
  * @param keys the top-level source names that keep their own name where names collide
@@ -17,13 +18,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record Declared(
         Map<String, Type> types,
+        Map<String, ValueFormat> formats,
         Set<String> closed,
         Set<String> kept,
         Set<String> keys,
         @Nullable Pattern cleansing,
         String replacement)
         implements Serializable {
-    public static final Declared NOTHING = new Declared(Map.of(), Set.of(), Set.of(), Set.of(), null, "_");
+    public static final Declared NOTHING = new Declared(Map.of(), Map.of(), Set.of(), Set.of(), Set.of(), null, "_");
 
     boolean leavesOut(String parent, String member) {
         String path = path(parent, member);

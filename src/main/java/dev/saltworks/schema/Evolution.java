@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -20,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 public final class Evolution {
     private static final int MOST_NAMED = 20;
 
+    /** Spark's planning time grows faster than the columns: 2,000 take minutes. */
+    private static final int MANY_MEMBERS = 200;
+
+    private static final int MANY_COLUMNS = 1_000;
+
     private final Declared declared;
     private final Supplier<Shape> readStored;
     private final List<String> widened = new ArrayList<>();
@@ -27,13 +33,17 @@ public final class Evolution {
     private final List<String> leftOut = new ArrayList<>();
     private @Nullable Shape stored;
     private int columns;
+    private String widestPath = "";
+    private int widest;
+    private int newAtTop;
 
     /**
      * The outcome.
      *
      * @param widened the changed types, for a person; if there is any, the stored rows must be rewritten
+     * @param tooWide a warning if the columns are so many that writing them is slow
      */
-    public record Result(Struct columns, List<String> widened, List<String> warnings) {}
+    public record Result(Struct columns, List<String> widened, List<String> warnings, Optional<String> tooWide) {}
 
     private Evolution(Declared declared, Supplier<Shape> readStored) {
         this.declared = declared;
@@ -54,7 +64,21 @@ public final class Evolution {
                     + (evolution.leftOut.size() > MOST_NAMED ? " and more" : "")
                     + ". Set ms.enable.schema.based.filtering=false to keep them.");
         }
-        return new Result(columns, evolution.widened, evolution.warnings);
+        return new Result(columns, evolution.widened, evolution.warnings, evolution.tooWide(existing));
+    }
+
+    private Optional<String> tooWide(Struct existing) {
+        String slow = "The table has " + columns + " columns, which makes every run slow. ";
+        if (widest >= MANY_MEMBERS || (columns >= MANY_COLUMNS && widest > MOST_NAMED)) {
+            String path = widestPath.replace("[]", "");
+            return Optional.of(slow + "\"" + path + "\" has " + widest
+                    + " members; if its keys are open-ended, keep it as JSON text with sw.json.fields=" + path
+                    + (existing.fields().isEmpty() ? "" : ", in a new major version in sw.asset") + ".");
+        }
+        return Optional.of(
+                        slow
+                                + "If the records' keys are open-ended, list the wanted ones in ms.output.schema, or point ms.data.field one level higher and name their object in sw.json.fields.")
+                .filter(warning -> newAtTop >= MANY_MEMBERS);
     }
 
     /** The descent leads from the shape of whole rows to the shape at this path. */
@@ -82,6 +106,15 @@ public final class Evolution {
 
         Map<String, Field> old = new HashMap<>();
         existing.fields().forEach(field -> old.put(field.source(), field));
+        if (path.isEmpty()) {
+            newAtTop = (int) sources.stream()
+                    .filter(source ->
+                            !old.containsKey(source) && !declared.types().containsKey(source))
+                    .count();
+        } else if (sources.size() > widest && !declared.closed().contains(path)) {
+            widest = sources.size();
+            widestPath = path;
+        }
         Map<String, String> names = Names.give(
                 sources.stream().filter(source -> !old.containsKey(source)).toList(),
                 existing,

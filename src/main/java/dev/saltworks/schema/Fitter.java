@@ -10,29 +10,32 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.spark.sql.RowFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Fits records into columns. A value goes in only if it would come out the same; any other is rescued by its path. */
 public final class Fitter {
     private final Node root;
-    private final ZoneId zone;
+
+    /** For values that are to go in as they are. */
+    public Fitter(Struct columns) {
+        this(columns, Declared.NOTHING, null, ZoneOffset.UTC);
+    }
 
     /**
-     * Prepares for one set of columns.
+     * For records whose text may spell a number, a flag or a time.
      *
-     * @param lenient the paths where text may be read as the number, flag or time that it spells
+     * @param csv null unless the records come from CSV
      * @param zone for times that name none
      */
-    public Fitter(Struct columns, Set<String> lenient, ZoneId zone) {
-        this.root = new Node(columns, "", lenient);
-        this.zone = zone;
+    public Fitter(Struct columns, Declared declared, @Nullable CsvCells csv, ZoneId zone) {
+        this.root = new Node(columns, "", (path, type) -> new ValueReader(type, path, declared, csv, zone));
     }
 
     /** The record's values in Spark's Java types, followed by some free cells. Misfits are put into the map. */
@@ -67,43 +70,25 @@ public final class Fitter {
                 fitted = elements;
             }
         } else {
-            fitted = scalar(node.type, node.lenient ? spelt(node.type, value) : value);
+            Object read = node.reader.read(value);
+            fitted = scalar(node.type, read);
+            if (fitted == null && node.type == Scalar.TIMESTAMP && read instanceof Instant time) {
+                // The column ends at microseconds. It gets those, and the value is rescued whole.
+                rescue(path, value, rescued);
+                return time.truncatedTo(ChronoUnit.MICROS);
+            }
         }
         if (fitted == null) {
-            String free = path;
-            while (rescued.putIfAbsent(free, value) != null) {
-                free += "_"; // {"a.b": 1} and {"a": {"b": 2}} have one path.
-            }
+            rescue(path, value, rescued);
         }
         return fitted;
     }
 
-    /** What the text spells in the column's type, or the value as it is. */
-    private Object spelt(Type type, Object value) {
-        Object read = null;
-        if (value instanceof String text && type != Scalar.STRING) {
-            if (type == Scalar.BOOLEAN) {
-                read = text.matches("(?i)true|false") ? Boolean.valueOf(text) : null;
-            } else if (type == Scalar.TIMESTAMP) {
-                read = Times.parse(text.strip(), zone);
-            } else if (type == Scalar.DATE) {
-                Instant day = text.length() == 10 ? Times.parse(text, ZoneOffset.UTC) : null;
-                read = day == null ? null : LocalDate.ofInstant(day, ZoneOffset.UTC);
-            } else if (type == Scalar.BINARY) {
-                read = text.length() % 4 == 0 && text.matches("[A-Za-z0-9+/]*={0,2}")
-                        ? Base64.getDecoder().decode(text)
-                        : null;
-            } else {
-                read = Values.number(text.strip());
-            }
-        } else if (value instanceof Long number && type == Scalar.TIMESTAMP) {
-            read = Times.ofEpoch(number);
-        } else if (value instanceof LocalDateTime time && type == Scalar.TIMESTAMP) {
-            read = time.atZone(zone).toInstant();
-        } else if (value instanceof Long number && type == Scalar.BOOLEAN && (number == 0 || number == 1)) {
-            read = number == 1;
+    private static void rescue(String path, Object value, Map<String, Object> rescued) {
+        String free = path;
+        while (rescued.putIfAbsent(free, value) != null) {
+            free += "_"; // {"a.b": 1} and {"a": {"b": 2}} have one path.
         }
-        return read == null ? value : read;
     }
 
     private static @Nullable Object scalar(Type type, Object value) {
@@ -145,20 +130,20 @@ public final class Fitter {
     /** A type with its members indexed by source name. */
     private static final class Node {
         final Type type;
-        final boolean lenient;
+        final ValueReader reader;
         final List<Node> children = new ArrayList<>();
         final Map<Object, Integer> indexes = new HashMap<>();
 
-        Node(Type type, String path, Set<String> lenientPaths) {
+        Node(Type type, String path, BiFunction<String, Type, ValueReader> readers) {
             this.type = type;
-            this.lenient = lenientPaths.contains(path);
+            this.reader = readers.apply(path, type);
             if (type instanceof Struct struct) {
                 for (Field field : struct.fields()) {
                     indexes.put(field.source(), children.size());
-                    children.add(new Node(field.type(), Declared.path(path, field.source()), lenientPaths));
+                    children.add(new Node(field.type(), Declared.path(path, field.source()), readers));
                 }
             } else if (type instanceof Type.Array array) {
-                children.add(new Node(array.element(), path + "[]", lenientPaths));
+                children.add(new Node(array.element(), path + "[]", readers));
             }
         }
     }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Between Spark's types and rows, and the types and plain values of this package. */
 public final class SparkTypes {
     /** The column metadata that holds a renamed column's source name. It commits with the schema, so it cannot drift. */
-    private static final String SOURCE = "saltworks.source";
+    public static final String SOURCE = "saltworks.source";
 
     private static final Map<Scalar, DataType> SCALARS = Map.of(
             Scalar.BOOLEAN,

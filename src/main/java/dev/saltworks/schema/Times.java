@@ -1,5 +1,6 @@
 package dev.saltworks.schema;
 
+import java.math.BigDecimal;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -45,13 +46,16 @@ public final class Times {
 
     /** An epoch count in seconds, milliseconds, microseconds or nanoseconds: the first that gives a year before 5138. */
     public static Instant ofEpoch(long count) {
-        long size = count == Long.MIN_VALUE ? Long.MAX_VALUE : Math.abs(count);
-        ChronoUnit unit = size < 100_000_000_000L
-                ? ChronoUnit.SECONDS
-                : size < 100_000_000_000_000L
-                        ? ChronoUnit.MILLIS
-                        : size < 100_000_000_000_000_000L ? ChronoUnit.MICROS : ChronoUnit.NANOS;
-        return Instant.EPOCH.plus(count, unit);
+        return ofEpoch(BigDecimal.valueOf(count));
+    }
+
+    /** As {@link #ofEpoch(long)}, for a count of up to 19 digits that may have a fraction. */
+    static Instant ofEpoch(BigDecimal count) {
+        int digits = count.precision() - count.scale();
+        BigDecimal seconds = count.movePointLeft(digits <= 11 ? 0 : digits <= 14 ? 3 : digits <= 17 ? 6 : 9);
+        return Instant.ofEpochSecond(
+                seconds.longValue(),
+                seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
     }
 
     /** A zone by its name, its offset, or one of Java's short names such as PST. */
@@ -60,7 +64,7 @@ public final class Times {
     }
 
     /** The same zone for Joda, whose own conversion takes an offset that is written as UTC+05:00 for UTC. */
-    public static DateTimeZone joda(ZoneId zone) {
+    static DateTimeZone joda(ZoneId zone) {
         return !zone.getId().contains("/") && zone.normalized() instanceof ZoneOffset offset
                 ? DateTimeZone.forOffsetMillis(offset.getTotalSeconds() * 1000)
                 : DateTimeZone.forTimeZone(TimeZone.getTimeZone(zone));

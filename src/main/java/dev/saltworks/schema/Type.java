@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A column's type. */
 public sealed interface Type extends Serializable {
@@ -21,6 +22,14 @@ public sealed interface Type extends Serializable {
         return words.length > 1
                 ? new Decimal(Integer.parseInt(words[1]), Integer.parseInt(words[2]))
                 : Scalar.valueOf(text.toUpperCase(Locale.ROOT));
+    }
+
+    static boolean isNumber(@Nullable Type type) {
+        return type == Scalar.LONG || type == Scalar.DOUBLE || type instanceof Decimal;
+    }
+
+    static boolean isTime(@Nullable Type type) {
+        return type == Scalar.DATE || type == Scalar.TIMESTAMP || type == Scalar.TIMESTAMP_NTZ;
     }
 
     enum Scalar implements Type {

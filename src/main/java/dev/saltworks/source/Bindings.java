@@ -1,5 +1,6 @@
 package dev.saltworks.source;
 
+import dev.saltworks.api.Json;
 import dev.saltworks.job.FileSpec;
 import dev.saltworks.job.Job;
 import dev.saltworks.job.Paging;
@@ -88,12 +89,12 @@ public final class Bindings {
             group.members().forEach(member -> members.computeIfAbsent(member.name(), name -> value(member)));
             return members;
         }
-        return paged(((Parameter.Paged) parameter).role());
+        return paged((Parameter.Paged) parameter);
     }
 
-    private @Nullable Object paged(Parameter.Role role) {
+    private @Nullable Object paged(Parameter.Paged parameter) {
         Paging paging = job.paging();
-        return switch (role) {
+        return switch (parameter.role()) {
             case PAGESTART ->
                 at.offset() != null ? at.offset() : paging.offset().initial();
             case PAGENO -> at.number() != null ? at.number() : paging.number().initial();
@@ -103,21 +104,30 @@ public final class Bindings {
                 boolean trim = size != null && paging.style() == Paging.Style.OFFSET && at.rows() < paging.cap();
                 yield size != null && trim ? (Long) Math.min(size, paging.cap() - at.rows()) : size;
             }
-            case SESSION -> {
-                if (at.token() != null && paging.style() == Paging.Style.CURSOR) {
-                    yield grant.secrets().unmask(at.token());
-                }
-                yield paging.session() == null ? null : paging.session().initial();
-            }
+            case SESSION -> cursor(parameter.initial());
         };
     }
 
-    /** Variables fill strings and never change the shape, but a member that is one variable without a value is left out. */
+    /** Text, or else a {@link Json}, which a JSON body takes as it is and any other place as one text. */
+    private @Nullable Object cursor(Json initial) {
+        if (at.token() != null && job.paging().style() == Paging.Style.CURSOR) {
+            String token = grant.secrets().unmask(at.token());
+            return at.tokenIsJson() ? Json.parse(token) : token;
+        }
+        Object first = fill(initial.value());
+        return first == null || first instanceof String ? first : Json.of(first);
+    }
+
+    /** Variables fill strings and never change the shape, but a member that is one variable without a value is left out, and a cursor keeps its type. */
     private @Nullable Object fill(@Nullable Object value) {
         if (value instanceof String text) {
             Template template = new Template(text);
             Optional<String> sole = template.soleVariable();
-            return sole.isPresent() ? text(sole.get()) : render(template);
+            if (sole.isEmpty()) {
+                return render(template);
+            }
+            Object inner = value(sole.get());
+            return inner == null || inner instanceof Json ? inner : Values.text(inner);
         }
         if (value instanceof Map<?, ?> members) {
             Map<String, Object> filled = new LinkedHashMap<>();

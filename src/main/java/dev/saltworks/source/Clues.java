@@ -71,6 +71,13 @@ public final class Clues {
         return lists;
     }
 
+    /** Every value and list that lies in no list, by its path. */
+    public Map<String, Object> values() {
+        Map<String, Object> values = new LinkedHashMap<>(leaves);
+        values.putAll(lists);
+        return values;
+    }
+
     public boolean linksToNext() {
         return headers.getOrDefault("link", "").matches(".*rel=\"?next.*");
     }
@@ -99,12 +106,15 @@ public final class Clues {
                 .or(() -> first(leaves, END, Boolean.class::isInstance).map(path -> "!" + path));
     }
 
-    /** What says that a first page of so many rows is not the last. */
-    public Optional<String> ofMorePages(long rows) {
-        Map<String, Object> near = new LinkedHashMap<>(leaves);
-        near.keySet().removeIf(path -> !isAboutThePage(path));
-        near.putAll(headers);
-        Optional<String> flag = first(near, MORE, Boolean.TRUE::equals);
+    /** A flag that says that more pages follow. */
+    public Optional<String> flagOfMorePages() {
+        return first(aboutThePage(), MORE, Boolean.TRUE::equals);
+    }
+
+    /** What says that a page of so many rows is not the last. Counts say so only of a first page. */
+    public Optional<String> ofMorePages(long rows, boolean firstPage) {
+        Map<String, Object> near = aboutThePage();
+        Optional<String> flag = flagOfMorePages();
         if (flag.isPresent()) {
             return flag;
         }
@@ -116,8 +126,16 @@ public final class Clues {
         return linksToNext()
                 ? Optional.of("Link")
                 : first(near, NEXT, value -> !value.toString().matches("|false|0|-1"))
-                        .or(() -> first(near, PAGES, above(1)))
-                        .or(() -> first(near, TOTAL, above(rows)));
+                        .or(() -> firstPage
+                                ? first(near, PAGES, above(1)).or(() -> first(near, TOTAL, above(rows)))
+                                : Optional.empty());
+    }
+
+    private Map<String, Object> aboutThePage() {
+        Map<String, Object> near = new LinkedHashMap<>(leaves);
+        near.keySet().removeIf(path -> !isAboutThePage(path));
+        near.putAll(headers);
+        return near;
     }
 
     /** It lies at the top, beside the records, or in a member that is named for paging. */

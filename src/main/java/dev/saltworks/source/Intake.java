@@ -6,6 +6,8 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.Decoder;
+import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.format.GzipMembers;
 import dev.saltworks.format.Pgp;
 import dev.saltworks.format.Wrapping;
 import dev.saltworks.job.Decoding;
@@ -23,12 +25,10 @@ import java.security.MessageDigest;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,19 +36,22 @@ import org.jspecify.annotations.Nullable;
  *
  * @param folder where files are landed; null if nothing may be written
  */
-public record Intake(Decoding decoding, @Nullable Place folder) implements Serializable {
+public record Intake(
+        Decoding decoding,
+        ExpectedColumns expected,
+        @Nullable Place folder) implements Serializable {
     private static final int HEAD = 64;
 
     /** The same, for a preview. */
     public Intake dry() {
-        return new Intake(decoding, null);
+        return new Intake(decoding, expected, null);
     }
 
     /** Reads to the end, as {@link Decoder#read} does. */
     public Body read(InputStream in, String contentType, String name, Bindings bindings) throws IOException {
         DumpSpec dump = decoding.dump();
         return dump == null
-                ? Decoder.read(in, contentType, name, decoding, List.of())
+                ? Decoder.read(in, contentType, name, decoding, expected)
                 : land(in, dump, target(dump, bindings));
     }
 
@@ -110,8 +113,7 @@ public record Intake(Decoding decoding, @Nullable Place folder) implements Seria
     private void unwrap(InputStream raw, DumpSpec dump, Pgp.Reading reading) throws IOException {
         Pgp.Reading unzipping = clear -> {
             BufferedInputStream in = new BufferedInputStream(clear);
-            reading.read(
-                    dump.gunzips() && wrapping(in) == Wrapping.GZIP ? new GzipCompressorInputStream(in, true) : in);
+            reading.read(dump.gunzips() && wrapping(in) == Wrapping.GZIP ? new GzipMembers(in) : in);
         };
         BufferedInputStream in = new BufferedInputStream(raw);
         if (decoding.pgp() != null && wrapping(in) == Wrapping.PGP) {

@@ -12,7 +12,9 @@ public final class RequestFailure extends FailedException {
         /** The source is down or denies access, whatever is asked. */
         UNAVAILABLE,
         /** The source turns this very request down, as it does an expired cursor. */
-        REJECTED
+        REJECTED,
+        /** The source may have moved on, as a scroll does with each request. Only reading the query from its start is safe. */
+        PLACE_LOST
     }
 
     private final Kind kind;

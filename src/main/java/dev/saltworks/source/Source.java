@@ -63,7 +63,12 @@ public interface Source extends Serializable {
             return OptionalDouble.empty();
         }
 
-        /** Breaks off the request in flight. This alone may be called from another thread, also after {@link #close}. */
+        /** A page's request for a person, without secrets. It may be called from any thread. */
+        default String describe(WorkUnit work, Query query, Position at) {
+            return work.toString();
+        }
+
+        /** Breaks off the request in flight. It may be called from another thread, also after {@link #close}. */
         void cancel();
 
         @Override

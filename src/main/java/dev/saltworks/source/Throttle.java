@@ -1,6 +1,8 @@
 package dev.saltworks.source;
 
 import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
@@ -18,6 +20,7 @@ public final class Throttle {
     private final Object wire = new Object();
     private final LongAdder requests = new LongAdder();
     private final LongAdder retries = new LongAdder();
+    private final Map<Thread, Double> enteredAt = new HashMap<>();
     private int connections;
     private double interval;
     private int inFlight;
@@ -67,6 +70,7 @@ public final class Throttle {
                     wait = 0;
                 } else if (wait <= 0) {
                     inFlight++;
+                    enteredAt.put(Thread.currentThread(), now);
                     // A turn that is taken a little late does not put off the next.
                     nextTurn = Math.max(nextTurn, now - interval * (1 - SPACING)) + interval;
                     return new Ticket(slowdowns, connections);
@@ -87,7 +91,14 @@ public final class Throttle {
 
     public synchronized void leave() {
         inFlight--;
+        enteredAt.remove(Thread.currentThread());
         notifyAll();
+    }
+
+    /** For how many milliseconds a thread's request has been in flight; 0 if it has none. */
+    public synchronized double inFlightFor(Thread thread) {
+        double now = waiter.now();
+        return now - enteredAt.getOrDefault(thread, now);
     }
 
     /** To be called as each request goes onto the wire, redirects and the HTTP client's own repeats included. */

@@ -31,7 +31,11 @@ import org.junit.jupiter.api.io.TempDir;
 class IngestCasesTest {
     @TestFactory
     Stream<DynamicTest> eachCaseIngestsAsWritten(@TempDir Path folder) throws IOException {
-        return Cases.each("ingests.json", folder, (theCase, space, server) -> {
+        return ingest("ingests.json", folder);
+    }
+
+    static Stream<DynamicTest> ingest(String file, Path folder) throws IOException {
+        return Cases.each(file, folder, (theCase, space, server) -> {
             for (Json step : theCase.get("runs").items()) {
                 Script script = new Script(step.get("exchanges").items(), server);
                 Json result = space.ingest(Cases.job(theCase, step, server), step.get("now"));
@@ -45,6 +49,7 @@ class IngestCasesTest {
     private static void checkResult(Json expect, Json result, Workspace space) {
         assertStatus(expect.get("status").text(), result);
         expect.get("mentions").items().forEach(text -> assertHolds(text.text(), result.get("errors")));
+        expect.get("says").items().forEach(text -> assertHolds(text.text(), result + " " + space.said));
         if (expect.has("warns")) {
             assertFalse(result.get("warnings").items().isEmpty(), "no warning");
         }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.zip.GZIPOutputStream;
 
 /** Decodes bodies for tests. */
@@ -22,7 +23,8 @@ final class Bodies {
                 contentType,
                 "items",
                 Jobs.of(properties).decoding(),
-                List.of());
+                new ExpectedColumns(
+                        Set.copyOf(Jobs.of(properties).decoding().csv().keys()), Set.of()));
     }
 
     static Json records(byte[] bytes, String contentType, String properties) throws IOException {

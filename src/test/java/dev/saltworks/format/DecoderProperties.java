@@ -54,7 +54,10 @@ class DecoderProperties {
         Json expected = Json.parse(array);
         String lines = expected.items().stream().map(Json::toString).collect(Collectors.joining("\r\n"));
         assertEquals(expected, Bodies.records(array, "application/json", "{}"));
-        assertEquals(expected, Bodies.records(Bodies.gzip(lines.getBytes(UTF_8)), "", "{}"));
+        // One empty object by itself stands for an empty list.
+        assertEquals(
+                lines.equals("{}") ? Json.of(List.of()) : expected,
+                Bodies.records(Bodies.gzip(lines.getBytes(UTF_8)), "", "{}"));
         assertEquals(
                 expected,
                 Bodies.records(

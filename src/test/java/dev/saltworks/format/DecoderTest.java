@@ -24,6 +24,7 @@ import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecordBuilder;
+import org.apache.commons.lang3.ArrayUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -55,7 +56,7 @@ class DecoderTest {
             {"error": "quota"} @ text/csv @ JSON where CSV was expected
             Sorry, try later @ text/plain @ plain text
             {"a": 1} trailing @ application/json @ not a JSON object or array
-            {"a": NaN} @ application/json @ not whole, valid JSON
+            {"a": Nope} @ application/json @ not whole, valid JSON
             """)
     void aBodyThatWouldBeMisreadIsTurnedDown(String text, String contentType, String expected) {
         assertHolds(
@@ -148,5 +149,49 @@ class DecoderTest {
                 "columns, which is the limit", ("a,".repeat(10_001) + "\n").getBytes(UTF_8));
         bodies.forEach((limit, bytes) ->
                 assertHolds(limit, assertThrows(FailedException.class, () -> Bodies.records(bytes, "", "{}"))));
+    }
+
+    @Test
+    void aGzipOrAZipThatIsCutAnywhereIsMalformed() throws IOException {
+        byte[] member = Bodies.gzip("{\"id\": 1}\n".getBytes(UTF_8));
+        byte[] two = ArrayUtils.addAll(member, member);
+        ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+        try (ZipOutputStream zip = new ZipOutputStream(zipped)) {
+            for (String name : List.of("a.csv", "b.csv")) {
+                zip.putNextEntry(new ZipEntry(name));
+                zip.write("id\n1\n".getBytes(UTF_8));
+            }
+        }
+        Json both = json("[{'id': 1}, {'id': 1}]");
+        assertEquals(both, Bodies.records(Arrays.copyOf(two, two.length + 512), "", "{}"), "zeros may pad a gzip");
+        for (byte[] whole : List.of(two, zipped.toByteArray())) {
+            assertEquals(both, Bodies.records(whole, "", "{}"));
+            // Nothing shows a cut between two members, or one in a zip's last few bytes, which follow its directory.
+            for (int length = 4; length < whole.length - (whole[0] == 'P' ? 18 : 0); length++) {
+                byte[] cut = Arrays.copyOf(whole, length);
+                if (!Arrays.equals(cut, member)) {
+                    assertThrows(IOException.class, () -> Bodies.records(cut, "", "{}"), length + " bytes");
+                }
+            }
+        }
+    }
+
+    @Test
+    void nanAndInfinityAreNullWithAWarningAndStayTextInAString() throws IOException {
+        String rows = "{\"v\": NaN, \"t\": \"\\\\\\\" NaN\", \"l\": [-Infinity,Infinity]},".repeat(200);
+        try (Body body = Bodies.read(("[" + rows + "{\"v\": 0e0}]").getBytes(UTF_8), "", "{}")) {
+            assertEquals(
+                    List.of(
+                            Json.object().with("v", null).with("t", "\\\" NaN").with("l", Arrays.asList(null, null)),
+                            json("{'v': 0}")),
+                    body.records().ends().stream().map(Json::of).distinct().toList());
+            assertHolds("$[].v", body.warnings());
+        }
+    }
+
+    @Test
+    void aRecordOfVeryManySmallValuesIsRefusedBeforeItFillsTheHeap() {
+        byte[] bytes = ("{\"data\": [" + "{\"a\":{}},".repeat(3_500_000) + "1]}").getBytes(UTF_8);
+        assertHolds("a sixth of the heap", assertThrows(FailedException.class, () -> Bodies.read(bytes, "", "{}")));
     }
 }

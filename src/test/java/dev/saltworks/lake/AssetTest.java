@@ -11,6 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
+import dev.saltworks.schema.VersionOrder;
 import dev.saltworks.store.Stored;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -58,7 +59,7 @@ class AssetTest extends Scenario {
                 ascending,
                 ascending.stream()
                         .sorted()
-                        .sorted(Comparator.comparing(text -> Precedence.sortable(text, ZoneOffset.UTC)))
+                        .sorted(Comparator.comparing(new VersionOrder(null, false, ZoneOffset.UTC)::key))
                         .toList());
     }
 

@@ -19,6 +19,7 @@ import org.apache.spark.sql.Row;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RegistrationTest extends Scenario {
     private static final String ASSET = Workspace.ASSET;
@@ -83,12 +84,10 @@ class RegistrationTest extends Scenario {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
  a,b/1,2,3 | every row as wide
- Report/a,b/1,2 | every row as wide
- Report/a;b/1;2 | title above its header
  {"a": 1}/{"a": | one JSON object
- a/é | not UTF-8
+ a/é | not valid UTF-8. Name its encoding
             a,b/1,"5 inch/2,c | Unclosed
-            a,b,/1,2, | Column 3 of data has no name
+            a,b/1/2,3 | line 2 has fewer cells
  """)
     void aFileThatWouldBeMisreadIsRefused(String lines, String fault) {
         Path file = space.write("data", (lines.replace('/', '\n') + "\n").getBytes(StandardCharsets.ISO_8859_1));
@@ -101,7 +100,7 @@ class RegistrationTest extends Scenario {
         Cli cli = new Cli(space);
         for (String price : List.of("1,50", "2.999")) {
             assertHolds(
-                    "Line 2 has",
+                    "Row 1 has",
                     cli.run(
                             2,
                             "catalog",
@@ -121,8 +120,7 @@ class RegistrationTest extends Scenario {
                         space.write("a.jsonl", "{\"a\": {\"x\": 1, \"y\": 2}}"),
                         "--schema",
                         "a STRUCT<x: BIGINT>"));
-        assertHolds(
-                "mixed line ends", cli.run(2, "catalog", "register", ASSET, space.write("a.csv", "a,b\n1,x\r\n2,y\n")));
+
         assertHolds(
                 "cannot hold credentials",
                 cli.run(2, "catalog", "register", ASSET, space.folder.resolve("a.csv"), "--option", "password=x"));
@@ -136,5 +134,26 @@ class RegistrationTest extends Scenario {
         Workspace.succeeded(space.select("1 AS a", "b:1:1:/"));
         assertHolds(
                 "belongs to an asset", cli.run(2, "catalog", "register", "c:1:1:/", Path.of(space.lake, "b/1/1/data")));
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Report, June~~id;note~1;\"a~\"\"b\"\"\"~2;~",
+                "sep=|~id|note~1|\"a~\"\"b\"\"\"~|~2|~~Made by Example Reports",
+                "id, note,~1, \"a~\"\"b\"\"\",\r~2, ,~"
+            })
+    void csvAsPeopleSaveItGivesTheRowsThatAnIngestWouldRead(String text) {
+        Cli cli = new Cli(space);
+        cli.run(
+                0,
+                "catalog",
+                "register",
+                ASSET,
+                space.write("a.csv", text.replace('~', '\n')),
+                "--schema",
+                "id BIGINT, note STRING");
+        assertEquals(List.of("1:a\n\"b\"", "2:null"), space.cells("id", "note"));
+        cli.run(0, "catalog", "register", ASSET + ":0", space.write("clean.csv", "id,note\n1,\"a\n\"\"b\"\"\"\n2,\n"));
     }
 }

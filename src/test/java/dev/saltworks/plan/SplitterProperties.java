@@ -79,10 +79,11 @@ class SplitterProperties {
                     long[] seen =
                             random.longs(2, time.low() - 5, time.high() + 5).toArray();
                     return fragment.movedTo(
-                            new Position(1, 10, null, null, null, "next"),
+                            new Position(1, 10, null, null, null).withToken("next", false, TokenKind.OPAQUE),
                             null,
                             Trail.after(null, 1, seen, time),
-                            LoopGuard.NEW);
+                            LoopGuard.NEW,
+                            PageSeam.START);
                 });
         assertTiles(
                 window,
@@ -116,7 +117,7 @@ class SplitterProperties {
             @ForAll boolean byOffset,
             @ForAll long seed) {
         long rows = (long) read * step;
-        Position at = new Position(read, rows, byOffset ? rows + 1 : null, null, read + 1L, null);
+        Position at = new Position(read, rows, byOffset ? rows + 1 : null, null, read + 1L);
         Fragment whole = new Fragment(
                 new Query(new Interval(0, 1), new Interval(0, 0)),
                 at,
@@ -126,7 +127,8 @@ class SplitterProperties {
                 null,
                 0,
                 false,
-                LoopGuard.NEW);
+                LoopGuard.NEW,
+                PageSeam.START);
         List<Fragment> fragments = cutAgainAndAgain(
                 new Splitter(true, false, false, new Tick(ChronoUnit.DAYS, ZoneOffset.UTC), Long.MAX_VALUE),
                 whole,

@@ -9,7 +9,6 @@ import dev.saltworks.api.Json;
 import dev.saltworks.schema.Type.Scalar;
 import dev.saltworks.testing.AnyJson;
 import dev.saltworks.testing.Workspace;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -63,9 +62,7 @@ class EvolutionProperties {
     }
 
     private static Object fitAndCheck(Type.Struct columns, Object record, Map<String, Object> rescued) {
-        Object stored = back(
-                RowFactory.create(new Fitter(columns, Set.of(), ZoneOffset.UTC).fit((Map<?, ?>) record, 0, rescued)),
-                columns);
+        Object stored = back(RowFactory.create(new Fitter(columns).fit((Map<?, ?>) record, 0, rescued)), columns);
         AnyJson.assertKept(record, stored, "", Json.of(rescued).members());
         return stored;
     }

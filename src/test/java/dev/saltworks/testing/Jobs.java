@@ -13,6 +13,7 @@ import dev.saltworks.plan.Unit;
 import dev.saltworks.store.Place;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.conf.Configuration;
 
@@ -54,6 +55,6 @@ public final class Jobs {
 
     public static Plan plan(Job job, JobState state, String now) {
         return Planner.plan(
-                job.schedule(), Unit.product(job.schedule().watermarks().units()), state, Instant.parse(now));
+                job.schedule(), Unit.product(job.schedule().watermarks().units()), state, Instant.parse(now), Map.of());
     }
 }

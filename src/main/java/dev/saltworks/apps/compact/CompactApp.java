@@ -12,6 +12,7 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Keeps the latest row of each key, merges small files, and expires old revisions. */
@@ -34,25 +35,26 @@ public final class CompactApp implements DataApplication {
         asset.require(null);
         try (AssetWriter writer = AssetWriter.open(context, asset)) {
             Compaction compaction = new Compaction(context, writer);
-            Compaction.Deduplicated done =
-                    keys.isEmpty() ? new Compaction.Deduplicated(0, 0) : compaction.deduplicate(keys, order, json);
+            Compaction.Deduplicated done = keys.isEmpty()
+                    ? new Compaction.Deduplicated(0, 0, List.of())
+                    : compaction.deduplicate(keys, order, json);
             List<Integer> files = compaction.mergeFiles();
             boolean expires =
                     input.get("keepRevisions").isSet() || input.get("keepDays").isSet();
             List<Integer> expired =
                     expires ? compaction.expireBelow(firstKept(asset, keepRevisions, keepDays)) : List.of();
             Revision active = asset.require(null);
+            List<String> warnings = new ArrayList<>(done.warnings());
+            if (done.keyless() > 0) {
+                warnings.add("primaryKeys: " + done.keyless() + " rows have no value in " + String.join(", ", keys)
+                        + ", and are all kept.");
+            }
             return Json.object()
                     .with("assets", List.of(active.path()))
                     .with("rows", Json.object().with("removed", done.removed()).with("total", active.rowCount()))
                     .with("files", Json.object().with("before", files.get(0)).with("after", files.get(1)))
                     .with("expired", expired)
-                    .with(
-                            "warnings",
-                            done.keyless() == 0
-                                    ? List.of()
-                                    : List.of("primaryKeys: " + done.keyless() + " rows have no value in "
-                                            + String.join(", ", keys) + ", and are all kept."));
+                    .with("warnings", warnings);
         }
     }
 

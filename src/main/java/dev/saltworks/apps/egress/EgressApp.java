@@ -61,7 +61,7 @@ public final class EgressApp implements DataApplication {
         Staging.Area area = run.staging()
                 .area(job.name(), planning.requests() + run.writer().lastRuns().get(job.name()));
         Fetcher.Run fetching = run.fetching(planning, delivery(planning, egress, outbox), area);
-        Fetched fetched = Fetcher.fetch(run.context(), fetching, packing.batches(), JobState.NEW);
+        Fetched fetched = new Fetcher(run.context(), fetching, packing.batches(), JobState.NEW).fetch();
         run.record().fetched(fetched);
         if (run.context().stopping()) {
             return;

@@ -3,24 +3,30 @@ package dev.saltworks.apps.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.fetch.CsvOrigin;
 import dev.saltworks.fetch.Fetcher;
 import dev.saltworks.fetch.Meter;
+import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.job.Job;
 import dev.saltworks.job.Table;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.ColumnPath;
+import dev.saltworks.lake.DeltaField;
 import dev.saltworks.lake.Layout;
 import dev.saltworks.lake.Precedence;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Compatibility;
+import dev.saltworks.schema.CsvCells;
 import dev.saltworks.schema.Evolution;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Shape;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Stamps;
 import dev.saltworks.schema.Type;
+import dev.saltworks.schema.ValueFormat;
+import dev.saltworks.schema.VersionOrder;
 import dev.saltworks.store.Place;
 import dev.saltworks.store.Stored;
 import java.io.BufferedWriter;
@@ -28,6 +34,7 @@ import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +49,7 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.CollectionAccumulator;
+import org.jspecify.annotations.Nullable;
 
 /** A run's staged records as rows of the table: checked, typed, stamped and deduplicated. Making it evolves the table. */
 final class Batch {
@@ -56,6 +64,9 @@ final class Batch {
     private final Layout layout;
     private final long count;
     private final boolean inKeyOrder;
+    private final boolean mayHaveRepeatedKeys;
+    private final @Nullable CsvCells csv;
+    private final Optional<String> slowness;
 
     Batch(AssetWriter writer, Fetcher.Run run, Map<WorkUnit, UnitProgress> units, RunRecord record, Place rejected) {
         this.job = run.job();
@@ -66,7 +77,18 @@ final class Batch {
         JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
         StagedRecords records = new StagedRecords(spark, run.staging().data(), units);
 
-        Survey survey = Survey.of(records.all(), table, job.schedule().tick());
+        CsvOrigin origin = units.values().stream()
+                .map(UnitProgress::csv)
+                .max(Comparator.naturalOrder())
+                .orElse(CsvOrigin.NONE);
+        this.csv = origin == CsvOrigin.NONE ? null : job.decoding().csv().cells();
+        Survey survey = Survey.of(records.all(), job, csv);
+        writer.table()
+                .expectRecordsOf(units.values().stream()
+                        .flatMap(UnitProgress::segments)
+                        .mapToLong(Segment::largest)
+                        .max()
+                        .orElse(0));
         writer.table().expect(writer.rows(), survey.rows);
         setAside(records.all(), survey.rejected, rejected);
         checkTimes(survey);
@@ -85,6 +107,11 @@ final class Batch {
         this.columns = evolution.columns();
         checkKeys(survey);
         evolution.warnings().forEach(record::warn);
+        this.slowness = evolution.tooWide();
+        slowness.ifPresent(record::warn);
+        if (survey.csv != null) {
+            survey.csv.warnings(existing).forEach(record::warn);
+        }
         this.precedence = precedence(survey);
         this.count = survey.rows;
         this.layout = Layout.of(
@@ -100,6 +127,13 @@ final class Batch {
         }
         Optional<Set<Long>> repeated = repeatedKeys(survey, records);
         Dataset<Row> latest = latest(records, repeated, run.start());
+        if (origin == CsvOrigin.SPACED && writer.rows() > 0) {
+            latest = SpacedKeys.speltAsStored(
+                    latest,
+                    writer.table().read(),
+                    table.keys().stream().flatMap(key -> column(key).stream()).toList());
+        }
+        this.mayHaveRepeatedKeys = !repeated.equals(Optional.of(Set.of()));
         this.inKeyOrder = repeated.isPresent() && survey.keyOrder.stretches() <= Layout.SPREAD;
         // Delta puts new columns last, behind the stamps.
         this.rows = writer.hasTable()
@@ -114,6 +148,15 @@ final class Batch {
     /** The rows for a write that keeps their order, as a MERGE does not. */
     Dataset<Row> clustered() {
         return inKeyOrder || !layout.isWorthSorting(count) ? rows : layout.sorted(rows, count);
+    }
+
+    boolean mayHaveRepeatedKeys() {
+        return mayHaveRepeatedKeys;
+    }
+
+    /** Why writing it will take long, if it will. */
+    Optional<String> slowness() {
+        return slowness;
     }
 
     Layout layout() {
@@ -210,9 +253,31 @@ final class Batch {
                 .filter(field -> survey.rows > 0 && column(field).isEmpty())
                 .forEach(field -> record.warn("extract.delta.fields: no record has a value in \"" + field
                         + "\", so the later extraction wins. Check the name."));
-        List<ColumnPath> order =
-                table.order().stream().flatMap(field -> column(field).stream()).toList();
-        return Optional.of(new Precedence(session, keys, order, job.schedule().zone()));
+        return Optional.of(new Precedence(
+                session,
+                keys,
+                table.order().stream()
+                        .flatMap(field -> column(field).map(found -> deltaField(field, found)).stream())
+                        .toList()));
+    }
+
+    private DeltaField deltaField(FieldPath path, ColumnPath column) {
+        List<Type.Field> route = columns.route(path);
+        Type type = Stamps.ALL.contains(path.text())
+                ? null
+                : route.get(route.size() - 1).type();
+        Type declared = job.columns().declared().types().get(path.text());
+        if (!(type == Type.Scalar.STRING || Type.isNumber(type) || Type.isTime(type))) {
+            return DeltaField.plain(column);
+        }
+        ValueFormat format = Type.isNumber(declared)
+                ? null
+                : job.columns().declared().formats().get(path.text());
+        VersionOrder order = new VersionOrder(
+                format,
+                Type.isTime(type) || Type.isTime(declared),
+                job.schedule().zone());
+        return DeltaField.read(session, column, path.text(), order, declared == Type.Scalar.STRING);
     }
 
     /** The hashes of the keys that several rows have. Nothing if they are too many, or if two spellings may be stored as one key. */
@@ -244,7 +309,8 @@ final class Batch {
         Table keyed = table;
         Stamper stamper = new Stamper(
                 columns,
-                Set.copyOf(job.columns().declared().types().keySet()),
+                job.columns().declared(),
+                csv,
                 table,
                 job.schedule().zone(),
                 job.name(),
@@ -265,9 +331,12 @@ final class Batch {
         record.count("rescued", rescued);
         if (rescued > 0) {
             record.warn(rescued + " rows have values that do not fit their column, as in \""
-                    + rescues.value().get(0).path() + "\". The column is null there, and the value is in "
+                    + rescues.value().get(0).path()
+                    + "\". The column is null there, or has a time cut to microseconds, and the value is in "
                     + Stamps.RESCUED + ".");
         }
+        precedence.ifPresent(
+                keys -> keys.warnings().forEach(warning -> record.warn("extract.delta.fields: " + warning)));
         precedence
                 .flatMap(Precedence::clash)
                 .ifPresent(units -> record.warn("extract.primary.key.fields: one key came from"

@@ -147,7 +147,7 @@ public final class Coverage {
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {
             new Assets(platform).inherit(writer);
             JobState state = change.apply(Planning.of(platform, order));
-            new Staging(asset.staging(), order.now()).discard(order.job().name());
+            new Staging(asset.staging()).discard(order.job().name());
             writer.commitState(order.job().name(), "edit-" + UUID.randomUUID(), state.toJson());
         }
         return show(platform, order);

@@ -4,8 +4,8 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.fetch.Fetched;
 import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.fetch.Rereads;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.job.EgressSpec;
 
@@ -28,9 +28,11 @@ public final class IngestApp implements DataApplication {
         run.record().planned(planning, planning.plan().units());
 
         Fetcher.Run fetching = run.fetching(planning, planning.source(), area);
-        Fetched fetched = Fetcher.fetch(run.context(), fetching, planning.plan().units(), planning.state());
-        run.record().fetched(fetched);
-
-        new Publisher(run, planning, fetching).publish(fetched);
+        Fetcher fetcher = new Fetcher(run.context(), fetching, planning.plan().units(), planning.state());
+        Publisher publisher = new Publisher(run, planning, fetching);
+        Rereads rereads = publisher.publish(fetcher.fetch());
+        while (!rereads.isEmpty()) {
+            rereads = publisher.publish(fetcher.fetchAgain(rereads));
+        }
     }
 }

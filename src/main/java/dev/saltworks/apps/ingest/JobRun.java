@@ -33,7 +33,7 @@ public record JobRun(AppContext context, Order order, AssetWriter writer, Stagin
         }
         RunRecord record = new RunRecord(order, asset);
         try (AssetWriter writer = AssetWriter.open(context, asset)) {
-            Staging staging = new Staging(asset.staging(), order.now());
+            Staging staging = new Staging(asset.staging());
             Runnable sweep = () ->
                     staging.sweep(job -> Optional.ofNullable(writer.lastRuns().get(job)));
             sweep.run();
@@ -68,6 +68,7 @@ public record JobRun(AppContext context, Order order, AssetWriter writer, Stagin
         return new Fetcher.Run(
                 record.runId(),
                 Instant.ofEpochMilli(writer.extractedDate(order.now())),
+                writer.lastExtractedDate(),
                 order.job(),
                 source,
                 planning.keyring(),

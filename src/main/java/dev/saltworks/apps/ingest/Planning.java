@@ -2,6 +2,7 @@ package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.fetch.SecondaryInputs;
@@ -14,6 +15,7 @@ import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.plan.Interval;
+import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
@@ -49,6 +51,7 @@ public final class Planning {
     private final Job job;
     private final Asset asset;
     private final JobState state;
+    private final InterruptedRun interruptedRun;
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<AssetPath> upstream = new LinkedHashSet<>();
     private final SecondaryInputs inputs;
@@ -62,14 +65,14 @@ public final class Planning {
         this.order = order;
         this.job = order.job();
         this.asset = Lake.of(platform).asset(job.asset());
-        this.state = asset.predecessor()
-                .orElse(asset)
-                .state(job.name())
-                .map(JobState::fromJson)
-                .orElse(JobState.NEW);
+        Asset written = asset.predecessor().orElse(asset);
+        Optional<Json> stored = written.state(job.name());
+        this.state = stored.map(JobState::fromJson).orElse(JobState.NEW);
+        this.interruptedRun = InterruptedRun.of(
+                asset, job.name(), stored.filter(json -> job.table().doubles()).orElse(Json.NULL));
         this.inputs = new SecondaryInputs(platform, order.files(), this::load, warnings::add);
         warnings.addAll(job.warnings());
-        this.source = Sources.of(platform, order, isFirstRun());
+        this.source = Sources.of(platform, order, isFirstRun(), stored.flatMap(json -> written.active()));
         List<Unit> given = allUnits();
         this.listed = source.list(
                         () -> Planner.grid(
@@ -128,13 +131,18 @@ public final class Planning {
 
     public Plan plan() {
         if (plan == null) {
-            plan = listed.map(all -> Planner.planListed(job.schedule(), all, state, order.now()))
-                    .orElseGet(() -> Planner.plan(job.schedule(), units, state, order.now()));
+            Map<Unit, Intervals> done = interruptedRun.appendedBy(Planner.backfillRange(job.schedule(), order.now()));
+            plan = listed.map(all -> Planner.planListed(job.schedule(), all, state, order.now(), done))
+                    .orElseGet(() -> Planner.plan(job.schedule(), units, state, order.now(), done));
+            if (!done.isEmpty()) {
+                warnings.add(
+                        "The last run was cut off after it had published its rows. This one does not read their time again, as that would append them twice.");
+            }
             warnings.addAll(plan.warnings());
             if (listed.isEmpty() && !job.schedule().readsAll() && !(job.endpoint() instanceof EgressSpec)) {
                 warnOfFuture(plan);
             }
-            Sources.intake(platform, job)
+            Sources.intake(platform, job, Optional.empty())
                     .requireDistinctNames(
                             listed.orElse(plan.units()).stream().map(work -> Bindings.of(job, isFirstRun(), work)));
             if (job.table().doubles() && plan.units().stream().anyMatch(this::isReread)) {
@@ -207,6 +215,10 @@ public final class Planning {
 
     Asset asset() {
         return asset;
+    }
+
+    InterruptedRun interruptedRun() {
+        return interruptedRun;
     }
 
     JobState state() {

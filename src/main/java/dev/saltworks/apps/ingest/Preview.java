@@ -10,6 +10,7 @@ import dev.saltworks.job.Job;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Windows;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.schema.CsvColumnSurvey;
 import dev.saltworks.schema.Evolution;
 import dev.saltworks.schema.Shape;
 import dev.saltworks.schema.Type;
@@ -57,10 +58,14 @@ public final class Preview {
                             raw -> records.add(
                                     shaper.shape(raw, page.body().envelope(), page.variables(), warnings::add)));
             Shape shape = Shape.ofColumns(page.body().types());
-            records.forEach(shape::add);
+            CsvColumnSurvey csv = new CsvColumnSurvey(
+                    job.decoding().csv().cells(), job.columns().declared());
+            records.forEach(record -> shape.add(page.body().csv() == null ? record : csv.add(record)));
+            warnings.addAll(csv.warnings(Type.Struct.EMPTY));
             Evolution.Result columns =
                     Evolution.of(Type.Struct.EMPTY, shape, job.columns().declared(), Shape::new);
             warnings.addAll(columns.warnings());
+            columns.tooWide().ifPresent(warnings::add);
             result = result.with("rowsInPage", page.body().records().size())
                     .with("total", page.total())
                     .with("hasNextPage", page.next() != null)

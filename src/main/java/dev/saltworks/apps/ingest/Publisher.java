@@ -2,9 +2,12 @@ package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.fetch.Fetched;
 import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.fetch.Rereads;
+import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.job.EgressSpec;
@@ -32,6 +35,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -58,10 +62,12 @@ public final class Publisher {
 
     /** Commits these rows whatever became of the others, and covers no time. */
     public void append(Map<WorkUnit, UnitProgress> taken) {
-        publish(taken, planning.state());
+        publish(taken, planning.state().toJson(), false);
     }
 
-    void publish(Fetched fetched) {
+    /** Publishes what was fetched, unless some of it must first be read again. */
+    Rereads publish(Fetched fetched) {
+        record.fetched(fetched);
         List<WorkUnit> work = planning.plan().units();
         boolean anyFailed =
                 fetched.units().stream().anyMatch(unit -> unit.error().isPresent());
@@ -83,13 +89,18 @@ public final class Publisher {
         }
         JobState state =
                 planning.state().after(planning.plan(), outcomes, job.schedule().tick());
+        Json stored = planning.interruptedRun()
+                .onto(state, planning, holdsBack ? Map.of() : intervals(taken.keySet()), run.id());
+        boolean changed =
+                !state.equals(planning.state()) || planning.interruptedRun().happened();
         if (holdsBack) {
-            commitState(state, false);
-            return;
+            commitState(stored, changed);
+            return Rereads.NONE;
         }
-        staging.announce(job.name(), run.id(), intervals(taken.keySet()));
+        warnOfKeptRows(work, fetched);
         try {
-            publish(taken, state);
+            return publish(taken, stored, changed);
+
         } catch (Exception e) {
             if (FailedException.within(e).isPresent()) {
                 // The rows themselves are at fault, and the next run should see what the source has then.
@@ -97,6 +108,22 @@ public final class Publisher {
                 staging.discard(job.name());
             }
             throw e;
+        }
+    }
+
+    private void warnOfKeptRows(List<WorkUnit> work, Fetched fetched) {
+        List<WorkUnit> tolerated = IntStream.range(0, work.size())
+                .filter(i -> fetched.units().get(i).isTolerated()
+                        || fetched.units().get(i).isSkipped())
+                .mapToObj(work::get)
+                .filter(each -> job.table().snapshot()
+                        || (job.table().replacesByWindow() && planning.state().mayHaveRowsOf(each)))
+                .toList();
+        if (!tolerated.isEmpty() && writer.rows() > 0) {
+            record.warn(
+                    "The stored rows of " + tolerated.get(0)
+                            + (tolerated.size() > 1 ? " and " + (tolerated.size() - 1) + " more" : "")
+                            + " were not replaced, and none was deleted, as the reading met an error that the job tolerates. Rows that the source has lost stay until it is read without one.");
         }
     }
 
@@ -124,25 +151,36 @@ public final class Publisher {
                                 Collectors.collectingAndThen(Collectors.toList(), Intervals::new))));
     }
 
-    private void commitState(JobState state, boolean always) {
-        if (always || !state.equals(planning.state())) {
-            writer.commitState(job.name(), run.id(), state.toJson());
+    private void commitState(Json state, boolean changed) {
+        if (changed) {
+            writer.commitState(job.name(), run.id(), state);
         }
     }
 
-    private void publish(Map<WorkUnit, UnitProgress> taken, JobState state) {
-        Removals removals = new Removals(planning, taken);
-        boolean anyRows = taken.values().stream().anyMatch(unit -> unit.rows() > 0);
-        boolean onlyAdds = writer.rows() == 0 || (!anyRows && !removals.arePossible());
-        if (onlyAdds && !anyRows && planning.asset().active().isPresent()) {
+    private Rereads publish(Map<WorkUnit, UnitProgress> taken, Json state, boolean stateChanged) {
+        Removals removals = new Removals(planning, taken, record::warn);
+        long staged = taken.values().stream()
+                .flatMap(UnitProgress::segments)
+                .mapToLong(Segment::rows)
+                .sum();
+        boolean onlyAdds = writer.rows() == 0 || (staged == 0 && !removals.arePossible());
+        if (onlyAdds && staged == 0 && planning.asset().active().isPresent()) {
             // Even an unchanged state is committed if anything was read, since the commit is what consumes the staging.
-            commitState(state, !taken.isEmpty());
+            announce(taken);
+            commitState(state, stateChanged || !taken.isEmpty());
             published(AssetWriter.Counts.NONE);
-            return;
+            return Rereads.NONE;
         }
+        removals.guardSnapshot(writer.rows(), staged);
         Batch batch = new Batch(writer, run, taken, record, planning.asset().rejected(run.id()));
-        AssetWriter.Counts counts =
-                commit(onlyAdds ? new Change.Append(batch.clustered()) : change(batch, removals), state);
+        Rereads rereads = onlyAdds ? Rereads.NONE : rereads(taken, batch, removals);
+        if (!rereads.isEmpty()) {
+            return rereads;
+        }
+        Change change = onlyAdds ? new Change.Append(batch.clustered()) : change(batch, removals);
+        batch.slowness().ifPresent(platform.progress()::event);
+        announce(taken);
+        AssetWriter.Counts counts = commit(change, state);
         batch.report();
         published(counts);
         if (job.table().upkeep() && !counts.equals(AssetWriter.Counts.NONE)) {
@@ -153,6 +191,42 @@ public final class Publisher {
                         + FailedException.explain(e));
             }
         }
+        return Rereads.NONE;
+    }
+
+    private void announce(Map<WorkUnit, UnitProgress> taken) {
+        if (!(job.endpoint() instanceof EgressSpec)) {
+            staging.announce(job.name(), run.id(), intervals(taken.keySet()));
+        }
+    }
+
+    private Rereads rereads(Map<WorkUnit, UnitProgress> taken, Batch batch, Removals removals) {
+        Set<WorkUnit> outdated = outdated(taken, batch);
+        return new Rereads(outdated, outdated.isEmpty() ? removals.unconfirmed(writer.table()::read, batch) : Set.of());
+    }
+
+    /** The units that an earlier run staged, and that have a key whose row has been published since. Their version of it may be the older. */
+    private Set<WorkUnit> outdated(Map<WorkUnit, UnitProgress> taken, Batch batch) {
+        long oldest = taken.values().stream()
+                .mapToLong(UnitProgress::tableStamp)
+                .min()
+                .orElse(run.tableStamp());
+        if (oldest >= run.tableStamp()
+                || !job.table().matchesByKey()
+                || batch.precedence().isEmpty()) {
+            return Set.of();
+        }
+        Map<List<String>, Long> published =
+                batch.precedence().get().lastPublished(writer.table().read(), batch.rows(), oldest);
+        return taken.entrySet().stream()
+                .filter(unit -> unit.getValue().tableStamp()
+                        < published.getOrDefault(
+                                List.of(
+                                        unit.getKey().unit().key(),
+                                        unit.getKey().interval().toString()),
+                                Long.MIN_VALUE))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
     }
 
     private void published(AssetWriter.Counts counts) {
@@ -160,7 +234,7 @@ public final class Publisher {
         writer.upToDateWith(planning.upstream());
     }
 
-    private AssetWriter.Counts commit(Change change, JobState state) {
+    private AssetWriter.Counts commit(Change change, Json state) {
         boolean alone = change instanceof Change.Replace;
         if (alone && !Set.of(job.name()).containsAll(writer.lastRuns().keySet())) {
             record.warn("This snapshot replaced the rows of the asset's other jobs too, and their coverage is reset.");
@@ -189,11 +263,14 @@ public final class Publisher {
                         run.start().toEpochMilli(),
                         job.table().retentionDays(),
                         alone),
-                Map.of(job.name(), state.toJson()));
+                Map.of(job.name(), state));
     }
 
     private Change change(Batch batch, Removals removals) {
         if (job.table().snapshot() && removals.sparesNothing()) {
+            if (batch.mayHaveRepeatedKeys()) {
+                removals.guardSnapshot(writer.rows(), batch.rows().count());
+            }
             return new Change.Replace(batch.clustered());
         }
         Optional<Dataset<Row>> doomed = removals.doomed(writer.table().read(), batch);

@@ -16,9 +16,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.broadcast.Broadcast;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.api.java.UDF3;
@@ -32,6 +38,7 @@ final class Removals {
     private static final int ALWAYS_ALLOWED = 100;
 
     private static final String WINDOW = "_saltworks_rank";
+    private static final String CONTENT = "_saltworks_other";
 
     private final Job job;
     private final Table table;
@@ -39,20 +46,27 @@ final class Removals {
     private final List<WorkUnit> spared;
     private final List<WorkUnit> replaced;
 
-    Removals(Planning planning, Map<WorkUnit, UnitProgress> taken) {
+    Removals(Planning planning, Map<WorkUnit, UnitProgress> taken, Consumer<String> warn) {
         this.job = planning.job();
         this.table = job.table();
         this.taken = taken;
         this.spared = planning.plan().units().stream()
                 .filter(work -> !taken.containsKey(work) || taken.get(work).isTolerated())
                 .toList();
-        // Keyless rows must be replaced even from an unstable reading, or they would be there twice.
-        this.replaced = taken.entrySet().stream()
-                .filter(unit -> table.replacesByWindow() && planning.state().mayHaveRowsOf(unit.getKey()))
-                .filter(unit ->
-                        !unit.getValue().isTolerated() && (unit.getValue().isStable() || !table.matchesByKey()))
-                .map(Map.Entry::getKey)
+        List<WorkUnit> reread = taken.keySet().stream()
+                .filter(work -> table.replacesByWindow()
+                        && planning.state().mayHaveRowsOf(work)
+                        && !requireNonNull(taken.get(work)).isTolerated())
                 .toList();
+        // Keyless rows must be replaced even from a reading that is short, or they would be there twice.
+        Predicate<WorkUnit> removes = work -> requireNonNull(taken.get(work)).addsUp() || !table.matchesByKey();
+        this.replaced = reread.stream().filter(removes).toList();
+        reread.stream()
+                .filter(removes.negate())
+                .filter(work -> !table.snapshot())
+                .findFirst()
+                .ifPresent(work -> warn.accept("sw.deletes: no row of " + work
+                        + " was deleted, as its rows do not add up to the source's total."));
     }
 
     private static WorkUnit extent(WorkUnit work) {
@@ -86,20 +100,77 @@ final class Removals {
         if (!arePossible()) {
             return Optional.empty();
         }
-        Dataset<Row> own = stored.where(functions.col(Stamps.JOB).equalTo(job.name()));
-        Dataset<Row> inScope = table.snapshot()
-                ? placed(own, Scope.of(spared.stream().map(Removals::extent), null, false), batch)
-                        .where(functions.col(WINDOW).isNull())
-                : placed(own, scope(), batch).where(functions.col(WINDOW).isNotNull());
+        Dataset<Row> inScope = inScope(stored, batch);
         Dataset<Row> doomed = batch.precedence()
                 .filter(keys -> table.matchesByKey())
                 .map(keys -> keys.unmatched(inScope, batch.rows()))
                 .orElse(inScope);
         Map<List<Object>, Long> going = countByWindow(doomed);
-        if (table.deletes() && !table.snapshot() && going.values().stream().anyMatch(count -> count > ALWAYS_ALLOWED)) {
+        long gone = going.values().stream().mapToLong(count -> count).sum();
+        if (table.snapshot() && gone > ALWAYS_ALLOWED) {
+            long held = inScope.count();
+            guardShare(held, table.matchesByKey() ? gone : held - batch.rows().count());
+        } else if (table.deletes() && going.values().stream().anyMatch(count -> count > ALWAYS_ALLOWED)) {
             guard(going, countByWindow(inScope));
         }
         return going.isEmpty() ? Optional.empty() : Optional.of(doomed.drop(WINDOW));
+    }
+
+    /** The job's stored rows that this run speaks for. */
+    private Dataset<Row> inScope(Dataset<Row> stored, Batch batch) {
+        Dataset<Row> own = stored.where(functions.col(Stamps.JOB).equalTo(job.name()));
+        return table.snapshot()
+                ? placed(own, Scope.of(spared.stream().map(Removals::extent), null, false), batch)
+                        .where(functions.col(WINDOW).isNull())
+                : placed(own, scope(), batch).where(functions.col(WINDOW).isNotNull());
+    }
+
+    /** The work units that lack a stored row, by one reading whose pages could have shifted. Without keys, a row that has changed is lacking too. */
+    Set<WorkUnit> unconfirmed(Supplier<Dataset<Row>> stored, Batch batch) {
+        List<WorkUnit> doubtful = (table.snapshot() ? taken.keySet() : replaced)
+                .stream()
+                        .filter(work -> requireNonNull(taken.get(work)).needsConfirmation())
+                        .toList();
+        if (doubtful.isEmpty()) {
+            return Set.of();
+        }
+        Dataset<Row> inScope = inScope(stored.get(), batch);
+        Set<List<Object>> lacking = countByWindow(batch.precedence()
+                        .map(keys -> keys.unmatched(inScope, batch.rows()))
+                        .orElseGet(() -> withoutEqual(inScope, batch.rows())))
+                .keySet();
+        // A snapshot's rows are not placed in its windows.
+        return doubtful.stream()
+                .filter(work -> lacking.contains(Arrays.asList(
+                        work.unit().key(),
+                        table.snapshot() ? null : work.extent().low())))
+                .collect(Collectors.toSet());
+    }
+
+    private static Dataset<Row> withoutEqual(Dataset<Row> stored, Dataset<Row> rows) {
+        Column content = functions.xxhash64(functions.to_json(functions.struct(ColumnPath.all(Stream.of(rows.columns())
+                .filter(name -> !name.equals(Stamps.EXTRACTED) && !name.equals(Stamps.WINDOW))
+                .toArray(String[]::new)))));
+        return stored.withColumn(CONTENT, content).join(rows.select(content.as(CONTENT)), CONTENT, "left_anti");
+    }
+
+    /** Stops a snapshot that would replace the whole table by far fewer rows. */
+    void guardSnapshot(long stored, long rows) {
+        if (table.snapshot() && sparesNothing()) {
+            guardShare(stored, stored - rows);
+        }
+    }
+
+    private void guardShare(long held, long gone) {
+        if (isTooMany(held, gone)) {
+            throw new FailedException("This snapshot would lose " + gone + " of its " + held
+                    + " rows, so nothing is published. If the source really lost them, run once with"
+                    + " --set sw.deletes.max.share=1; if the table shrinks by nature, put that into the job.");
+        }
+    }
+
+    private boolean isTooMany(long held, long gone) {
+        return gone > ALWAYS_ALLOWED && gone > held * table.mostDeleted();
     }
 
     private Scope scope() {
@@ -151,7 +222,7 @@ final class Removals {
             long gone = table.matchesByKey()
                     ? going.getOrDefault(window, 0L)
                     : held - requireNonNull(taken.get(work)).rows();
-            if (gone > ALWAYS_ALLOWED && gone > held * table.mostDeleted()) {
+            if (isTooMany(held, gone)) {
                 throw new FailedException("sw.deletes: " + gone + " of the " + held + " rows of " + work + " would be"
                         + " deleted, so nothing is published. If the source really lost them, run once with"
                         + " --set sw.deletes.max.share=1.");

@@ -81,6 +81,8 @@ public final class RunRecord {
     }
 
     public void fetched(Fetched result) {
+        // A fetch that reads some units again gives the whole result anew.
+        errors.clear();
         fetched = result;
         warnings.addAll(result.warnings());
         long failed = 0;

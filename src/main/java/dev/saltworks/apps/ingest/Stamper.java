@@ -5,6 +5,8 @@ import dev.saltworks.api.Json;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.job.Table;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.schema.CsvCells;
+import dev.saltworks.schema.Declared;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Fitter;
 import dev.saltworks.schema.Stamps;
@@ -15,7 +17,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
 import org.apache.spark.util.CollectionAccumulator;
@@ -24,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns staged records into the table's rows, on an executor. */
 record Stamper(
         Type.Struct columns,
-        Set<String> lenient,
+        Declared declared,
+        @Nullable CsvCells csv,
         Table table,
         ZoneId zone,
         String job,
@@ -36,7 +38,7 @@ record Stamper(
 
     /** Each row has the columns, the stamps and its order of arrival. The number tells this partition from all others of the batch. */
     Iterator<Row> rows(int partition, Iterator<StagedRecords.Staged> records) {
-        Fitter fitter = new Fitter(columns, lenient, zone);
+        Fitter fitter = new Fitter(columns, declared, csv, zone);
         return new Iterator<>() {
             private @Nullable WorkUnit work;
             private String window = "";

@@ -8,11 +8,9 @@ import dev.saltworks.schema.Shape;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Stamps;
 import dev.saltworks.schema.Type;
-import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.sql.Dataset;
@@ -51,7 +49,7 @@ final class StoredColumns {
         delta.rewrite(delta.session()
                 .createDataFrame(
                         stored.javaRDD().mapPartitions(partition -> {
-                            Fitter fitter = new Fitter(columns, Set.of(), ZoneOffset.UTC);
+                            Fitter fitter = new Fitter(columns);
                             return IteratorUtils.transformedIterator(partition, row -> {
                                 Map<String, Object> misfits = new HashMap<>();
                                 Object[] cells = fitter.fit(SparkTypes.record(row), Stamps.ALL.size(), misfits);

@@ -1,9 +1,13 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.fetch.StagedRecords;
+import dev.saltworks.job.Job;
 import dev.saltworks.job.Table;
 import dev.saltworks.job.Tick;
 import dev.saltworks.plan.Interval;
+import dev.saltworks.schema.CsvCells;
+import dev.saltworks.schema.CsvColumnSurvey;
+import dev.saltworks.schema.Declared;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Shape;
 import java.io.Serializable;
@@ -28,6 +32,9 @@ final class Survey implements Serializable {
 
     final KeyOrder keyOrder = new KeyOrder();
 
+    /** Null unless the records come from CSV. */
+    final @Nullable CsvColumnSurvey csv;
+
     private boolean textKeys;
     private boolean fractionKeys;
     private boolean nestedKeys;
@@ -38,7 +45,14 @@ final class Survey implements Serializable {
     long strays;
     String firstStray = "";
 
-    static Survey of(JavaRDD<StagedRecords.Staged> records, Table table, Tick tick) {
+    private Survey(Declared declared, @Nullable CsvCells cells) {
+        this.csv = cells == null ? null : new CsvColumnSurvey(cells, declared);
+    }
+
+    static Survey of(JavaRDD<StagedRecords.Staged> records, Job job, @Nullable CsvCells cells) {
+        Table table = job.table();
+        Tick tick = job.schedule().tick();
+        Declared declared = job.columns().declared();
         List<FieldPath> decisive = new ArrayList<>(table.keys());
         decisive.addAll(table.order());
         if (table.timeField() != null && table.replacesByWindow()) {
@@ -47,13 +61,13 @@ final class Survey implements Serializable {
         // Merged in the order of the partitions, so that "first seen" means the same in every run.
         return records
                 .mapPartitions(partition -> {
-                    Survey survey = new Survey();
+                    Survey survey = new Survey(declared, cells);
                     partition.forEachRemaining(staged -> survey.add(staged, table, tick, decisive));
                     return List.of(survey).iterator();
                 })
                 .collect()
                 .stream()
-                .reduce(new Survey(), Survey::merge);
+                .reduce(new Survey(declared, cells), Survey::merge);
     }
 
     static boolean isRejected(Map<String, Object> record, Table table) {
@@ -78,7 +92,7 @@ final class Survey implements Serializable {
             return;
         }
         rows++;
-        shape.add(record);
+        shape.add(csv == null ? record : csv.add(record));
         if (keysSeen.size() < table.keys().size()) {
             table.keys().stream().filter(key -> key.isIn(record)).forEach(keysSeen::add);
         }
@@ -105,6 +119,9 @@ final class Survey implements Serializable {
 
     private Survey merge(Survey other) {
         shape.merge(other.shape);
+        if (csv != null && other.csv != null) {
+            csv.merge(other.csv);
+        }
         keysSeen.addAll(other.keysSeen);
         valued.addAll(other.valued);
         keyOrder.merge(other.keyOrder);

@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
@@ -80,9 +81,16 @@ record Clients(Network network, Duration timeout, String trust, String identity)
                     } catch (Pause e) {
                         throw new InterruptedIOException(e.getMessage());
                     }
+                    AtomicInteger sendings = chain.request().tag(AtomicInteger.class);
+                    if (sendings != null) {
+                        sendings.incrementAndGet();
+                    }
                     return chain.proceed(chain.request());
                 })
                 .addNetworkInterceptor(Clients::retireOldConnection);
+        if (!timeout.isZero()) {
+            client.addNetworkInterceptor(new RequestDeadline(timeout.multipliedBy(2)));
+        }
         if (!network.proxyHost().isEmpty()) {
             client.proxy(new Proxy(
                     Proxy.Type.HTTP, InetSocketAddress.createUnresolved(network.proxyHost(), network.proxyPort())));

@@ -6,6 +6,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.Decoder;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.MalformedException;
 import dev.saltworks.job.EgressSpec;
 import dev.saltworks.job.Job;
@@ -31,6 +32,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.zip.GZIPInputStream;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -62,6 +64,7 @@ final class Exchange {
     private double lastSent = Double.NEGATIVE_INFINITY;
 
     private int unanswered;
+    private boolean resent;
     private @Nullable Reply last;
 
     Exchange(Job job, OkHttpClient client, Intake intake, Throttle throttle, Secrets secrets, int retries) {
@@ -75,12 +78,17 @@ final class Exchange {
         this.throttle = throttle;
         this.waiter = throttle.waiter();
         this.secrets = secrets;
-        this.verdicts = new Verdicts(job);
+        this.verdicts = new Verdicts(job, new ErrorDetector(job.decoding().dataField(), intake.expected()));
     }
 
     /** How many tries of the last request may have taken effect without saying so. */
     int unanswered() {
         return unanswered;
+    }
+
+    /** Whether the source may have served the last request more than once. */
+    boolean resent() {
+        return resent;
     }
 
     /** The last request's last reply, whose body is closed if it was no success. */
@@ -97,6 +105,7 @@ final class Exchange {
 
     /** A reply that is to be read, taken as empty or skipped. */
     Reply send(Requests requests) {
+        resent = false;
         unanswered = 0;
         last = null;
         for (int failures = 0; ; ) {
@@ -123,16 +132,22 @@ final class Exchange {
                     if (failures >= retries) {
                         throw new Pause(Pause.Reason.THROTTLED, verdict.reason() + " Lower sw.rate.limit.");
                     }
+                } else {
+                    resent = true;
                 }
             } catch (IOException e) {
-                unanswered +=
-                        isUnreached(e) || e instanceof SSLHandshakeException || e instanceof SSLPeerUnverifiedException
-                                ? 0
-                                : 1;
+                boolean arrived = !(isUnreached(e)
+                        || e instanceof SSLHandshakeException
+                        || e instanceof SSLPeerUnverifiedException);
+                unanswered += arrived ? 1 : 0;
+                resent |= arrived;
                 waiter.sleep(0);
                 failure = broken(requests, e);
             } finally {
                 throttle.leave();
+            }
+            if (resent && requests.isScroll()) {
+                throw new RequestFailure(Kind.PLACE_LOST, String.valueOf(failure.getMessage()));
             }
             if (++failures > retries) {
                 throw Attempts.exhausted(failure, failures);
@@ -179,6 +194,11 @@ final class Exchange {
             return new RequestFailure(
                     Kind.UNREACHABLE, request + " found no server (" + cause + "). Check the address.");
         }
+        if (e instanceof RequestDeadline.MissedException) {
+            return new RequestFailure(
+                    Kind.UNAVAILABLE,
+                    request + " timed out: " + cause + ". If the server is that slow, raise sw.timeout.seconds.");
+        }
         return new RequestFailure(
                 Kind.UNAVAILABLE,
                 e instanceof SocketTimeoutException
@@ -191,11 +211,16 @@ final class Exchange {
         Request first = requests.first();
         Request request = first;
         for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-            Call current = client.newCall(
-                    request.newBuilder().tag(Throttle.class, throttle).build());
+            AtomicInteger sendings = new AtomicInteger();
+            Call current = client.newCall(request.newBuilder()
+                    .tag(Throttle.class, throttle)
+                    .tag(AtomicInteger.class, sendings)
+                    .build());
             call = current;
             try (Response response = current.execute()) {
                 lastSent = waiter.now();
+                // OkHttp repeats a request by itself when a connection breaks before the response.
+                resent |= sendings.get() > 1;
                 String location = response.isRedirect() ? response.header("Location") : null;
                 HttpUrl target = location == null ? null : request.url().resolve(location);
                 Request next = target == null
@@ -206,7 +231,7 @@ final class Exchange {
                 // Only 303 says that the rows were taken. After any other, a GET's success would pass for theirs.
                 if (next == null
                         || (delivers && request.body() != null && next.body() == null && response.code() != 303)) {
-                    return read(requests, requests.label(request), first.url(), response);
+                    return read(requests, requests.label(request), request.url(), response);
                 }
                 request = next;
             }
@@ -229,7 +254,7 @@ final class Exchange {
                 body = response.isSuccessful()
                         ? intake.read(in, contentType, segments.get(segments.size() - 1), requests.bindings())
                         : Decoder.read(
-                                in, "application/json", "", job.decoding().asJson(), List.of());
+                                in, "application/json", "", job.decoding().asJson(), ExpectedColumns.NONE);
                 malformed = unexpectedType(contentType);
             }
         } catch (MalformedException e) {

@@ -66,7 +66,7 @@ public record HttpDelivery(HttpSource api, EgressSpec egress, Parcels parcels) i
             public Page read(WorkUnit work, Query query, Position at) {
                 Parcel parcel = parcels.of(work);
                 Requests requests = api.first(work, grant, parcel.rows());
-                Body body = new Body(Spool.empty(), null, true, Receipt.TYPES, List.of());
+                Body body = Body.typed(Spool.empty(), Receipt.TYPES);
                 Map<String, Object> receipt = deliver(exchange, requests, parcel);
                 body.records().add(receipt);
                 Page.Standing standing = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
@@ -126,7 +126,7 @@ public record HttpDelivery(HttpSource api, EgressSpec egress, Parcels parcels) i
         }
         boolean explained = reply.byRule()
                 || (egress.validation().errorColumn() != null && reply.body().hasData());
-        return !explained && reply.hasError(Reply.ERROR)
+        return !explained && reply.body().envelope() instanceof Map<?, ?> document && ErrorWords.declaresError(document)
                 ? said
                         + ", which holds an error. If the rows were taken all the same, accept it in sw.responses, or name its errorColumn in ms.validation.attributes."
                 : "";

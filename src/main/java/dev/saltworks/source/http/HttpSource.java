@@ -86,7 +86,7 @@ public final class HttpSource implements Source {
                 .send(requests);
         Optional<Page> page = Optional.empty();
         try {
-            page = new Pager(job, grant.secrets()).page(reply, Position.START, requests::text);
+            page = new Pager(job, intake.expected(), grant.secrets()).page(reply, Position.START, requests::text);
         } catch (FailedException e) {
             complaint.accept(e.getMessage());
         }
@@ -104,18 +104,22 @@ public final class HttpSource implements Source {
     @Override
     public PageReader open(Grant grant, Throttle throttle) {
         Exchange exchange = exchange(grant, throttle);
-        Pager pager = new Pager(job, grant.secrets());
+        Pager pager = new Pager(job, intake.expected(), grant.secrets());
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
                 Requests requests = new Requests(job, firstRun, grant, work, query, at, null);
+                if (at.isScroll() && at.repeated()) {
+                    throw new RequestFailure(
+                            RequestFailure.Kind.PLACE_LOST, "An earlier attempt may have moved the scroll on.");
+                }
                 Waiter waiter = throttle.waiter();
                 double began = waiter.now();
                 for (int polls = 0; ; polls++) {
                     Reply reply = exchange.send(requests);
                     Optional<Page> page = Optional.empty();
                     try {
-                        page = pager.page(reply, at, requests::text);
+                        page = pager.page(reply, exchange.resent() ? at.asRepeated() : at, requests::text);
                     } finally {
                         if (page.isEmpty()) {
                             reply.body().close();
@@ -136,6 +140,12 @@ public final class HttpSource implements Source {
                         waiter.sleep(Attempts.backoff(polls));
                     }
                 }
+            }
+
+            @Override
+            public String describe(WorkUnit work, Query query, Position at) {
+                Requests requests = new Requests(job, firstRun, grant, work, query, at, null);
+                return requests.label(requests.first());
             }
 
             @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.format.Body;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.job.Job;
 import dev.saltworks.job.Paging;
 import dev.saltworks.job.Paging.Style;
@@ -19,25 +20,27 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
-import java.util.regex.Pattern;
-import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a reply into a page: whether it holds the data, what the total is, and where the next page begins. */
 final class Pager {
-    private static final Pattern LINK = Pattern.compile("<([^>]*)>((?:[^<\"]|\"[^\"]*\")*)");
-    private static final Pattern NEXT =
-            Pattern.compile("(?i);\\s*rel\\s*=\\s*(\"([^\"]*\\s)?next(\\s[^\"]*)?\"|next\\b)");
+    /** These say that the caller or the server is at fault, whatever page was asked for. */
+    private static final Set<Integer> NEVER_THE_END = Set.of(401, 403, 408, 429, 502, 503, 504);
 
     private final Paging paging;
     private final @Nullable FieldPath dataField;
     private final Secrets secrets;
+    private final ErrorDetector errors;
+    private final NextTokens tokens;
 
-    Pager(Job job, Secrets secrets) {
+    Pager(Job job, ExpectedColumns expected, Secrets secrets) {
         this.paging = job.paging();
         this.dataField = job.decoding().dataField();
         this.secrets = secrets;
+        this.errors = new ErrorDetector(dataField, expected);
+        this.tokens = new NextTokens(paging, dataField, secrets);
     }
 
     /** The page, or nothing if the source is not ready and is to be asked again. */
@@ -52,11 +55,14 @@ final class Pager {
         }
         if (action == Action.SKIP || (!reply.isSuccess() && action != Action.ACCEPT)) {
             reply.body().close();
-            Page.Standing standing = action == Action.SKIP ? Page.Standing.SKIPPED : Page.Standing.TOLERATED;
+            Page.Standing standing = action == Action.SKIP ? Page.Standing.SKIPPED : standingOfError(reply, at, null);
             return Optional.of(
                     new Page(Body.empty(), null, null, standing, reply.headersByName(), variables, warnings));
         }
         Body body = reply.body();
+        // A rule that accepts a lone object says that it is a record, whatever its members are called.
+        boolean erred = !reply.isSuccess()
+                || (!(reply.byRule() && action != Action.EMPTY && dataField == null) && errors.findsError(body, at));
         if (action == Action.EMPTY) {
             body.close();
             body = Body.empty();
@@ -67,40 +73,85 @@ final class Pager {
         if (waits && (paging.style() == Style.POLLING || (paging.style() != Style.CURSOR && rows == 0))) {
             return Optional.empty();
         }
+        if (erred && !reply.byRule()) {
+            throw error(reply, rows);
+        }
         Long total = total(reply, at, body);
-        if (!body.hasData() && !Long.valueOf(0).equals(total)) {
-            requireHarmless(reply, at);
+        if (!body.hasData() && !Long.valueOf(0).equals(total) && !errors.isPageWithoutList(body, at)) {
+            if (at.pages() == 0 || !reply.byRule()) {
+                throw missingList(reply);
+            }
+            erred = true;
         }
-        Position next = (done && endsPaging(reply)) || ends(reply, at, rows, total) ? null : next(reply, at, rows);
-        // Without a data field the document is a record, whose members may be called anything.
-        boolean sound = reply.isSuccess() && !(dataField != null && reply.hasError(Reply.ERROR));
-        if (!sound && rows == 0 && !reply.byRule()) {
-            throw new RequestFailure(
-                    RequestFailure.Kind.REJECTED,
-                    reply.request() + " gave an error and no records: " + reply.excerpt()
-                            + ". If that is to be expected, say what it means in sw.responses.");
+        if (at.isScroll() && at.repeated()) {
+            throw NextTokens.placeLost(reply);
         }
-        if (!sound && !reply.byRule()) {
-            warnings.add("A response has an error beside its records, which are kept: " + reply.excerpt());
-        }
-        if (paging.style() == Style.SINGLE
-                && paging.more() == null
-                && paging.total() == null
-                && paging.cap() == Long.MAX_VALUE) {
-            new Clues(dataField == null ? null : body.envelope(), dataField, reply.headersByName())
-                    .ofMorePages(rows)
-                    .ifPresent(clue -> warnings.add(
-                            "Rows may be missing: the job reads one page, and a response's \"" + secrets.redact(clue)
-                                    + "\" suggests that more follow. saltworks preview shows how to page."));
+        boolean ends = (done && endsPaging(reply)) || ends(reply, at, rows, total);
+        Position next = ends ? null : next(reply, at, body);
+        if (next == null && (!ends || paging.style() == Style.SINGLE)) {
+            unreadPages(reply, at, rows).ifPresent(warnings::add);
         }
         return Optional.of(new Page(
                 body,
                 total,
                 next,
-                sound ? Page.Standing.SOUND : Page.Standing.TOLERATED,
+                erred ? standingOfError(reply, at, next) : Page.Standing.SOUND,
                 reply.headersByName(),
                 variables,
                 warnings));
+    }
+
+    /** Under a rule that calls it empty, an error after pages that promised no more is how the source says that they have ended. */
+    private Page.Standing standingOfError(Reply reply, Position at, @Nullable Position next) {
+        if (at.token() != null && at.repeated() && next == null && reply.action() != Action.ACCEPT) {
+            throw NextTokens.placeLost(reply); // A cursor that has expired since must not pass for the end.
+        }
+        boolean isTheEnd = reply.action() == Action.EMPTY
+                && at.pages() > 0
+                && next == null
+                && paging.more() == null
+                && !NEVER_THE_END.contains(reply.status());
+        return isTheEnd ? Page.Standing.SOUND : Page.Standing.TOLERATED;
+    }
+
+    private RequestFailure error(Reply reply, long rows) {
+        String what = dataField != null && rows > 0
+                ? "an error beside its records"
+                : rows > 1 ? "an error after its records" : "an error and no records";
+        return new RequestFailure(
+                RequestFailure.Kind.REJECTED,
+                reply.request() + " gave " + what + ", with HTTP " + reply.status() + ": " + reply.excerpt()
+                        + ". Run the job again when the source is well. If such a reply is to be expected, add a rule to sw.responses, as in"
+                        + " [{\"body\": {\"$\": \"WORDS OF THE REPLY\"}, \"action\": \"retry\"}]; the action \"empty\" takes it for no rows, and \"accept\" for records.");
+    }
+
+    private RequestFailure missingList(Reply reply) {
+        return new RequestFailure(
+                RequestFailure.Kind.REJECTED,
+                reply.request() + " gave no list or object at \"" + dataField + "\": " + reply.excerpt()
+                        + ". Check ms.data.field. If that is how the source says \"no rows\", add to sw.responses the rule {\"missing\": \""
+                        + dataField + "\", \"action\": \"empty\"}.");
+    }
+
+    /** A warning if the job has no way to a next page, and the reply suggests that there is one. */
+    private Optional<String> unreadPages(Reply reply, Position at, long rows) {
+        if (paging.more() != null && more(reply) != null) {
+            return Optional.empty();
+        }
+        Clues clues = new Clues(dataField == null ? null : reply.body().envelope(), dataField, reply.headersByName());
+        if (paging.style() == Style.SINGLE) {
+            return clues.ofMorePages(rows, true)
+                    .filter(clue -> paging.more() == null && paging.total() == null && paging.cap() == Long.MAX_VALUE)
+                    .map(clue ->
+                            "Rows may be missing: the job reads one page, and a response's \"" + secrets.redact(clue)
+                                    + "\" suggests that more follow. saltworks preview shows how to page.");
+        }
+        return (tokens.isNamedIn(reply)
+                        ? clues.flagOfMorePages()
+                        : clues.ofMorePages(rows, at.pages() == 0 && paging.total() == null))
+                .map(clue -> "Rows may be missing: a response gives no next page at " + tokens.place() + ", and its \""
+                        + secrets.redact(clue)
+                        + "\" suggests that more follow. Check that name with saltworks preview.");
     }
 
     private boolean sessionEnded(Reply reply) {
@@ -133,19 +184,6 @@ final class Pager {
         return paging.style() == Style.CURSOR
                 || value == null
                 || Values.text(value).matches("(?i)true|false|0|1|");
-    }
-
-    /** Many sources leave the list out of the page after the last. A first page, or one with an error, may not. */
-    private void requireHarmless(Reply reply, Position at) {
-        if (at.pages() == 0 || reply.hasError(Reply.ERROR_OR_MESSAGE)) {
-            throw new RequestFailure(
-                    RequestFailure.Kind.REJECTED,
-                    reply.request() + " gave no list or object at \""
-                            + dataField + "\": " + reply.excerpt()
-                            + ". Check ms.data.field. If that is how the source says"
-                            + " \"no rows\", add to sw.responses the rule {\"missing\": \"" + dataField
-                            + "\", \"action\": \"empty\"}.");
-        }
     }
 
     private @Nullable Long total(Reply reply, Position at, Body body) {
@@ -202,26 +240,26 @@ final class Pager {
         };
     }
 
-    private @Nullable Position next(Reply reply, Position at, long rows) {
-        String token = paging.style() == Style.CURSOR
-                ? cursor(reply)
-                : paging.style() == Style.NEXT_URL ? nextUrl(reply) : null;
-        if (token == null && !paging.style().isPositional()) {
-            if (Boolean.TRUE.equals(more(reply))) {
-                throw noWayOn(reply, "it gives no cursor or next address");
-            }
-            return null;
-        }
+    private @Nullable Position next(Reply reply, Position at, Body body) {
+        long rows = body.records().size();
         Long offset = current(at.offset(), paging.offset(), reply);
         Long number = current(at.number(), paging.number(), reply);
         boolean countsRows = paging.style() == Style.OFFSET || (offset != null && paging.style() != Style.NUMBER);
-        return new Position(
-                at.pages() + 1,
-                at.rows() + rows,
-                countsRows ? Objects.requireNonNullElse(offset, 0L) + rows : null,
-                current(at.size(), paging.size(), reply),
-                Objects.requireNonNullElse(number, 0L) + 1,
-                token == null ? null : secrets.mask(token));
+        Position next = new Position(
+                        at.pages() + 1,
+                        at.rows() + rows,
+                        countsRows ? Objects.requireNonNullElse(offset, 0L) + rows : null,
+                        current(at.size(), paging.size(), reply),
+                        Objects.requireNonNullElse(number, 0L) + 1)
+                .withFields(rows > 0 ? errors.fields(body) : at.fields());
+        if (paging.style().isPositional()) {
+            return next;
+        }
+        Position following = tokens.follow(reply, body.records(), at, next);
+        if (following == null && Boolean.TRUE.equals(more(reply))) {
+            throw noWayOn(reply, "it gives no new cursor or next address");
+        }
+        return following;
     }
 
     /** What this page was asked for with or, if it was asked for without, what the reply says that it had. */
@@ -229,31 +267,7 @@ final class Pager {
         return sent != null ? sent : counter.initial() != null ? counter.initial() : whole(reply, counter.field());
     }
 
-    private @Nullable String cursor(Reply reply) {
-        return nonEmpty(reply.find(requireNonNull(paging.session()).field()));
-    }
-
-    private @Nullable String nextUrl(Reply reply) {
-        String given = paging.next() != null
-                ? nonEmpty(reply.find(paging.next()))
-                : LINK.matcher(String.join(",", reply.headers().values("Link")))
-                        .results()
-                        .filter(link -> NEXT.matcher(link.group(2)).find())
-                        .map(link -> link.group(1))
-                        .findFirst()
-                        .orElse(null);
-        HttpUrl url = given == null ? null : reply.url().resolve(given);
-        if (given != null && url == null) {
-            throw noWayOn(reply, "what it gives for the next page is no HTTP address");
-        }
-        return url == null ? null : url.toString();
-    }
-
-    private static @Nullable String nonEmpty(@Nullable Object value) {
-        return value == null || value.equals("") || value.equals(false) ? null : Values.text(value);
-    }
-
-    private static FailedException noWayOn(Reply reply, String why) {
+    static FailedException noWayOn(Reply reply, String why) {
         return new FailedException(reply.request() + " says that more pages follow, but " + why
                 + ". Check sw.page.more, sw.page.next and ms.session.key.field against " + reply.excerpt());
     }

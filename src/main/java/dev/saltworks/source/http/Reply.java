@@ -4,10 +4,8 @@ import dev.saltworks.api.Secrets;
 import dev.saltworks.format.Body;
 import dev.saltworks.job.ResponseRule;
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.schema.Values;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.regex.Pattern;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A response, read to its end.
  *
  * @param request the method and address, for messages
- * @param url where the request was first sent, before any redirect
+ * @param url where the response came from, after any redirect
  * @param text the start of the body, for rules
  * @param malformed why a 2xx body did not parse; null if it did
  * @param action what the job's rules, or the defaults, make of it
@@ -33,8 +31,7 @@ record Reply(
         ResponseRule.Action action,
         boolean byRule,
         Secrets secrets) {
-    static final Pattern ERROR = Pattern.compile("(?i)errors?|fault|exception");
-    static final Pattern ERROR_OR_MESSAGE = Pattern.compile("(?i).*(err|fault|exception|message|msg|detail).*");
+
     private static final int EXCERPT = 300;
 
     Reply judged(Verdicts.Verdict verdict) {
@@ -59,24 +56,6 @@ record Reply(
 
     boolean isSuccess() {
         return status / 100 == 2;
-    }
-
-    /** Whether the document says that it failed, or has something under one of these names. */
-    boolean hasError(Pattern names) {
-        return body.envelope() instanceof Map<?, ?> members
-                && members.entrySet().stream()
-                        .anyMatch(member -> isError((String) member.getKey(), member.getValue(), names));
-    }
-
-    private static boolean isError(String name, @Nullable Object value, Pattern names) {
-        boolean isVerdict = name.matches("(?i)ok|success|status");
-        if (value == null || !(isVerdict || names.matcher(name).matches())) {
-            return false;
-        }
-        String text = Values.text(value);
-        return isVerdict
-                ? text.matches("(?i)false|error|fail.*|[45]\\d\\d")
-                : !text.matches("(?i)|\\[]|\\{}|0|false|ok|success");
     }
 
     /** A value of the body or, where the body has no such path, of the headers. */

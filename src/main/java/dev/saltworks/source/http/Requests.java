@@ -77,6 +77,10 @@ final class Requests {
         return null;
     }
 
+    boolean isScroll() {
+        return at.isScroll();
+    }
+
     Bindings bindings() {
         return bindings;
     }

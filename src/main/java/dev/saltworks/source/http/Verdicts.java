@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides what a response means: by the job's first matching rule, else by the defaults. */
 final class Verdicts {
     private final Job job;
+    private final ErrorDetector errors;
     private final boolean graphQl;
 
     /**
@@ -24,8 +25,9 @@ final class Verdicts {
      */
     record Verdict(Action action, String reason, @Nullable String until) {}
 
-    Verdicts(Job job) {
+    Verdicts(Job job, ErrorDetector errors) {
         this.job = job;
+        this.errors = errors;
         RequestSpec request = job.request();
         this.graphQl = request.uri().text().toLowerCase(Locale.ROOT).contains("graphql")
                 || (request.method() == RequestSpec.Method.POST
@@ -60,9 +62,9 @@ final class Verdicts {
                             + reply.excerpt() + ".",
                     null);
         }
-        Object errors = new FieldPath("errors").in(reply.body().envelope());
-        if (graphQl && errors != null && !errors.equals(List.of())) {
-            String first = reply.secrets().redact(Values.text(errors));
+        Object listed = new FieldPath("errors").in(reply.body().envelope());
+        if (graphQl && listed != null && !listed.equals(List.of())) {
+            String first = reply.secrets().redact(Values.text(listed));
             return new Verdict(
                     Action.FAIL,
                     reply.request() + " gave GraphQL errors: "
@@ -78,10 +80,16 @@ final class Verdicts {
         return reply.request() + " gave HTTP " + reply.status() + ": " + reply.excerpt();
     }
 
-    private static boolean matches(ResponseRule rule, Reply reply) {
+    private boolean matches(ResponseRule rule, Reply reply) {
         Object envelope = reply.body().envelope();
-        // An error page lacks the data field too, and must not pass for an empty page unless its status is named.
-        boolean sound = !rule.statuses().isEmpty() || reply.isSuccess();
+        // An error lacks the data field too, and must not pass for an empty page unless its status or its body is
+        // named.
+        boolean sound = reply.isSuccess()
+                ? rule.missing() == null
+                        || rule.action() != Action.EMPTY
+                        || !rule.body().isEmpty()
+                        || !errors.explainsMissingList(reply.body())
+                : !rule.statuses().isEmpty();
         return (rule.statuses().isEmpty() || rule.statuses().contains(reply.status()))
                 && (rule.missing() == null
                         || (sound && reply.malformed() == null && rule.missing().in(envelope) == null))

@@ -92,12 +92,7 @@ public final class JdbcSource implements Source {
         long offset = Objects.requireNonNullElse(paging.offset().initial(), 0L) + at.rows() + rows;
         long number = Objects.requireNonNullElse(paging.number().initial(), 0L) + at.pages() + 1;
         return new Position(
-                at.pages() + 1,
-                at.rows() + rows,
-                paging.style() == Paging.Style.OFFSET ? offset : null,
-                null,
-                number,
-                null);
+                at.pages() + 1, at.rows() + rows, paging.style() == Paging.Style.OFFSET ? offset : null, null, number);
     }
 
     @Override

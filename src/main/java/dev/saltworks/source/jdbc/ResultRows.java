@@ -84,7 +84,7 @@ final class ResultRows {
                 records.add(new Members(names, values));
             }
             whole = true;
-            return new Body(records, null, true, types, List.of());
+            return Body.typed(records, types);
         } finally {
             if (!whole) {
                 records.close();

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.input.Text;
 import dev.saltworks.job.Job;
 import dev.saltworks.source.Intake;
@@ -119,7 +120,8 @@ class CredentialsTest extends Reading {
                 request -> Server.json(Map.of("access_token", "token-" + server.asked.size(), "expires_in", 3600));
         Job job = Jobs.of("{'sw.oauth2': {'tokenUrl': '" + server.base()
                 + "', 'clientId': 'c', 'clientSecret': 's', 'clientAuth': 'basic', 'scope': ['a', 'b']}}");
-        Keyring keyring = new HttpSource(job, true, path -> Optional.empty(), new Intake(job.decoding(), null))
+        Keyring keyring = new HttpSource(
+                        job, true, path -> Optional.empty(), new Intake(job.decoding(), ExpectedColumns.NONE, null))
                 .keyring(Map::of, path -> null, clock);
         assertEquals("token-1", keyring.grant().token());
         clock.sleep(3_000_000);

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.job.Job;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Position;
@@ -22,6 +23,7 @@ import dev.saltworks.testing.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import mockwebserver3.MockResponse;
@@ -32,6 +34,7 @@ import org.junit.jupiter.api.AfterEach;
 abstract class Reading {
     final FakeWaiter clock = new FakeWaiter();
     final List<String> warnings = new ArrayList<>();
+    Set<String> stored = Set.of();
     Server server = new Server();
 
     @AfterEach
@@ -45,8 +48,14 @@ abstract class Reading {
                 Json.object().with("ms.source.uri", server.base() + "/items").with("sw.retries", 2),
                 Workspace.json(properties.replace("${base}", server.base()))));
         Function<String, Place> files = path -> Place.of(path, Configuration::new);
-        HttpSource source =
-                new HttpSource(job, true, path -> files.apply(path).read(), new Intake(job.decoding(), null));
+        HttpSource source = new HttpSource(
+                job,
+                true,
+                path -> files.apply(path).read(),
+                new Intake(
+                        job.decoding(),
+                        new ExpectedColumns(Set.copyOf(job.decoding().csv().keys()), stored),
+                        null));
         Source.PageReader reader = source.open(
                 source.keyring(Map::of, files, clock).grant(), new Throttle(1, Double.POSITIVE_INFINITY, 0, clock));
         WorkUnit work = Jobs.plan(job, JobState.NEW, Workspace.NOW).units().get(0);

@@ -93,4 +93,26 @@ class RequestsTest extends Reading {
                             request.headers().get("X-Key"), request.headers().get("X-Team"), request.query("key"))));
         }
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"17", "[20,\"b\"]", "{\"id\":{\"N\":\"2\"}}", "\"17\""})
+    void aCursorKeepsItsTypeInAJsonBodyAndIsOneTextInAQuery(String cursor) {
+        String job = """
+        {'ms.http.request.method': 'POST', 'ms.source.uri': '${base}/x?q={{tmp}}', 'ms.data.field': 'data', 'ms.session.key.field': {'name': 'next'},
+         'ms.parameters': [{'name': 'after', 'type': 'session'}, {'name': 'tmp', 'type': 'session'}, {'name': 'tmpInner', 'type': 'session'},
+                           {'name': 'page', 'type': 'jsonobject', 'value': {'after': '{{tmpInner}}'}}]}""";
+        script(ok("{'data': [{}], 'next': " + cursor + "}"), ok("{'data': []}"));
+        read(job);
+        assertEquals(json("{'after': %s, 'page': {'after': %1$s}}".formatted(cursor)), last().json());
+        assertEquals(json(cursor).text(), last().query("q"));
+    }
+
+    @Test
+    void theFirstCursorMayHoldVariables() {
+        String job =
+                "{'ms.session.key.field': {'name': 'next', 'initValue': 'from-{{u}}'}, 'ms.parameters': [{'name': 'c', 'type': 'session'}]";
+        read(job + ", " + unit("7") + "}");
+        assertEquals("c=from-7", last().url().query());
+        assertHolds("ms.session.key.field.initValue: {{u}} is not defined", Jobs.faults(job + "}"));
+    }
 }

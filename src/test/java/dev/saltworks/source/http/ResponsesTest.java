@@ -2,12 +2,19 @@ package dev.saltworks.source.http;
 
 import static dev.saltworks.testing.Workspace.assertHolds;
 import static dev.saltworks.testing.Workspace.json;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.testing.Server;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import mockwebserver3.MockResponse;
 import mockwebserver3.SocketEffect;
 import org.junit.jupiter.api.Test;
@@ -188,5 +195,60 @@ class ResponsesTest extends Reading {
         assertEquals(ONE, read("{'ms.http.response.type': {'Content-Type': 'application/vnd.api+json'}}"));
         assertHolds(
                 "ms.http.response.type", failure("{'ms.http.response.type': {'Content-Type': 'application/x-gzip'}}"));
+    }
+
+    @Test
+    void anEmptyPageThatGivesItsOwnAddressBackIsTheEnd() {
+        script(ok("{'data': [{'id': 1}], 'next': '?after=1'}"), ok("{'data': [], 'next': '?after=1'}"));
+        assertEquals(ONE, read("{'ms.data.field': 'data', 'sw.page.next': 'next'}"));
+        assertEquals(2, server.asked.size());
+    }
+
+    @Test
+    void aJobWhoseNextPageIsNeverFoundIsWarnedOnlyIfTheReplySuggestsOne() {
+        script(ok("{'data': [{'id': 1}], 'next': 'a', 'total': 2}"), ok("{'data': [{'id': 2}], 'total': 2}"));
+        read("{" + CURSOR + "}");
+        assertEquals(List.of(), warnings);
+        script(ok("{'data': [{'id': 1}], 'nextPageToken': 'a'}"));
+        read("{'ms.data.field': 'data', 'sw.page.next': 'Link'}");
+        assertHolds("no next page at the Link header, and its \"nextPageToken\" suggests", warnings);
+    }
+
+    @Test
+    void aResponseThatDripsIsGivenUpAndOneThatFlowsIsNot() {
+        byte[] body = ("[" + "{\"id\": 1},".repeat(300) + "{}]").getBytes(UTF_8);
+        String job = "{'sw.timeout.seconds': 0.5, 'sw.retries': 0}";
+        script(Server.bytes(200, body)
+                .newBuilder()
+                .throttleBody(1, 50, TimeUnit.MILLISECONDS)
+                .build());
+        assertHolds("GET " + server.base() + "/items timed out: its response brought only", failure(job));
+        script(Server.bytes(200, body)
+                .newBuilder()
+                .throttleBody(100, 50, TimeUnit.MILLISECONDS)
+                .build());
+        assertEquals(301, read(job).items().size());
+    }
+
+    @Test
+    void headersThatDripAreGivenUp() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            Thread dripping = new Thread(() -> {
+                try (Socket client = socket.accept()) {
+                    client.getOutputStream().write("HTTP/1.1 200 OK\r\nX-Slow: ".getBytes(UTF_8));
+                    for (int i = 0; i < 600; i++) {
+                        LockSupport.parkNanos(50_000_000);
+                        client.getOutputStream().write('x');
+                    }
+                } catch (IOException e) {
+                    // The client has hung up.
+                }
+            });
+            dripping.start();
+            assertHolds(
+                    "headers were not whole after 1 s",
+                    failure("{'ms.source.uri': 'http://127.0.0.1:" + socket.getLocalPort()
+                            + "/', 'sw.timeout.seconds': 0.5, 'sw.retries': 0}"));
+        }
     }
 }

@@ -1,0 +1,15 @@
+package dev.saltworks.fetch;
+
+import dev.saltworks.format.Body;
+
+/** Whether staged records came from CSV, whose text may spell numbers. The highest of a unit's pages counts. */
+public enum CsvOrigin {
+    NONE,
+    PLAIN,
+    /** A space followed each separator. */
+    SPACED;
+
+    static CsvOrigin of(Body body) {
+        return body.csv() == null ? NONE : body.csv().spaced() ? SPACED : PLAIN;
+    }
+}

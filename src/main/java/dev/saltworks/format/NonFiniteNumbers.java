@@ -1,0 +1,59 @@
+package dev.saltworks.format;
+
+import java.io.IOException;
+import java.io.PushbackReader;
+import java.io.Reader;
+import org.apache.commons.io.IOUtils;
+
+/** JSON text in which each bare NaN or Infinity, as Python writes them, has become {@link #STAND_IN}, so that a strict parser takes it. */
+final class NonFiniteNumbers extends Reader {
+    /** A number that no source writes. A minus may stand before it. */
+    static final String STAND_IN = "0e00000000000000000000";
+
+    private static final int BUFFER = 1024;
+
+    private final PushbackReader in;
+    private boolean inString;
+    private boolean escaped;
+
+    NonFiniteNumbers(Reader json) {
+        this.in = new PushbackReader(json, BUFFER + STAND_IN.length());
+    }
+
+    @Override
+    public int read(char[] into, int offset, int length) throws IOException {
+        int count = in.read(into, offset, Math.min(length, BUFFER));
+        for (int i = offset; i < offset + count; i++) {
+            char c = into[i];
+            if (inString) {
+                inString = escaped || c != '"';
+                escaped = !escaped && c == '\\';
+            } else if (c == '"') {
+                inString = true;
+            } else if (c == 'N' || c == 'I') {
+                in.unread(into, i + 1, offset + count - i - 1);
+                into[i] = replace(c);
+                return i + 1 - offset;
+            }
+        }
+        return count;
+    }
+
+    /** Puts the stand-in in the place of the word that this letter starts, and gives its first character. */
+    private char replace(char letter) throws IOException {
+        String rest = letter == 'N' ? "aN" : "nfinity";
+        char[] next = new char[rest.length()];
+        int count = IOUtils.read(in, next);
+        if (!rest.equals(new String(next, 0, count))) {
+            in.unread(next, 0, count);
+            return letter;
+        }
+        in.unread(STAND_IN.substring(1).toCharArray());
+        return STAND_IN.charAt(0);
+    }
+
+    @Override
+    public void close() {
+        // The body is closed by whoever opened it.
+    }
+}

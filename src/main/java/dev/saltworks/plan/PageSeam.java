@@ -1,0 +1,39 @@
+package dev.saltworks.plan;
+
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Where the last page ended, and how much of the change in the source's total has been explained.
+ *
+ * <p>A row that is inserted behind the reader raises the total, and pushes the end of the last page into the next. It hides
+ * nothing, so the rows that come again are passed over and the total is counted without them.
+ *
+ * @param lastRows the hashes of the last rows that were read, in order
+ * @param explained what is taken off the totals that the source gives
+ */
+public record PageSeam(List<Long> lastRows, long explained) implements Serializable {
+    /** More rows than this between two requests are left to a second reading. */
+    public static final int MAX_ROWS = 32;
+
+    static final PageSeam START = new PageSeam(List.of(), 0);
+
+    /** How many of a page's first rows are the last page's last. */
+    public int overlap(List<Long> firstRows) {
+        int count = Math.min(firstRows.size(), lastRows.size());
+        while (count > 0
+                && !firstRows.subList(0, count).equals(lastRows.subList(lastRows.size() - count, lastRows.size()))) {
+            count--;
+        }
+        return count;
+    }
+
+    /** The seam after a page that ended in these new rows. */
+    public PageSeam after(Collection<Long> rows, long newlyExplained) {
+        List<Long> all = Stream.concat(lastRows.stream(), rows.stream()).toList();
+        return new PageSeam(
+                List.copyOf(all.subList(Math.max(0, all.size() - MAX_ROWS), all.size())), explained + newlyExplained);
+    }
+}

@@ -1,0 +1,33 @@
+package dev.saltworks.plan;
+
+import org.jspecify.annotations.Nullable;
+
+/** What a query's cursors or next addresses stand for, which decides whether a change of the source can shift a row past the reader. */
+public enum TokenKind {
+    /** A value of the last record. It cannot shift. */
+    KEYSET,
+    /** One token for every page. The source keeps the place, so a request cannot be repeated. */
+    SCROLL,
+    /** An offset or a page number under another name. */
+    COUNTER,
+    /** Either of those so far, as with ids that count from 1. */
+    COUNTER_OR_KEYSET,
+    OPAQUE;
+
+    /**
+     * The kind after one more token.
+     *
+     * @param counts whether it equals the rows or the pages so far
+     * @param inRecord whether it equals a value of the page's last record
+     */
+    public static TokenKind after(@Nullable TokenKind before, boolean counts, boolean inRecord) {
+        boolean either = before == null || before == COUNTER_OR_KEYSET;
+        boolean counter = counts && (either || before == COUNTER);
+        boolean keyset = inRecord && (either || before == KEYSET);
+        return counter && keyset ? COUNTER_OR_KEYSET : counter ? COUNTER : keyset ? KEYSET : OPAQUE;
+    }
+
+    public boolean cannotShift() {
+        return this == KEYSET || this == SCROLL;
+    }
+}

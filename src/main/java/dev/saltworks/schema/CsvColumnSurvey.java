@@ -1,0 +1,201 @@
+package dev.saltworks.schema;
+
+import dev.saltworks.api.Json;
+import java.io.Serializable;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Looks at a batch's CSV cells by column: reads those in another spelling for typing, and finds the columns that need a setting to be read. */
+public final class CsvColumnSurvey implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** So many text cells of a column are looked at for a warning. */
+    private static final int SAMPLE = 1_000;
+
+    private static final int MAX_NULL_WORDS = 3;
+
+    private static final List<CsvCells> SPELLINGS = List.of(
+            CsvCells.USUAL,
+            new CsvCells(',', null, false),
+            new CsvCells('.', ',', false),
+            new CsvCells(',', '.', false),
+            new CsvCells(',', ' ', false),
+            new CsvCells('.', ' ', false),
+            new CsvCells('.', '\'', false));
+
+    /** A number with a currency or a unit, inside any sign or brackets. */
+    private static final Pattern WITH_UNIT = Pattern.compile(
+            "[(-]?(\\p{Sc}\\h?|[A-Z]{3}\\h)?-?\\d(?:[\\d.,'\\h]*\\d)?(\\h?[%\\p{Sc}]|\\h[a-z\u00B0][\\p{L}/]{0,3}|\\h[A-Z]{3})?[)-]?");
+
+    private static final Pattern NULL_WORD =
+            Pattern.compile("(?i)#.*|-+|\\?|\\\\N|n/?a|n\\.a\\.|null|nil|none|nan|-?inf(inity)?|unknown");
+
+    private final CsvCells cells;
+    private final Declared declared;
+    private final LinkedHashMap<String, Column> columns = new LinkedHashMap<>();
+
+    public CsvColumnSurvey(CsvCells cells, Declared declared) {
+        this.cells = cells;
+        this.declared = declared;
+    }
+
+    /** Notes a record, and gives it as its columns are to be typed. */
+    public Map<String, Object> add(Map<String, Object> record) {
+        Map<String, Object> typed = new LinkedHashMap<>();
+        record.forEach((name, cell) -> {
+            Object value = cell;
+            if (cell != null
+                    && !cells.allText()
+                    && !declared.keys().contains(name)
+                    && !declared.types().containsKey(name)) {
+                value = cell instanceof String text ? Objects.requireNonNullElse(cells.read(text), cell) : cell;
+                columns.computeIfAbsent(name, unseen -> new Column()).add(value);
+            }
+            typed.put(name, value);
+        });
+        return typed;
+    }
+
+    public void merge(CsvColumnSurvey other) {
+        other.columns.forEach((name, column) -> columns.merge(name, column, Column::merge));
+    }
+
+    /** For a table that had these columns before the batch. */
+    public List<String> warnings(Type.Struct existing) {
+        List<String> warnings = new ArrayList<>();
+        columns.forEach((name, column) -> column.finding(name)
+                .filter(found -> !declared.leavesOut("", name))
+                .ifPresent(found -> warnings.add("The CSV column \"" + name + "\" " + found
+                        + (existing.field(name)
+                                        .filter(field -> field.type() == Type.Scalar.STRING)
+                                        .isPresent()
+                                ? " The table holds the column as text, so that takes a new major version in sw.asset."
+                                : "")
+                        + " To keep it as text, declare it as string in ms.data.default.type.")));
+        return warnings;
+    }
+
+    /** What all of a column's text cells have in common. */
+    private static final class Column implements Serializable {
+        private static final long serialVersionUID = 1L;
+
+        private final ArrayList<CsvCells> spellings = new ArrayList<>(SPELLINGS);
+        private final LinkedHashSet<String> units = new LinkedHashSet<>();
+        private final LinkedHashSet<String> nullWords = new LinkedHashSet<>();
+        private @Nullable List<String> timePatterns;
+        private String example = "";
+        private boolean negatives;
+        private long numbers;
+        private int texts;
+
+        void add(Object value) {
+            numbers += value instanceof Number ? 1 : 0;
+            if (!(value instanceof String cell) || cell.isBlank() || texts >= SAMPLE || isPlainText()) {
+                return;
+            }
+            texts++;
+            String text = cell.strip();
+            if (NULL_WORD.matcher(text).matches() && (nullWords.size() < MAX_NULL_WORDS || nullWords.contains(text))) {
+                nullWords.add(text);
+                return;
+            }
+            example = example.isEmpty() ? text : example;
+            Matcher unit = WITH_UNIT.matcher(text);
+            String format = unit.matches()
+                    ? Objects.toString(unit.group(1), "") + "#" + Objects.toString(unit.group(2), "")
+                    : "#";
+            String number = new ValueFormat(format, ZoneOffset.UTC).number(text);
+            units.add(format);
+            negatives |= number.endsWith(")") || number.endsWith("-");
+            spellings.removeIf(spelling -> spelling.declaredNumber(number) == null || units.size() > 1);
+            keepPatterns(Times.parse(text, ZoneOffset.UTC) != null ? List.of() : TimePatterns.reading(text));
+        }
+
+        private boolean isPlainText() {
+            return spellings.isEmpty() && timePatterns != null && timePatterns.isEmpty();
+        }
+
+        private void keepPatterns(List<String> reading) {
+            timePatterns = timePatterns == null
+                    ? reading
+                    : timePatterns.stream().filter(reading::contains).toList();
+        }
+
+        Column merge(Column other) {
+            units.addAll(other.units);
+            spellings.removeIf(spelling -> !other.spellings.contains(spelling) || units.size() > 1);
+            nullWords.addAll(other.nullWords);
+            if (other.timePatterns != null) {
+                keepPatterns(other.timePatterns);
+            }
+            example = example.isEmpty() ? other.example : example;
+            negatives |= other.negatives;
+            numbers += other.numbers;
+            return this;
+        }
+
+        Optional<String> finding(String name) {
+            if (example.isEmpty()) {
+                return Optional.of("has numbers, and " + Json.of(nullWords)
+                                + " among them. To read that as null, set ms.csv="
+                                + Json.object().with("nullValues", nullWords) + ".")
+                        .filter(found -> numbers > 0 && !nullWords.isEmpty());
+            }
+            if (timePatterns != null && !timePatterns.isEmpty()) {
+                return Optional.of("has dates such as \"" + example + "\", which are stored as text. To read them, set "
+                        + timePatterns.stream()
+                                .map(pattern ->
+                                        declaration(name, pattern.contains("mm") ? "timestamp" : "date", pattern))
+                                .collect(Collectors.joining(" or "))
+                        + ".");
+            }
+            return spellings.stream()
+                    .findFirst()
+                    .map(spelling ->
+                            "has numbers such as \"" + example + "\", which are not read as numbers. To read them, set "
+                                    + numberSettings(name, spelling) + ".");
+        }
+
+        private String numberSettings(String name, CsvCells first) {
+            List<String> settings = new ArrayList<>();
+            if (!first.equals(CsvCells.USUAL)) {
+                // 1,234 may be either.
+                boolean either = first.thousands() == null && spellings.contains(SPELLINGS.get(2));
+                settings.add(separators(first) + (either ? " or " + separators(SPELLINGS.get(2)) : ""));
+            }
+            String format = units.iterator().next();
+            if (negatives || !format.equals("#") || settings.isEmpty()) {
+                settings.add(declaration(name, "double", format));
+            }
+            return String.join(" and ", settings);
+        }
+
+        private static String separators(CsvCells spelling) {
+            Json csv = spelling.decimal() == '.'
+                    ? Json.object()
+                    : Json.object().with("decimalSeparator", spelling.decimal());
+            return "ms.csv="
+                    + (spelling.thousands() == null ? csv : csv.with("thousandsSeparator", spelling.thousands()));
+        }
+
+        private static String declaration(String name, String type, String format) {
+            return "ms.data.default.type="
+                    + Json.object()
+                            .with(
+                                    name,
+                                    format.equals("#")
+                                            ? type
+                                            : Json.object().with("type", type).with("format", format));
+        }
+    }
+}

@@ -1,0 +1,86 @@
+package dev.saltworks.schema;
+
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.regex.Pattern;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Puts the values of a delta field in order, by keys that sort as text.
+ *
+ * @param format how its times are written, if the job says
+ * @param isTime whether it is known to hold times, so that a number is an epoch count
+ * @param zone for times that name none
+ */
+public record VersionOrder(@Nullable ValueFormat format, boolean isTime, ZoneId zone) implements Serializable {
+    private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,99}(\\.\\d{1,99})?([eE][+-]?\\d{1,3})?");
+    private static final int EXPONENT_BIAS = 50_000;
+
+    /** What a value was read as. Only two of one kind have an order. */
+    public enum Kind {
+        TEXT,
+        NUMBER,
+        TIME,
+        /** It looks like a date, and has no one meaning. All such have the same key, above all others. */
+        UNREADABLE;
+
+        public static Kind of(String key) {
+            return values()[key.charAt(0) - '0'];
+        }
+
+        private String key(String rest) {
+            return ordinal() + rest;
+        }
+    }
+
+    /** Null for null and for blank text. */
+    public @Nullable String key(@Nullable Object value) {
+        if (value instanceof Instant time) {
+            return timeKey(time);
+        }
+        String given =
+                value == null ? "" : Values.text(value instanceof Double number ? Values.ofDouble(number) : value);
+        String text = given.strip();
+        if (text.isEmpty()) {
+            return null;
+        }
+        Instant time = format == null ? null : format.time(text);
+        if (time == null && NUMBER.matcher(text).matches()) {
+            BigDecimal number = new BigDecimal(text).stripTrailingZeros();
+            return isTime && number.precision() - number.scale() <= 19
+                    ? timeKey(Times.ofEpoch(number))
+                    : Kind.NUMBER.key(numberKey(number));
+        }
+        time = time != null ? time : TimePatterns.parseUnambiguous(text, zone);
+        if (time != null) {
+            return timeKey(time);
+        }
+        return isTime || format != null || TimePatterns.startsWithDate(text)
+                ? Kind.UNREADABLE.key("")
+                : Kind.TEXT.key(given);
+    }
+
+    private static String timeKey(Instant time) {
+        return Kind.TIME.key(
+                padded(time.getEpochSecond() - Instant.MIN.getEpochSecond(), 19) + padded(time.getNano(), 9));
+    }
+
+    /** By sign, then by the place of the first digit, then by the digits. Below zero all of that is turned round. */
+    private static String numberKey(BigDecimal number) {
+        String size = padded(EXPONENT_BIAS + number.precision() - number.scale(), 5)
+                + number.unscaledValue().abs();
+        if (number.signum() >= 0) {
+            return number.signum() == 0 ? "1" : "2" + size;
+        }
+        StringBuilder turned = new StringBuilder("0");
+        size.chars().forEach(digit -> turned.append((char) ('0' + '9' - digit)));
+        return turned + "~";
+    }
+
+    private static String padded(long number, int digits) {
+        return StringUtils.leftPad(Long.toString(number), digits, '0');
+    }
+}
