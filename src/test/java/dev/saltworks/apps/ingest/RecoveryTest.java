@@ -3,23 +3,28 @@ package dev.saltworks.apps.ingest;
 import static dev.saltworks.testing.Workspace.assertHolds;
 import static dev.saltworks.testing.Workspace.assertStatus;
 import static dev.saltworks.testing.Workspace.succeeded;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.store.Place;
 import dev.saltworks.testing.Events;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Workspace;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import mockwebserver3.MockResponse;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 class RecoveryTest extends Scenario {
@@ -135,8 +140,81 @@ class RecoveryTest extends Scenario {
     }
 
     @Test
-    void stagingIsNotReusedAfterADay() {
-        assertFinishesFrom(0, Workspace.input(failOnTheFourthPage(), "2024-06-06T00:00:01Z"));
+    void stagingIsNotReusedAfterADayOnTheWallClock() {
+        Json job = failOnTheFourthPage();
+        long old = Instant.now().minus(Duration.ofHours(25)).toEpochMilli();
+        for (Place entry :
+                space.asset().staging().list().get(0).child("journal").list()) {
+            entry.write(new String(entry.read().orElseThrow(), UTF_8)
+                    .replaceAll("\"stagedAt\":\\d+", "\"stagedAt\":" + old)
+                    .getBytes(UTF_8));
+        }
+        assertFinishesFrom(0, Workspace.input(job, SECOND));
+    }
+
+    @Test
+    void aRunWithAnOldNowGetsFurtherEachTimeUnderAQuota() {
+        events.paging = Events.Paging.CURSOR;
+        Json job = events.job(server, "a").with("sw.skew", "off");
+        succeeded(space.ingest(job.with("job.name", "later"), "2025-01-01"));
+        events.failing = request -> server.asked.size() > 4;
+        for (String status : List.of("failed", "succeeded")) {
+            server.asked.clear();
+            assertStatus(status, space.ingest(job, SECOND));
+        }
+    }
+
+    @Test
+    void whatABackfillHasStagedNeverReplacesAVersionThatWasPublishedSince() {
+        events.events.clear();
+        long id = events.add("a", Events.START).id();
+        Json job = events.job(server, "a,b");
+        succeeded(space.ingest(job, FIRST));
+        Json backfill = Workspace.input(job, FIRST).with("backfill", Map.of("from", "2024-06-01", "to", "2024-06-02"));
+        events.failing = request -> Events.customer(request).equals("b");
+        assertStatus("failed", space.run(backfill));
+        events.failing = request -> false;
+        events.events.put(id, new Events.Event(id, "a", Instant.parse(FIRST).plusSeconds(60), 1));
+        succeeded(space.ingest(job, SECOND));
+        succeeded(space.run(backfill));
+        assertEquals(events.cells(), space.cells("id", "version"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"storing the revision,false", "cleaning up,false", "moving the head,true"})
+    void aKeylessRereadThatDiesAfterDeltasCommitIsAppendedOnce(String step, boolean backfills) {
+        Json job = events.job(server, "a")
+                .with("extract.primary.key.fields", "")
+                .with("sw.time.field", "")
+                .with("ms.grace.period.days", 30);
+        succeeded(space.ingest(job, SECOND));
+        Json again = job.with("ms.backfill", backfills);
+        dieAt(step, again, SECOND);
+        assertHolds(
+                "was cut off after it had published",
+                succeeded(space.ingest(again, SECOND)).get("warnings"));
+        assertEquals(2 * 60, space.rows().size());
+        succeeded(space.ingest(again, SECOND));
+        assertEquals(3 * 60, space.rows().size());
+    }
+
+    @Test
+    void theProgressNamesARequestThatHangs() {
+        AtomicReference<String> status = new AtomicReference<>();
+        server.answer = request -> new MockResponse.Builder()
+                .onResponseStart(mockwebserver3.SocketEffect.Stall.INSTANCE)
+                .build();
+        space.onStatus = line -> {
+            if (line.contains("waiting")) {
+                status.set(line);
+                space.stopping = true;
+            }
+        };
+        assertStatus(
+                "failed",
+                space.ingest(
+                        job("{'sw.retries': 0, 'ms.parameters': [{'name': 'key', 'value': '${env:CASE_SECRET}'}]}")));
+        assertHolds(" s for GET " + server.base() + "/items?key=***", status.get());
     }
 
     @Test

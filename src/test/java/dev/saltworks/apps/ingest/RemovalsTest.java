@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -103,7 +104,9 @@ class RemovalsTest extends Scenario {
         events.add("b", Events.START);
         server.answer =
                 request -> Events.customer(request).equals("a") ? Server.reply(404, "gone") : events.apply(request);
-        succeeded(space.ingest(job, "2024-06-06"));
+        assertHolds(
+                "were not replaced, and none was deleted",
+                succeeded(space.ingest(job, "2024-06-06")).get("warnings"));
         assertEquals(List.of("1", "3"), space.cells("id"));
     }
 
@@ -141,5 +144,36 @@ class RemovalsTest extends Scenario {
                 "read only a part",
                 assertStatus("failed", space.ingest(finer, NOW)).get("errors"));
         assertEquals(3, space.rows().size());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"'',20", "id,300"})
+    void aSnapshotThatWouldLoseMostOfItsRowsStopsUntilTheSettingAllowsIt(String key, int rows) {
+        Json job = job("{'extract.is.full': true}").with("extract.primary.key.fields", key);
+        server.answer = request -> Server.json(
+                IntStream.range(0, 300).mapToObj(id -> Map.of("id", id)).toList());
+        succeeded(space.ingest(job));
+        server.answer = request -> Server.json(
+                IntStream.range(0, rows).mapToObj(id -> Map.of("id", id % 20)).toList());
+        assertHolds(
+                "would lose 280 of its 300 rows",
+                assertStatus("failed", space.ingest(job)).get("errors"));
+        assertEquals(300, space.rows().size());
+        succeeded(space.ingest(job.with("sw.deletes.max.share", 1)));
+        assertEquals(20, space.rows().size());
+    }
+
+    @Test
+    void anErrorThatBlamesTheCallerIsNeverTheEndOfThePages() {
+        Json job = job(
+                "{'ms.parameters': [{'name': 'o', 'type': 'pagestart'}], 'sw.responses': [{'status': [403, 404], 'action': 'empty'}]}");
+        for (int status : List.of(404, 403)) {
+            server.answer =
+                    request -> request.query("o") == null ? Server.json(List.of(status)) : Server.reply(status, "no");
+            assertEquals(
+                    status == 403,
+                    succeeded(space.ingest(job)).get("warnings").toString().contains("were not replaced"));
+            assertEquals(List.of("404"), space.cells("value"));
+        }
     }
 }

@@ -4,6 +4,7 @@ import static dev.saltworks.testing.Workspace.assertHolds;
 import static dev.saltworks.testing.Workspace.assertStatus;
 import static dev.saltworks.testing.Workspace.json;
 import static dev.saltworks.testing.Workspace.succeeded;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
@@ -29,6 +30,7 @@ import org.apache.spark.sql.types.DataType;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ValuesTest extends Scenario {
@@ -218,5 +220,49 @@ class ValuesTest extends Scenario {
                 "[{'id': 1, 'body': 'private'}]"));
         assertHolds("is stored too, as \\\"body_2", result.get("warnings"));
         assertEquals(List.of("redacted:private"), space.cells("body", "body_2"));
+    }
+
+    @Test
+    void aTimestampsDigitsBeyondMicrosecondsStillDecideWhichRowIsNewer() {
+        String job = "{'extract.delta.fields': 't', 'ms.data.default.type': {'t': 'timestamp'}}";
+        String row = "{'id': 1, 't': '2024-06-01T10:00:00.12345670%dZ', 'v': %1$d}";
+        succeeded(ingest(job, "[" + row.formatted(5) + "," + row.formatted(4) + "]"));
+        succeeded(ingest(job, "[" + row.formatted(3) + "]"));
+        assertEquals(List.of("5:2024-06-01T10:00:00.123456Z"), space.cells("v", "t"));
+        succeeded(ingest(job, "[" + row.formatted(6) + "]"));
+        assertEquals(List.of("6"), space.cells("v"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+    'Tue, 28 May 2024 10:00:00 GMT' | 'Mon, 03 Jun 2024 10:00:00 GMT' | second | []
+    '28/05/2024 10:00'              | '03/06/2024 10:00'              | second | cannot be read as a time
+    1717236000                      | '2024-06-03T10:00:00Z'          | second | of different kinds
+    'v9'                            | 'v10'                           | first  | compared as text
+    '2024-06-01'                    | null                            | first  | did not replace the stored rows
+    """)
+    void aVersionThatCannotBePutInOrderNeverLosesSilently(String first, String second, String winner, String warning) {
+        String job = "{'extract.delta.fields': 't'}";
+        succeeded(ingest(job, "[{'id': 1, 'v': 'first', 't': " + first + "}]"));
+        assertHolds(
+                warning,
+                succeeded(ingest(job, "[{'id': 1, 'v': 'second', 't': " + second + "}]"))
+                        .get("warnings"));
+        assertEquals(List.of(winner), space.cells("v"));
+    }
+
+    @Test
+    void aTableThatHasTheSpacesOfItsCsvKeepsItsNamesTypesAndKeys() {
+        String job = "{'extract.primary.key.fields': 'shop'}";
+        succeeded(
+                ingest(job, "[{'n': 1, 'shop': ' north', '\\\"a b\\\"': ' 1.5'}, {'n': 2, 'shop': ' \\\"south\\\"'}]"));
+        server.answer = request -> Server.bytes(
+                200,
+                "n, shop, \"a b\"\n3, north, 2.5E+00\n4, \"south\", 1\n5, east, 2\n".getBytes(UTF_8),
+                "Content-Type",
+                "text/csv");
+        succeeded(ingest(job));
+        assertEquals(List.of("3: north:2.5E+00", "4: \"south\":1", "5: east:2"), space.cells("n", "shop", "\"a_b\""));
+        assertEquals("string", type("\"a_b\""));
     }
 }
