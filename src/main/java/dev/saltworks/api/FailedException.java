@@ -41,7 +41,8 @@ public class FailedException extends RuntimeException {
         }
         String cause = root.toString().lines().findFirst().orElse("");
         if (root instanceof OutOfMemoryError) {
-            return "The JVM ran out of memory (" + cause + "). Give it more, or lower sw.connections.";
+            return "The JVM ran out of memory (" + cause
+                    + "). Give it more, as with SALTWORKS_JAVA_OPTS=-Xmx4g, or on a cluster spark.executor.memory and spark.driver.memory.";
         }
         return root instanceof IOException
                 ? "A file could not be read or written (" + cause

@@ -141,7 +141,7 @@ final class FetchTask {
     private RuntimeException failure(Throwable cause) {
         String message = round.grant().secrets().redact(cause.toString());
         if (cause instanceof OutOfMemoryError) {
-            return new FailedException(FailedException.explain(cause));
+            return new FailedException(FailedException.explain(cause) + " A lower sw.connections needs less.");
         }
         if (cause instanceof IOException || cause instanceof UncheckedIOException) {
             return new FailedException("Records could not be staged in " + round.data() + " (" + message

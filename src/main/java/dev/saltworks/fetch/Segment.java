@@ -9,8 +9,17 @@ import java.io.Serializable;
  * @param index in rows, in the marks' file
  * @param rowsBefore its place in its query
  * @param digest the sum of its rows' hashes
- * @param largest the bytes of its largest record
+ * @param bytes of its records as they are staged
+ * @param largest the bytes of the largest
  */
 public record Segment(
-        String file, long offset, long index, long rows, long pages, long rowsBefore, long digest, long largest)
+        String file,
+        long offset,
+        long index,
+        long rows,
+        long pages,
+        long rowsBefore,
+        long digest,
+        long bytes,
+        long largest)
         implements Serializable {}

@@ -64,8 +64,10 @@ final class StagedFile implements AutoCloseable {
 
     /** Closes the segment that the records so far make, and opens the next. */
     Segment endSegment(long pages, long rowsBefore) {
-        Segment segment = new Segment(rows == 0 ? "" : name, offset, index, rows, pages, rowsBefore, digest, largest);
-        offset = open == null ? offset : open.position();
+        long end = open == null ? offset : open.position();
+        Segment segment = new Segment(
+                rows == 0 ? "" : name, offset, index, rows, pages, rowsBefore, digest, end - offset, largest);
+        offset = end;
         index += rows;
         rows = 0;
         digest = 0;

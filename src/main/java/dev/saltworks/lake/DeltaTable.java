@@ -38,6 +38,7 @@ public final class DeltaTable {
             Map.of("spark.sql.codegen.wholeStage", "false", "spark.sql.codegen.factoryMode", "NO_CODEGEN");
 
     private static final long LARGE_RECORD = 256 << 10;
+    private static final long LARGE_RECORDS_FILE = 64 << 20;
 
     private final SparkSession session;
     private final Place folder;
@@ -102,12 +103,18 @@ public final class DeltaTable {
         }
     }
 
-    /** Parquet looks at its buffer only every 100 rows at first, and keeps 128 MB of it, which large records cannot afford. */
-    public void expectRecordsOf(long largestBytes) {
-        if (largestBytes > LARGE_RECORD) {
+    /**
+     * Sets the writer up for records of these sizes in bytes. By default Parquet looks at its buffer only after 100 rows,
+     * and until a file is closed it holds each row group's lowest and highest value whole.
+     */
+    public void expectRecords(long largest, long average) {
+        if (largest > LARGE_RECORD) {
             session.conf().set("parquet.page.size.row.check.min", 1);
             session.conf().set("parquet.page.size.row.check.max", 1);
-            session.conf().set("parquet.block.size", 16 << 20);
+            session.conf().set("parquet.block.size", LARGE_RECORDS_FILE / 2);
+        }
+        if (average > LARGE_RECORD) {
+            session.conf().set(FILE_ROWS, Math.max(1, LARGE_RECORDS_FILE / average));
         }
     }
 

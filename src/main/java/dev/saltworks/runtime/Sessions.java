@@ -24,6 +24,9 @@ public final class Sessions {
         settings.put("spark.driver.host", "127.0.0.1");
         settings.put("spark.driver.bindAddress", "127.0.0.1");
         settings.put("spark.ui.enabled", "false");
+        // The executor is this process. A task that runs out of memory must fail its run, and not end the JVM with code
+        // 50.
+        settings.put("spark.executor.killOnFatalError.depth", "0");
         settings.put("spark.sql.session.timeZone", "UTC");
         settings.put(EXTENSIONS, DELTA_EXTENSION);
         settings.put(CATALOG, DELTA_CATALOG);

@@ -83,12 +83,7 @@ final class Batch {
                 .orElse(CsvOrigin.NONE);
         this.csv = origin == CsvOrigin.NONE ? null : job.decoding().csv().cells();
         Survey survey = Survey.of(records.all(), job, csv);
-        writer.table()
-                .expectRecordsOf(units.values().stream()
-                        .flatMap(UnitProgress::segments)
-                        .mapToLong(Segment::largest)
-                        .max()
-                        .orElse(0));
+
         writer.table().expect(writer.rows(), survey.rows);
         setAside(records.all(), survey.rejected, rejected);
         checkTimes(survey);
@@ -122,6 +117,12 @@ final class Batch {
                         .map(Precedence::keys)
                         .orElse(List.of()));
         writer.table().follow(layout);
+        List<Segment> segments =
+                units.values().stream().flatMap(UnitProgress::segments).toList();
+        writer.table()
+                .expectRecords(
+                        segments.stream().mapToLong(Segment::largest).max().orElse(0),
+                        segments.stream().mapToLong(Segment::bytes).sum() / Math.max(1, count));
         if (writer.hasTable()) {
             StoredColumns.evolve(writer.table(), evolution, record::warn);
         }
