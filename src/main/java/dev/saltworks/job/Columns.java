@@ -142,8 +142,14 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
                 return;
             }
             if (type == Scalar.DATE || type == Scalar.TIMESTAMP) {
+                boolean counted = format.text("").equalsIgnoreCase(ValueFormat.SPREADSHEET);
                 formats.put(
-                        path, new ValueFormat(TimeFormat.ofPattern(format, zone).pattern(), zone));
+                        path,
+                        new ValueFormat(
+                                counted
+                                        ? ValueFormat.SPREADSHEET
+                                        : TimeFormat.ofPattern(format, zone).pattern(),
+                                zone));
             } else if (Type.isNumber(type) && format.text("").matches("[^#]*#[^#]*")) {
                 formats.put(path, new ValueFormat(format.text(""), zone));
             } else if (Type.isNumber(type)) {

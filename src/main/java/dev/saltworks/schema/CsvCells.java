@@ -42,7 +42,7 @@ public record CsvCells(char decimal, @Nullable Character thousands, boolean allT
         if (!Character.isDigit(last) || text.indexOf('_') >= 0 || text.indexOf(':') >= 0) {
             return null;
         }
-        String plain = text.replace('\u2212', '-');
+        String plain = text.replace('\u2212', '-').replace('\uFF0D', '-').replace('\uFF0E', '.');
         if (thousands != null) {
             plain = plain.replace('\u00A0', ' ')
                     .replace('\u202F', ' ')

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Looks at a batch's CSV cells by column: reads those in another spelling for typing, and finds the columns that need a setting to be read. */
@@ -39,6 +40,16 @@ public final class CsvColumnSurvey implements Serializable {
 
     private static final Pattern NULL_WORD =
             Pattern.compile("(?i)#.*|-+|\\?|\\\\N|n/?a|n\\.a\\.|null|nil|none|nan|-?inf(inity)?|unknown");
+
+    /** A column of such a name whose numbers all lie between 1982 and 2064 seems to hold a spreadsheet's dates. */
+    private static final Pattern DATE_NAME =
+            Pattern.compile("(?i:(.*[_ ])?(day|date|at|on)|date[_ ].*)|.*[a-z](Date|Day|At)");
+
+    private static final double FIRST_DAY = 30_000;
+    private static final double LAST_DAY = 60_000;
+
+    /** Digits and no space, as in 00501 or 12E3. Beside such, a number is a code too. */
+    private static final Pattern CODE = Pattern.compile("(?=.*\\d)\\S+");
 
     private final CsvCells cells;
     private final Declared declared;
@@ -81,7 +92,7 @@ public final class CsvColumnSurvey implements Serializable {
                                         .isPresent()
                                 ? " The table holds the column as text, so that takes a new major version in sw.asset."
                                 : "")
-                        + " To keep it as text, declare it as string in ms.data.default.type.")));
+                        + " To keep it as it is, declare its present type in ms.data.default.type.")));
         return warnings;
     }
 
@@ -95,21 +106,35 @@ public final class CsvColumnSurvey implements Serializable {
         private @Nullable List<String> timePatterns;
         private String example = "";
         private boolean negatives;
+        private boolean codes;
+        private boolean fractions;
         private long numbers;
-        private int texts;
+        private long dayCounts;
+        private long texts;
 
         void add(Object value) {
-            numbers += value instanceof Number ? 1 : 0;
-            if (!(value instanceof String cell) || cell.isBlank() || texts >= SAMPLE || isPlainText()) {
-                return;
+            if (value instanceof Number number) {
+                numbers++;
+                fractions |= !(number instanceof Long);
+                dayCounts +=
+                        dayCounts == numbers - 1 && number.doubleValue() > FIRST_DAY && number.doubleValue() < LAST_DAY
+                                ? 1
+                                : 0;
+            } else if (value instanceof String cell && !cell.isBlank() && ++texts <= SAMPLE) {
+                addText(cell.strip());
             }
-            texts++;
-            String text = cell.strip();
+        }
+
+        private void addText(String text) {
             if (NULL_WORD.matcher(text).matches() && (nullWords.size() < MAX_NULL_WORDS || nullWords.contains(text))) {
                 nullWords.add(text);
                 return;
             }
-            example = example.isEmpty() ? text : example;
+            example = example.isEmpty() ? StringUtils.abbreviate(text, 60) : example;
+            codes = codes || CODE.matcher(text).matches();
+            if (spellings.isEmpty() && timePatterns != null && timePatterns.isEmpty()) {
+                return;
+            }
             Matcher unit = WITH_UNIT.matcher(text);
             String format = unit.matches()
                     ? Objects.toString(unit.group(1), "") + "#" + Objects.toString(unit.group(2), "")
@@ -119,10 +144,6 @@ public final class CsvColumnSurvey implements Serializable {
             negatives |= number.endsWith(")") || number.endsWith("-");
             spellings.removeIf(spelling -> spelling.declaredNumber(number) == null || units.size() > 1);
             keepPatterns(Times.parse(text, ZoneOffset.UTC) != null ? List.of() : TimePatterns.reading(text));
-        }
-
-        private boolean isPlainText() {
-            return spellings.isEmpty() && timePatterns != null && timePatterns.isEmpty();
         }
 
         private void keepPatterns(List<String> reading) {
@@ -140,11 +161,22 @@ public final class CsvColumnSurvey implements Serializable {
             }
             example = example.isEmpty() ? other.example : example;
             negatives |= other.negatives;
+            codes |= other.codes;
+            fractions |= other.fractions;
             numbers += other.numbers;
+            dayCounts += other.dayCounts;
+            texts += other.texts;
             return this;
         }
 
         Optional<String> finding(String name) {
+            if (texts == 0
+                    && numbers > 0
+                    && dayCounts == numbers
+                    && DATE_NAME.matcher(name).matches()) {
+                return Optional.of("has numbers that look like a spreadsheet's dates. To read them so, set "
+                        + declaration(name, fractions ? "timestamp" : "date", ValueFormat.SPREADSHEET) + ".");
+            }
             if (example.isEmpty()) {
                 return Optional.of("has numbers, and " + Json.of(nullWords)
                                 + " among them. To read that as null, set ms.csv="
@@ -163,7 +195,11 @@ public final class CsvColumnSurvey implements Serializable {
                     .findFirst()
                     .map(spelling ->
                             "has numbers such as \"" + example + "\", which are not read as numbers. To read them, set "
-                                    + numberSettings(name, spelling) + ".");
+                                    + numberSettings(name, spelling) + ".")
+                    .or(() -> Optional.of("has numbers, and some text such as \"" + example
+                                    + "\" among them. To read the numbers and rescue the rest, set "
+                                    + declaration(name, "double", "#") + ".")
+                            .filter(found -> !codes && numbers >= 2 * texts));
         }
 
         private String numberSettings(String name, CsvCells first) {

@@ -94,7 +94,7 @@ final class ValueReader {
     }
 
     private @Nullable LocalDate date(String text) {
-        Instant day = format == null ? null : TimePatterns.parse(text, format.pattern(), ZoneOffset.UTC);
+        Instant day = format == null ? null : new ValueFormat(format.pattern(), ZoneOffset.UTC).time(text);
         // A time of day would be lost.
         day = day != null || text.indexOf(':') >= 0 ? day : TimePatterns.parseUnambiguous(text, ZoneOffset.UTC);
         return day == null || !day.truncatedTo(ChronoUnit.DAYS).equals(day)

@@ -72,7 +72,7 @@ class CsvExportsTest {
         a,b~1,2~~Total: 1 rows~ @ {'ms.csv': {'footerLines': 1}} @ [[1, 2]]
         shop,n~north,3~south,4~Total,9~ @ {} @ [['north', 3], ['south', 4], ['Total', 9]]
         a,b~1,1~2,2~3,3~ @ {} @ [[1, 1], [2, 2], [3, 3]]
-        name,score~Ann,absent~Bob,3~Cy,4~ @ {} @ [['Ann', 'absent'], ['Bob', '3'], ['Cy', '4']]
+        name,size~Ann,large~Bob,3~ @ {} @ [['Ann', 'large'], ['Bob', '3']]
         day,street~2024-06-01,12 Main~2024-06-02,3 High St~ @ {} @ [['2024-06-01', '12 Main'], ['2024-06-02', '3 High St']]
         a,b~1,"two~lines"~ @ {} @ [[1, 'two\\nlines']]
         """)
@@ -120,6 +120,7 @@ class CsvExportsTest {
         k,n~a,12.5%~b,7.5%~ @ [['a', 12.5], ['b', 7.5]]
         k,n~a,(12.5)~b,7.5-~c,1.5~ @ [['a', -12.5], ['b', -7.5], ['c', 1.5]]
         k,n~a,N/A~b,7.5~ @ [['a', null], ['b', 7.5]]
+            k,n~a,about 5~b,7.5~c,1.5~ @ [['a', null], ['b', 7.5], ['c', 1.5]]
         k,n~a,03/06/2024~b,28/05/2024~ @ [['a', '2024-06-03'], ['b', '2024-05-28']]
         k,n~a,6/3/2024 1:05 PM~b,5/28/2024 9:00 AM~ @ [['a', '2024-06-03T13:05:00Z'], ['b', '2024-05-28T09:00:00Z']]
         k,n~a,3 Jun 2024~b,28 May 2024~ @ [['a', '2024-06-03'], ['b', '2024-05-28']]
@@ -155,5 +156,17 @@ class CsvExportsTest {
     void linesThatAStrayQuoteJoinsAreWarnedOf() throws IOException {
         read("id>title>n~1>\"Atlas lamp>3~2>cup>4~3>pipe 5\">5~", "{}");
         assertHolds("quoteCharacter", warnings);
+    }
+
+    @Test
+    void aSpreadsheetsCountOfDaysIsWarnedOfAndReadOnRequest() throws IOException {
+        String text = "day,paid_at,price~45446,45446.5,45446~";
+        read(text, "{}");
+        assertEquals(2, warnings.size(), warnings::toString);
+        assertEquals(
+                json("[['2024-06-03', '2024-06-03T12:00:00Z', 45446]]"),
+                read(
+                        text,
+                        "{'ms.data.default.type': {'day': {'type': 'date', 'format': 'excel'}, 'paid_at': {'type': 'timestamp', 'format': 'excel'}}}"));
     }
 }
