@@ -133,7 +133,8 @@ public final class Staging {
                 units.put(unit.key(), unit);
             }
         }
-        units.values().removeIf(unit -> unit.pages() == 0 || unit.isSkipped());
+        units.values()
+                .removeIf(unit -> (unit.pages() == 0 && unit.files().findAny().isEmpty()) || unit.isSkipped());
         return units;
     }
 

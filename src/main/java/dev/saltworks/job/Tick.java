@@ -52,8 +52,10 @@ public record Tick(ChronoUnit unit, ZoneId zone, boolean localTime, boolean incl
         }
         long at = change.getInstant().toEpochMilli();
         long repeat = -change.getDuration().toMillis();
-        long start = plainFloor(at - repeat - 1);
-        long end = plainCeil(at + repeat + (inclusiveEnd ? 1 : 0));
+        // Its edges are whole hours, as those of windows mostly are.
+        Tick hour = new Tick(ChronoUnit.HOURS, zone);
+        long start = hour.floor(at - repeat - 1);
+        long end = hour.ceil(at + repeat + (inclusiveEnd ? 1 : 0));
         return start <= time && time < end ? new LongTick(start, end) : null;
     }
 

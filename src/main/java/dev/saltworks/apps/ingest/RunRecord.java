@@ -38,7 +38,7 @@ public final class RunRecord {
     private final Map<String, Long> units = zeros("planned", "succeeded", "failed", "deferred", "skipped");
     private final Map<String, Long> rows =
             zeros("fetched", "inserted", "updated", "deleted", "rescued", "rejected", "total");
-    private final Map<String, Object> seconds = new LinkedHashMap<>(zeros("plan", "fetch", "commit"));
+    private final Map<String, BigDecimal> seconds = new LinkedHashMap<>();
     private List<WorkUnit> work = List.of();
     private @Nullable Fetched fetched;
     private long phaseBegan = began;
@@ -49,6 +49,7 @@ public final class RunRecord {
         this.order = order;
         this.asset = asset;
         this.runId = Provenance.newRunId(order.now());
+        Stream.of("plan", "fetch", "commit").forEach(phase -> seconds.put(phase, BigDecimal.ZERO));
     }
 
     private static Map<String, Long> zeros(String... names) {
@@ -68,7 +69,7 @@ public final class RunRecord {
 
     private void endPhase(String name) {
         long now = System.nanoTime();
-        seconds.put(name, BigDecimal.valueOf(TimeUnit.NANOSECONDS.toMillis(now - phaseBegan), 3));
+        seconds.merge(name, BigDecimal.valueOf(TimeUnit.NANOSECONDS.toMillis(now - phaseBegan), 3), BigDecimal::add);
         phaseBegan = now;
     }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -67,9 +68,9 @@ final class ErrorDetector {
 
     /** Whether a body without its list tells of a failure, rather than of having no rows. */
     boolean explainsMissingList(Body body) {
-        return envelopes(body)
-                .anyMatch(part -> ErrorWords.hintsAtError(part)
-                        || (ErrorWords.declaresError(part) && !ErrorWords.speaksOfNoRows(Values.text(part))));
+        Predicate<Map<?, ?>> fails =
+                part -> ErrorWords.declaresError(part) && !ErrorWords.speaksOfNoRows(Values.text(part));
+        return envelopes(body).anyMatch(fails.or(ErrorWords::hintsAtError));
     }
 
     /** Many sources leave the list out of the page after the last. Such a page has nothing that a page with rows would not have. */
@@ -81,8 +82,8 @@ final class ErrorDetector {
     }
 
     private static boolean isBookkeeping(String path, Object value, Position at) {
-        String name = path.substring(path.lastIndexOf('.') + 1);
-        if (ErrorWords.isHarmless(value)) {
+        String name = lastName(path);
+        if (ErrorWords.isHarmless(value) || wasOnEarlierPage(path + "=" + value, at)) {
             return true;
         }
         if (ErrorWords.isStatus(name)) {
@@ -95,12 +96,20 @@ final class ErrorDetector {
                         || BOOKKEEPING.matcher(ErrorWords.letters(name)).matches();
     }
 
-    /** For {@link Position#fields}: of the envelope where there is one, else of the records. */
+    /** For {@link Position#fields}: of the envelope where there is one, else of the records. A message counts only with its words. */
     Set<Integer> fields(Body body) {
-        Set<String> names = dataField != null && body.csv() == null
-                ? envelopeValues(body).keySet()
-                : body.records().last().keySet();
-        return names.stream().limit(MAX_FIELDS).map(String::hashCode).collect(Collectors.toSet());
+        Stream<String> names = dataField != null && body.csv() == null
+                ? envelopeValues(body).entrySet().stream()
+                        .map(value -> ErrorWords.isMessage(lastName(value.getKey()))
+                                        || ErrorWords.isStatus(lastName(value.getKey()))
+                                ? value.getKey() + "=" + value.getValue()
+                                : value.getKey())
+                : body.records().last().keySet().stream();
+        return names.limit(MAX_FIELDS).map(String::hashCode).collect(Collectors.toSet());
+    }
+
+    private static String lastName(String path) {
+        return path.substring(path.lastIndexOf('.') + 1);
     }
 
     private static boolean wasOnEarlierPage(String name, Position at) {

@@ -25,14 +25,14 @@ final class ErrorWords {
     private static final Pattern ERROR = Pattern.compile("(has|is|partialfailure)?errors?|err|fault|exception");
     private static final Pattern ERROR_CODE = Pattern.compile("err(or)?(code|no|num|number)");
     private static final Pattern ERROR_TEXT = Pattern.compile("err(or)?(messages?|msg|description|text|details?)");
-    private static final Pattern MESSAGE = Pattern.compile(
-            ".*(messages?|msg)|details?|notes?|notices?|info(rmation)?|warnings?|reason|description|title");
+    private static final Pattern MESSAGE =
+            Pattern.compile(".*(messages?|msg)|details?|notes?|notices?|info(rmation)?|warnings?|reason");
     private static final Pattern STATUS = Pattern.compile("(http)?status(code)?");
     private static final Pattern OUTCOME = Pattern.compile("ok|(is)?success(ful)?|succeeded|stat|status");
     private static final Pattern INCOMPLETE =
             Pattern.compile("timedout|incomplete(results|search)?|partial(results?)?");
     private static final Pattern ABOUT_REQUEST = Pattern.compile(
-            "(sub)?code|result|type|object|kind|hint|path|instance|time(stamp)?|took|meta|version|jsonrpc|retryafter"
+            "(sub)?code|title|description|result|type|object|kind|hint|path|instance|time(stamp)?|took|meta|version|jsonrpc|retryafter"
                     + "|(request|trace|correlation|log)id|(docs?|documentation|help|moreinfo)(url)?");
 
     private static final Pattern NOT_LETTERS = Pattern.compile("[^A-Za-z]");

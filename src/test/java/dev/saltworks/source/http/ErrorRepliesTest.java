@@ -127,6 +127,7 @@ class ErrorRepliesTest extends Reading {
                 "'timed_out': false, '_shards': {'failed': 0}",
                 "'message': 'No records found'",
                 "'included': {'error': 'x'}",
+                "'title': 'Error reports'",
                 "'status': 200, 'message': 'Done with no errors'"
             })
     void anEnvelopeMaySayThatAllIsWell(String member) {
@@ -158,10 +159,14 @@ class ErrorRepliesTest extends Reading {
                 "{'account': 'acme', 'status': 'ok'}",
                 "{'meta': {'result_count': 0, 'page': 2}}",
                 "{'data': {}}",
-                "{'message': 'No more results'}"
+                "{'message': 'No more results'}",
+                "{'note': 'Figures are estimates'}"
             })
     void aLastPageMayLeaveOutItsList(String last) {
-        script(ok("{'data': [{'id': 1}], 'next': 'a', 'account': 'acme', 'status': 'ok'}"), ok(last));
+        script(
+                ok(
+                        "{'data': [{'id': 1}], 'next': 'a', 'account': 'acme', 'status': 'ok', 'note': 'Figures are estimates'}"),
+                ok(last));
         assertEquals(json("[{'id': 1}]"), read("{" + CURSOR + "}"));
     }
 
