@@ -1,5 +1,7 @@
 package dev.saltworks.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.saltworks.job.Job;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
@@ -45,7 +47,9 @@ final class Completeness {
 
     /** Of the queries that need it. */
     Map<QueryProgress, Count> count(Distinct distinct, List<QueryProgress> queries) {
-        List<QueryProgress> counted = queries.stream().filter(this::needsCount).toList();
+        List<QueryProgress> counted = queries.stream()
+                .filter(query -> needsCount(query) || query.isReread())
+                .toList();
         List<QueryProgress> again =
                 counted.stream().filter(QueryProgress::isReread).toList();
         Map<QueryProgress, Long> rows = count(
@@ -86,8 +90,7 @@ final class Completeness {
                 .filter(segment -> segment.rows() > 0)
                 .mapToLong(Segment::pages)
                 .sum();
-        return query.isReread()
-                || (pages > 1 && (query.hasTotal() || (job.paging().style().isPositional() && isKeyed())));
+        return pages > 1 && (query.hasTotal() || (job.paging().style().isPositional() && isKeyed()));
     }
 
     private boolean isKeyed() {
@@ -98,7 +101,8 @@ final class Completeness {
     void judge(WorkUnit work, UnitProgress unit, Map<QueryProgress, Count> counts) {
         Map<QueryProgress, String> doubts = new LinkedHashMap<>();
         for (QueryProgress query : unit.queries) {
-            Count distinct = counts.getOrDefault(query, new Count(query.rows(), query.rows(), 0));
+            Count distinct =
+                    needsCount(query) ? requireNonNull(counts.get(query)) : new Count(query.rows(), query.rows(), 0);
             doubt(work, query, distinct).ifPresent(doubt -> doubts.put(query, doubt));
         }
         // Without keys, parts that overlap would store their common rows twice.

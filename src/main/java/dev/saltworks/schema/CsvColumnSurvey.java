@@ -65,16 +65,26 @@ public final class CsvColumnSurvey implements Serializable {
         Map<String, Object> typed = new LinkedHashMap<>();
         record.forEach((name, cell) -> {
             Object value = cell;
+            Type type = declared.types().get(name);
             if (cell != null
+                    && type == null
                     && !cells.allText()
-                    && !declared.keys().contains(name)
-                    && !declared.types().containsKey(name)) {
+                    && !declared.keys().contains(name)) {
                 value = cell instanceof String text ? Objects.requireNonNullElse(cells.read(text), cell) : cell;
-                columns.computeIfAbsent(name, unseen -> new Column()).add(value);
+                column(name).add(value);
+            } else if (cell instanceof String
+                    && type != null
+                    && (Type.isNumber(type) || Type.isTime(type))
+                    && new ValueReader(type, name, declared, cells, ZoneOffset.UTC).read(cell) instanceof String) {
+                column(name).add(cell);
             }
             typed.put(name, value);
         });
         return typed;
+    }
+
+    private Column column(String name) {
+        return columns.computeIfAbsent(name, unseen -> new Column());
     }
 
     public void merge(CsvColumnSurvey other) {
@@ -92,7 +102,9 @@ public final class CsvColumnSurvey implements Serializable {
                                         .isPresent()
                                 ? " The table holds the column as text, so that takes a new major version in sw.asset."
                                 : "")
-                        + " To keep it as it is, declare its present type in ms.data.default.type.")));
+                        + (declared.types().containsKey(name)
+                                ? ""
+                                : " To keep it as it is, declare its present type in ms.data.default.type."))));
         return warnings;
     }
 
@@ -184,7 +196,8 @@ public final class CsvColumnSurvey implements Serializable {
                         .filter(found -> numbers > 0 && !nullWords.isEmpty());
             }
             if (timePatterns != null && !timePatterns.isEmpty()) {
-                return Optional.of("has dates such as \"" + example + "\", which are stored as text. To read them, set "
+                return Optional.of("has dates such as \"" + example
+                        + "\", which are not read as dates. To read them, set "
                         + timePatterns.stream()
                                 .map(pattern ->
                                         declaration(name, pattern.contains("mm") ? "timestamp" : "date", pattern))

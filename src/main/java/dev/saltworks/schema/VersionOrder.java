@@ -21,18 +21,29 @@ public record VersionOrder(@Nullable ValueFormat format, boolean isTime, ZoneId 
 
     /** What a value was read as. Only two of one kind have an order. */
     public enum Kind {
-        TEXT,
-        NUMBER,
-        TIME,
+        TEXT('1'),
+        NUMBER('2'),
+        TIME('3'),
         /** It looks like a date, and has no one meaning. All such have the same key, above all others. */
-        UNREADABLE;
+        UNREADABLE('4');
+
+        private final char prefix;
+
+        Kind(char prefix) {
+            this.prefix = prefix;
+        }
 
         public static Kind of(String key) {
-            return values()[key.charAt(0) - '0'];
+            for (Kind kind : values()) {
+                if (kind.prefix == key.charAt(0)) {
+                    return kind;
+                }
+            }
+            throw new IllegalArgumentException(key);
         }
 
         private String key(String rest) {
-            return ordinal() + rest;
+            return prefix + rest;
         }
     }
 

@@ -169,4 +169,10 @@ class CsvExportsTest {
                         text,
                         "{'ms.data.default.type': {'day': {'type': 'date', 'format': 'excel'}, 'paid_at': {'type': 'timestamp', 'format': 'excel'}}}"));
     }
+
+    @Test
+    void aDeclaredColumnThatCannotBeReadIsWarnedOfWithTheSettingToo() throws IOException {
+        assertEquals(json("[[null]]"), read("n;\n7,5;\n", "{'ms.data.default.type': {'n': 'double'}}"));
+        assertHolds("decimalSeparator", warnings);
+    }
 }

@@ -1,11 +1,7 @@
 package dev.saltworks.apps.ingest;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.saltworks.api.FailedException;
 import dev.saltworks.fetch.CsvOrigin;
 import dev.saltworks.fetch.Fetcher;
-import dev.saltworks.fetch.Meter;
 import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.fetch.UnitProgress;
@@ -28,10 +24,6 @@ import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueFormat;
 import dev.saltworks.schema.VersionOrder;
 import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
-import java.io.BufferedWriter;
-import java.io.OutputStreamWriter;
-import java.io.Writer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -40,7 +32,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.Dataset;
@@ -85,8 +76,9 @@ final class Batch {
         Survey survey = Survey.of(records.all(), job, csv);
 
         writer.table().expect(writer.rows(), survey.rows);
-        setAside(records.all(), survey.rejected, rejected);
-        checkTimes(survey);
+        BatchChecks checks = new BatchChecks(survey, table, record);
+        checks.setAside(records.all(), rejected);
+        checks.checkTimes();
         // The assets of a dataset share their columns.
         StructType stored = writer.hasTable() ? writer.table().read().schema() : new StructType();
         Type.Struct existing = SparkTypes.columns(writer.asset()
@@ -100,7 +92,7 @@ final class Batch {
                 job.columns().declared(),
                 () -> writer.hasTable() ? StoredColumns.shapeOf(writer.table().read()) : new Shape());
         this.columns = evolution.columns();
-        checkKeys(survey);
+        checks.checkKeys(path -> column(path).isPresent());
         evolution.warnings().forEach(record::warn);
         this.slowness = evolution.tooWide();
         slowness.ifPresent(record::warn);
@@ -176,69 +168,6 @@ final class Batch {
         return Optional.of(columns.route(path))
                 .filter(route -> !route.isEmpty())
                 .map(ColumnPath::of);
-    }
-
-    private void setAside(JavaRDD<StagedRecords.Staged> records, long count, Place folder) {
-        if (count == 0) {
-            return;
-        }
-        Table keyed = table;
-        records.foreachPartition(partition -> {
-            Place file = folder.child("part-" + TaskContext.getPartitionId() + ".jsonl");
-            try (Writer out = new BufferedWriter(new OutputStreamWriter(file.create(), UTF_8))) {
-                while (partition.hasNext()) {
-                    StagedRecords.Staged staged = partition.next();
-                    if (Survey.isRejected(staged.record(), keyed)) {
-                        out.write(Meter.describe(staged.work())
-                                        .with("formatVersion", Stored.FORMAT)
-                                        .with("record", staged.record())
-                                + "\n");
-                    }
-                }
-            }
-        });
-        record.count("rejected", count);
-        String said = "extract.primary.key.fields: " + count + " rows have no value in " + table.keys()
-                + ", and are set aside in " + folder + ".";
-        if (count > table.mostRejected()) {
-            throw new FailedException(
-                    said + " Check the key's name against them, or allow for them with sw.max.rejected.");
-        }
-        record.warn(said);
-    }
-
-    private void checkTimes(Survey survey) {
-        if (survey.strays > 0) {
-            String said =
-                    survey.strays + " rows lie outside the window that was asked for, such as " + survey.firstStray
-                            + ". Check that the bounds filter on sw.time.field, and sw.window.end and the zones.";
-            if (table.deletes()) {
-                throw new FailedException("sw.deletes: nothing is published, because " + said);
-            }
-            record.warn("sw.time.field: " + said + " Rows that two windows return are stored twice.");
-        }
-        if (survey.timeless > 0) {
-            record.warn(
-                    "sw.time.field: " + survey.timeless + " rows have no time that can be read, and are replaced only"
-                            + " when their whole window is read again. Check the field's name and format.");
-        }
-    }
-
-    /** A misspelt part of a key would be null in every row, and let different rows pass for one. */
-    private void checkKeys(Survey survey) {
-        for (FieldPath path : survey.valued) {
-            if (column(path).isEmpty()) {
-                throw new FailedException("The job goes by \"" + path + "\", which is no column: it is empty, or lies"
-                        + " in an array or in JSON text. Lift it into a column with ms.derived.fields, and name that.");
-            }
-        }
-        for (FieldPath key : survey.rows == 0 ? List.<FieldPath>of() : table.keys()) {
-            if (column(key).isEmpty() && !survey.keysSeen.contains(key)) {
-                throw new FailedException(
-                        "extract.primary.key.fields: no record has a value in \"" + key + "\". Check the"
-                                + " name; if it is right and may be absent, declare its type in ms.data.default.type.");
-            }
-        }
     }
 
     private Optional<Precedence> precedence(Survey survey) {

@@ -100,7 +100,6 @@ public final class Publisher {
         warnOfKeptRows(work, fetched);
         try {
             return publish(taken, stored, changed);
-
         } catch (Exception e) {
             if (FailedException.within(e).isPresent()) {
                 // The rows themselves are at fault, and the next run should see what the source has then.
@@ -201,32 +200,11 @@ public final class Publisher {
     }
 
     private Rereads rereads(Map<WorkUnit, UnitProgress> taken, Batch batch, Removals removals) {
-        Set<WorkUnit> outdated = outdated(taken, batch);
+        Set<WorkUnit> outdated = batch.precedence()
+                .filter(keys -> job.table().matchesByKey())
+                .map(keys -> OutdatedStaging.among(taken, batch.rows(), keys, writer))
+                .orElse(Set.of());
         return new Rereads(outdated, outdated.isEmpty() ? removals.unconfirmed(writer.table()::read, batch) : Set.of());
-    }
-
-    /** The units that an earlier run staged, and that have a key whose row has been published since. Their version of it may be the older. */
-    private Set<WorkUnit> outdated(Map<WorkUnit, UnitProgress> taken, Batch batch) {
-        long oldest = taken.values().stream()
-                .mapToLong(UnitProgress::tableStamp)
-                .min()
-                .orElse(run.tableStamp());
-        if (oldest >= run.tableStamp()
-                || !job.table().matchesByKey()
-                || batch.precedence().isEmpty()) {
-            return Set.of();
-        }
-        Map<List<String>, Long> published =
-                batch.precedence().get().lastPublished(writer.table().read(), batch.rows(), oldest);
-        return taken.entrySet().stream()
-                .filter(unit -> unit.getValue().tableStamp()
-                        < published.getOrDefault(
-                                List.of(
-                                        unit.getKey().unit().key(),
-                                        unit.getKey().interval().toString()),
-                                Long.MIN_VALUE))
-                .map(Map.Entry::getKey)
-                .collect(Collectors.toSet());
     }
 
     private void published(AssetWriter.Counts counts) {

@@ -155,9 +155,9 @@ final class Removals {
     }
 
     /** Stops a snapshot that would replace the whole table by far fewer rows. */
-    void guardSnapshot(long stored, long rows) {
+    void guardSnapshot(long storedRows, long staged) {
         if (table.snapshot() && sparesNothing()) {
-            guardShare(stored, stored - rows);
+            guardShare(storedRows, storedRows - staged);
         }
     }
 

@@ -61,7 +61,7 @@ final class ErrorDetector {
             return false;
         }
         boolean listed = (dataField == null ? body.envelope() : dataField.in(body.envelope())) instanceof List;
-        return listed || body.records().size() > 1
+        return (listed || body.records().size() > 1)
                 ? endsInError(body.records())
                 : isErrorDocument(body.records().last(), at);
     }

@@ -172,4 +172,14 @@ class MovingSourcesTest extends Scenario {
         assertHolds(
                 "do not add up", assertStatus("failed", ingest(CURSOR, KEYED)).get("errors"));
     }
+
+    @Test
+    void equalRowsOnTwoPagesDoNotFailTheSecondReadingOfASourceWithoutATotal() {
+        String job = "{'ms.total.count.field': ''}";
+        serveOffsets();
+        succeeded(ingest(OFFSETS, job));
+        ids.set(3, 1);
+        succeeded(ingest(OFFSETS, job));
+        assertTable(1, 1, 2, 3);
+    }
 }
