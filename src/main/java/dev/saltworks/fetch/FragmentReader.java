@@ -157,6 +157,7 @@ final class FragmentReader {
                 ? 0
                 : fragment.seam()
                         .overlap(PageStager.firstRows(page, Math.min(Math.min(growth, rows), PageSeam.MAX_ROWS)));
+        warnOfRepeats(page, fragment);
         PageStager.Staged staged = stager.stage(page, repeats, rows, splitter.byTime());
         // Beside a cursor, some sources count only the rows that are left.
         boolean countsDown = at.token() != null && growth < 0 && growth == -fragment.step();
@@ -194,6 +195,18 @@ final class FragmentReader {
             return moved;
         }
         return next == null || next.index() >= fragment.end() ? null : moved;
+    }
+
+    /** With neither a key nor a total, a row that has shifted into the next page cannot be told from an equal row. */
+    private void warnOfRepeats(Page page, Fragment fragment) throws IOException {
+        if (page.total() == null
+                && job.table().keys().isEmpty()
+                && job.paging().style().isPositional()
+                && fragment.at().pages() > 0
+                && fragment.seam().overlap(PageStager.firstRows(page, PageSeam.MAX_ROWS)) > 0) {
+            warn(
+                    "A page starts with the rows that the page before it ended with, and both are stored. If the source gained rows while it was read, they are duplicates: set extract.primary.key.fields or ms.total.count.field.");
+        }
     }
 
     /** Keeps what the report says of a page. */

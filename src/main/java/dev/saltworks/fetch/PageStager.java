@@ -72,7 +72,7 @@ final class PageStager {
             if (time != null) {
                 staged.times.add(time);
             }
-            if (page.total() != null && to - staged.seen < PageSeam.MAX_ROWS) {
+            if ((page.total() != null || key == null) && to - staged.seen < PageSeam.MAX_ROWS) {
                 staged.lastRows.add(rowHash);
             }
             staged.rows++;

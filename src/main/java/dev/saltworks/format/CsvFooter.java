@@ -14,6 +14,8 @@ final class CsvFooter {
     private static final Pattern WORDS = Pattern.compile("(?s)(?=.*\\p{L}).*\\S\\s+\\S.*");
     private static final Pattern SENTENCE = Pattern.compile("(?s)(?=.*\\p{L}\\p{L}).*(\\S\\s+\\S+\\s+\\S|\\p{L}: ).*");
 
+    private static final Pattern ERROR = Pattern.compile("(?is)\\W*(error|exception|fatal)\\b[^:]{0,20}:.*");
+
     private final int declared;
     private final Consumer<CsvRecord> records;
     private final Deque<CsvRecord> held = new ArrayDeque<>();
@@ -34,9 +36,8 @@ final class CsvFooter {
     /** The next line that is not blank, under a header of this width. */
     void add(CsvRecord row, int width) {
         boolean remark = declared == 0
-                && width > 1
                 && held.size() < MAX_LINES
-                && (held.isEmpty() ? startsFooter(row, width) : goesOn(row, width));
+                && (isError(row) || (width > 1 && (held.isEmpty() ? startsFooter(row, width) : goesOn(row, width))));
         held.add(row);
         while (!remark && held.size() > declared) {
             CsvRecord record = held.remove();
@@ -47,6 +48,14 @@ final class CsvFooter {
             records.accept(record);
         }
         afterBlank = false;
+    }
+
+    private boolean isError(CsvRecord row) {
+        String first = row.getField(0);
+        return anyRecord
+                && !spacesInFirstColumn
+                && first.contains(": ")
+                && ERROR.matcher(first).matches();
     }
 
     private boolean startsFooter(CsvRecord row, int width) {

@@ -125,7 +125,7 @@ final class CsvRecords {
             return;
         }
         records.add(record(row));
-        survey = survey == null ? new CsvRowSurvey(names, header, layout) : survey;
+        survey = survey == null ? new CsvRowSurvey(names, header, layout, csv.cells()) : survey;
         survey.add(row);
         lastIsShort = row.getFieldCount() < names.size();
         firstShort = firstShort == 0 && lastIsShort ? line : firstShort;

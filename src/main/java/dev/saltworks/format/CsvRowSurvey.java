@@ -1,17 +1,23 @@
 package dev.saltworks.format;
 
 import de.siegmar.fastcsv.reader.CsvRecord;
+import dev.saltworks.schema.CsvCells;
 import dev.saltworks.schema.Values;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Notices the lines of a CSV that pass for records and may be none: a second header, a row of totals, lines joined by a stray quote. */
 final class CsvRowSurvey {
     private static final Pattern TOTAL =
             Pattern.compile("(?iu)\\W*(grand |sub-?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|overall)\\b.*");
+
+    private static final Pattern GROUPED_BY_POINT = Pattern.compile("-?[1-9]\\d{0,2}\\.\\d{3}");
 
     private final List<String> names;
     private final char separator;
@@ -21,38 +27,81 @@ final class CsvRowSurvey {
     /** By column, over the lines between the first and the last. */
     private final double[] sums;
 
+    private final double[] firstAmounts;
+    private final double[] sumsAtSubtotal;
     private final boolean[] hasBlank;
     private final boolean[] hasWords;
     private final boolean[] hasFigures;
+
+    /** By column: a number such as 1.234, "" if a cell rules out that the point groups thousands, and null if neither was seen. */
+    private final @Nullable String[] grouped;
+
+    private @Nullable String subtotal;
     private @Nullable CsvRecord first;
     private @Nullable CsvRecord last;
     private long rows;
     private long joinedAt;
 
-    CsvRowSurvey(List<String> names, List<String> header, CsvLayout layout) {
+    CsvRowSurvey(List<String> names, List<String> header, CsvLayout layout, CsvCells cells) {
         this.names = names;
         this.separator = layout.separator();
         this.headerLine = layout.header();
         this.headerHasGaps = header.stream().map(String::strip).distinct().count() < header.size()
                 || header.stream().skip(1).anyMatch(String::isBlank);
         this.sums = new double[names.size()];
+        this.firstAmounts = new double[names.size()];
+        this.sumsAtSubtotal = new double[names.size()];
+        // Where cells are parted by semicolons, decimals are mostly written with a comma.
+        this.grouped = new String[separator == ';' && cells.equals(CsvCells.USUAL) ? names.size() : 0];
         this.hasBlank = new boolean[names.size()];
         this.hasWords = new boolean[names.size()];
         this.hasFigures = new boolean[names.size()];
     }
 
     void add(CsvRecord row) {
-        for (int i = 0; last != null && rows > 1 && i < names.size(); i++) {
-            String cell = cell(last, i);
-            hasBlank[i] |= cell.isEmpty();
-            hasFigures[i] |= isFigure(cell);
-            hasWords[i] |= !cell.isEmpty() && !isFigure(cell);
-            sums[i] += hasWords[i] ? 0 : amount(cell);
+        if (last == null) {
+            Arrays.setAll(firstAmounts, column -> amount(cell(row, column)));
+        } else if (rows > 1) {
+            addInner(last);
+        }
+        for (int i = 0; i < grouped.length; i++) {
+            String cell = cell(row, i);
+            if (!"".equals(grouped[i]) && (cell.length() > 4 || cell.contains(".") || cell.matches("\\d{4}"))) {
+                grouped[i] = GROUPED_BY_POINT.matcher(cell).matches() ? cell : "";
+            }
         }
         joinedAt = joinedAt == 0 && isJoined(row) ? row.getStartingLineNumber() : joinedAt;
         first = first == null ? row : first;
         last = row;
         rows++;
+    }
+
+    /** A line between the first and the last. Subtotals do not count towards the totals. */
+    private void addInner(CsvRecord row) {
+        boolean labelled = row.getFields().stream()
+                .anyMatch(cell -> StringUtils.containsIgnoreCase(cell, "total") || cell.contains("umme"));
+        for (int i = 0; labelled && i < names.size(); i++) {
+            double sum = sums[i] + firstAmounts[i];
+            if (!hasWords[i] && (equalsSum(row, i, sum) || equalsSum(row, i, sum - sumsAtSubtotal[i]))) {
+                subtotal = subtotal != null
+                        ? subtotal
+                        : "CSV line " + row.getStartingLineNumber() + " looks like a subtotal: its \"" + names.get(i)
+                                + "\" is the sum of the lines above. It is stored as a record, so export the file without subtotals, or leave them out when you query.";
+                Arrays.setAll(sumsAtSubtotal, column -> sums[column] + firstAmounts[column]);
+                return;
+            }
+        }
+        for (int i = 0; i < names.size(); i++) {
+            String cell = cell(row, i);
+            hasBlank[i] |= cell.isEmpty();
+            hasFigures[i] |= isFigure(cell);
+            hasWords[i] |= !cell.isEmpty() && !isFigure(cell);
+            sums[i] += hasWords[i] ? 0 : amount(cell);
+        }
+    }
+
+    private static boolean equalsSum(CsvRecord row, int column, double sum) {
+        return sum != 0 && Math.abs(amount(cell(row, column)) - sum) <= Math.abs(sum) * 1e-9;
     }
 
     private static String cell(CsvRecord row, int column) {
@@ -94,6 +143,14 @@ final class CsvRowSurvey {
                     "CSV line " + joinedAt
                             + " opens a quote that runs over further lines, each of which looks like a record. If the file quotes nothing, set ms.csv={\"quoteCharacter\":\"\"}.");
         }
+        Optional.ofNullable(subtotal).ifPresent(warnings::add);
+        IntStream.range(0, grouped.length)
+                .filter(i -> StringUtils.isNotEmpty(grouped[i]))
+                .findFirst()
+                .ifPresent(
+                        i -> warnings.add(
+                                "The CSV column \"" + names.get(i) + "\" has numbers such as " + grouped[i]
+                                        + ", which are read as decimals. If the point groups thousands, set ms.csv={\"decimalSeparator\":\",\",\"thousandsSeparator\":\".\"}; else ms.csv={\"thousandsSeparator\":\",\"} ends this warning."));
         if (first == null || last == null || rows < 2) {
             return warnings;
         }
@@ -126,9 +183,7 @@ final class CsvRowSurvey {
                             && !TOTAL.matcher(others).matches()
                     ? i
                     : label;
-            summed = summed < 0 && sum != 0 && !hasWords[i] && Math.abs(amount(cell) - sum) <= Math.abs(sum) * 1e-9
-                    ? i
-                    : summed;
+            summed = summed < 0 && !hasWords[i] && equalsSum(row, i, sum) ? i : summed;
             unlikeOthers |= cell.isEmpty()
                     ? !hasBlank[i] && !others.isEmpty()
                     : !isFigure(cell) && !hasWords[i] && isFigure(others);

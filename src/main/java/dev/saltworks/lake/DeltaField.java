@@ -19,6 +19,7 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.api.java.UDF3;
+import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.util.CollectionAccumulator;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** A column that says which version of a row is the newer, as SQL. It remembers the values that it could not put in order. */
 public final class DeltaField {
     private static final AtomicInteger NAMES = new AtomicInteger();
+    private static final String SPELLING = "spelling ";
 
     private final ColumnPath column;
     private final @Nullable Functions functions;
@@ -92,7 +94,12 @@ public final class DeltaField {
             Object value = whole != null ? whole : stored;
             String key = order.key(value);
             if (key != null && value != null) {
-                report(VersionOrder.Kind.of(key).name(), value);
+                VersionOrder.Kind kind = VersionOrder.Kind.of(key);
+                report(kind.name(), value);
+                String spelling = kind == VersionOrder.Kind.NUMBER ? VersionOrder.spelling(value) : null;
+                if (spelling != null) {
+                    report(SPELLING + spelling, value);
+                }
             }
             return key;
         }
@@ -146,6 +153,14 @@ public final class DeltaField {
         if (examples.remove(Comparison.LOST_WITHOUT_VERSION) != null) {
             warnings.add("Some rows have no value in " + field
                     + ", and so did not replace the stored rows, which have one.");
+        }
+        Map<String, String> spellings = new TreeMap<>(examples);
+        spellings.keySet().removeIf(kind -> !kind.startsWith(SPELLING));
+        examples.keySet().removeAll(spellings.keySet());
+        if (spellings.size() > 1) {
+            warnings.add(
+                    field + " has values such as " + Json.of(spellings.values())
+                            + ", which were compared as plain numbers, so an older row may have won. If they are times in different units or release numbers, order by another field.");
         }
         String unreadable = examples.remove(VersionOrder.Kind.UNREADABLE.name());
         String text = examples.get(VersionOrder.Kind.TEXT.name());

@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What a query's cursors or next addresses stand for, which decides whether a change of the source can shift a row past the reader. */
 public enum TokenKind {
-    /** A value of the last record. It cannot shift. */
+    /** The last record's key. It cannot shift, as a cursor on a field that changes can. */
     KEYSET,
     /** One token for every page. The source keeps the place, so a request cannot be repeated. */
     SCROLL,
@@ -18,12 +18,12 @@ public enum TokenKind {
      * The kind after one more token.
      *
      * @param counts whether it equals the rows or the pages so far
-     * @param inRecord whether it equals a value of the page's last record
+     * @param isKey whether it equals the key of the page's last record
      */
-    public static TokenKind after(@Nullable TokenKind before, boolean counts, boolean inRecord) {
+    public static TokenKind after(@Nullable TokenKind before, boolean counts, boolean isKey) {
         boolean either = before == null || before == COUNTER_OR_KEYSET;
         boolean counter = counts && (either || before == COUNTER);
-        boolean keyset = inRecord && (either || before == KEYSET);
+        boolean keyset = isKey && (either || before == KEYSET);
         return counter && keyset ? COUNTER_OR_KEYSET : counter ? COUNTER : keyset ? KEYSET : OPAQUE;
     }
 

@@ -18,7 +18,7 @@ public record CsvCells(char decimal, @Nullable Character thousands, boolean allT
 
     /** Leading zeros mark a code, and so does an exponent that follows several digits and has no sign: 12E3. */
     private static final Pattern NUMBER = Pattern.compile(
-            "-?(?:0|(?!0)\\p{Nd}{1,99})(?:\\.\\p{Nd}{1,99})?|-?\\.\\d{1,99}|[+-]?(?:\\d[eE][+-]|(?:0|[1-9]\\d{0,2})\\.\\d{1,99}[eE][+-]?)\\d{1,3}");
+            "-?(?:0|(?!0)\\p{Nd}{1,99})(?:\\.\\p{Nd}{1,99})?|(?:-?|\\+(?:0|[1-9]\\d{0,8}))\\.\\d{1,99}|[+-]?(?:\\d[eE][+-]|(?:0|[1-9]\\d{0,2})\\.\\d{1,99}[eE][+-]?)\\d{1,3}");
 
     private static final Pattern GROUPED = Pattern.compile("-?[1-9]\\d{0,2}(?:_\\d{2,3})*_\\d{3}(?:\\.\\d+)?");
     private static final Pattern ACCOUNTING_NEGATIVE = Pattern.compile("\\((.+)\\)|(.+)-");

@@ -211,7 +211,7 @@ public final class CsvColumnSurvey implements Serializable {
                                     + numberSettings(name, spelling) + ".")
                     .or(() -> Optional.of("has numbers, and some text such as \"" + example
                                     + "\" among them. To read the numbers and rescue the rest, set "
-                                    + declaration(name, "double", "#") + ".")
+                                    + declaration(name, fractions ? "double" : "long", "#") + ".")
                             .filter(found -> !codes && numbers >= 2 * texts));
         }
 

@@ -17,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record VersionOrder(@Nullable ValueFormat format, boolean isTime, ZoneId zone) implements Serializable {
     private static final Pattern NUMBER = Pattern.compile("[+-]?\\d{1,99}(\\.\\d{1,99})?([eE][+-]?\\d{1,3})?");
+    private static final Pattern TIME_AS_NUMBER = Pattern.compile("1\\d{9}(\\d{3}){0,3}|20\\d{6}(\\d{4}|\\d{6})?");
+    private static final Pattern DOTTED = Pattern.compile("\\d{1,3}\\.[1-9]\\d?");
     private static final int EXPONENT_BIAS = 50_000;
 
     /** What a value was read as. Only two of one kind have an order. */
@@ -72,6 +74,15 @@ public record VersionOrder(@Nullable ValueFormat format, boolean isTime, ZoneId 
         return isTime || format != null || TimePatterns.startsWithDate(text)
                 ? Kind.UNREADABLE.key("")
                 : Kind.TEXT.key(given);
+    }
+
+    /** How a value that is compared as a number seems to be written, if it may be no plain number; else null. Two such spellings have no common order. */
+    public static @Nullable String spelling(Object value) {
+        String text = Values.text(value);
+        if (value instanceof String && DOTTED.matcher(text).matches()) {
+            return "dotted" + (text.length() - text.indexOf('.'));
+        }
+        return TIME_AS_NUMBER.matcher(text).matches() ? "digits" + text.length() : null;
     }
 
     private static String timeKey(Instant time) {

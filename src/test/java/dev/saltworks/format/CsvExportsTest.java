@@ -71,7 +71,9 @@ class CsvExportsTest {
         a,b~1,2~Total,3~~Made by "us" @ {'ms.csv': {'footerLines': 2}} @ [[1, 2]]
         a,b~1,2~~Total: 1 rows~ @ {'ms.csv': {'footerLines': 1}} @ [[1, 2]]
         shop,n~north,3~south,4~Total,9~ @ {} @ [['north', 3], ['south', 4], ['Total', 9]]
-        a,b~1,1~2,2~3,3~ @ {} @ [[1, 1], [2, 2], [3, 3]]
+        n~+5.1~-2.5~ @ {} @ [[5.1], [-2.5]]
+            a;b~x;1.234~y;0.125~ @ {} @ [['x', 1.234], ['y', 0.125]]
+            a,b~1,1~2,2~3,3~ @ {} @ [[1, 1], [2, 2], [3, 3]]
         name,size~Ann,large~Bob,3~ @ {} @ [['Ann', 'large'], ['Bob', '3']]
         day,street~2024-06-01,12 Main~2024-06-02,3 High St~ @ {} @ [['2024-06-01', '12 Main'], ['2024-06-02', '3 High St']]
         a,b~1,"two~lines"~ @ {} @ [[1, 'two\\nlines']]
@@ -119,7 +121,8 @@ class CsvExportsTest {
         k;n~a;12,5 €~b;7,5 €~ @ [['a', 12.5], ['b', 7.5]]
         k,n~a,12.5%~b,7.5%~ @ [['a', 12.5], ['b', 7.5]]
         k,n~a,(12.5)~b,7.5-~c,1.5~ @ [['a', -12.5], ['b', -7.5], ['c', 1.5]]
-        k,n~a,N/A~b,7.5~ @ [['a', null], ['b', 7.5]]
+        k;n~a;1.234~b;750~ @ [['a', 1234], ['b', 750]]
+            k,n~a,N/A~b,7.5~ @ [['a', null], ['b', 7.5]]
             k,n~a,about 5~b,7.5~c,1.5~ @ [['a', null], ['b', 7.5], ['c', 1.5]]
         k,n~a,03/06/2024~b,28/05/2024~ @ [['a', '2024-06-03'], ['b', '2024-05-28']]
         k,n~a,6/3/2024 1:05 PM~b,5/28/2024 9:00 AM~ @ [['a', '2024-06-03T13:05:00Z'], ['b', '2024-05-28T09:00:00Z']]
@@ -174,5 +177,12 @@ class CsvExportsTest {
     void aDeclaredColumnThatCannotBeReadIsWarnedOfWithTheSettingToo() throws IOException {
         assertEquals(json("[[null]]"), read("n;\n7,5;\n", "{'ms.data.default.type': {'n': 'double'}}"));
         assertHolds("decimalSeparator", warnings);
+    }
+
+    @Test
+    void subtotalsAreWarnedOfAndDoNotHideTheTotal() throws IOException {
+        read("shop,n~a,3~b,4~North Total,7~c,5~d,1~South Total,6~Grand Total,13~", "{}");
+        assertHolds("line 4 looks like a subtotal", warnings);
+        assertHolds("line 8 looks like a row of totals", warnings);
     }
 }

@@ -9,6 +9,7 @@ import dev.saltworks.schema.Values;
 import dev.saltworks.source.Clues;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,8 @@ final class ErrorDetector {
 
     private static final Pattern ID = Pattern.compile("(?i)_?(id|uuid|guid)");
 
+    private static final Pattern OF_AN_OBJECT = Pattern.compile("status|result|error(message|code)?");
+
     /** What a page has about itself, with rows or without. */
     private static final Pattern BOOKKEEPING = Pattern.compile(
             ".*(total|count|pages?|offset|size|start|next|prev(ious)?|cursor|token|more|url|href|link)|(total|next|page|start|has|is).*"
@@ -53,8 +56,9 @@ final class ErrorDetector {
         }
         boolean empty = body.records().size() == 0;
         if (dataField != null
-                && envelopes(body)
-                        .anyMatch(part -> ErrorWords.declaresError(part) || (empty && ErrorWords.hintsAtError(part)))) {
+                && (empty
+                        ? emptyPageIsError(body, at)
+                        : envelopes(body).anyMatch(ErrorDetector::isErrorBesideRecords))) {
             return true;
         }
         if (empty || body.envelope() == null) {
@@ -62,8 +66,44 @@ final class ErrorDetector {
         }
         boolean listed = (dataField == null ? body.envelope() : dataField.in(body.envelope())) instanceof List;
         return (listed || body.records().size() > 1)
-                ? endsInError(body.records())
+                ? endsInError(body.records(), at)
                 : isErrorDocument(body.records().last(), at);
+    }
+
+    /** An object with an id, such as a build around its steps, may have a status and an error of its own. */
+    private static boolean isErrorBesideRecords(Map<?, ?> envelope) {
+        Map<?, ?> aboutRequest = new HashMap<>(envelope);
+        if (hasId(envelope)) {
+            aboutRequest
+                    .keySet()
+                    .removeIf(name ->
+                            OF_AN_OBJECT.matcher(ErrorWords.letters(name)).matches());
+        }
+        return ErrorWords.declaresError(aboutRequest);
+    }
+
+    private static boolean hasId(Map<?, ?> members) {
+        return !members.containsKey("jsonrpc")
+                && members.entrySet().stream()
+                        .anyMatch(member ->
+                                ID.matcher(String.valueOf(member.getKey())).matches() && member.getValue() != null);
+    }
+
+    private boolean emptyPageIsError(Body body, Position at) {
+        if (envelopes(body).anyMatch(ErrorWords::declaresError)) {
+            return true;
+        }
+        Map<String, Object> values = envelopeValues(body);
+        String words = values.values().stream().map(Values::text).collect(Collectors.joining("\n"));
+        if (at.pages() > 0 && ErrorWords.speaksOfLastPage(words) && !ErrorWords.speaksOfOutage(words)) {
+            return false;
+        }
+        boolean statusChanged = at.fields() != null
+                && !ErrorWords.speaksOfNoRows(words)
+                && values.entrySet().stream()
+                        .anyMatch(value -> ErrorWords.isStatus(lastName(value.getKey()))
+                                && !isBookkeeping(value.getKey(), value.getValue(), at));
+        return statusChanged || envelopes(body).anyMatch(ErrorWords::hintsAtError);
     }
 
     /** Whether a body without its list tells of a failure, rather than of having no rows. */
@@ -91,7 +131,7 @@ final class ErrorDetector {
                     || ErrorWords.speaksOfNoRows(Values.text(value));
         }
         return ErrorWords.isMessage(name)
-                ? ErrorWords.speaksOfNoRows(Values.text(value))
+                ? ErrorWords.speaksOfNoRows(Values.text(value)) || ErrorWords.speaksOfLastPage(Values.text(value))
                 : wasOnEarlierPage(path, at)
                         || BOOKKEEPING.matcher(ErrorWords.letters(name)).matches();
     }
@@ -154,10 +194,8 @@ final class ErrorDetector {
 
     /** A lone object may be a record that has a field named "error". Its key or its other fields show that. */
     private boolean isErrorDocument(Map<String, Object> document, Position at) {
-        boolean identified = expected.required().stream().anyMatch(key -> new FieldPath(key).in(document) != null)
-                || document.entrySet().stream()
-                        .anyMatch(member -> ID.matcher(member.getKey()).matches() && member.getValue() != null);
-        if (identified && !document.containsKey("jsonrpc")) {
+        boolean hasKey = expected.required().stream().anyMatch(key -> new FieldPath(key).in(document) != null);
+        if (hasId(document) || (hasKey && !document.containsKey("jsonrpc"))) {
             return false;
         }
         List<String> own = ownFields(document);
@@ -176,11 +214,14 @@ final class ErrorDetector {
     }
 
     /** A source that fails while it streams may close with an error in the place of a record. */
-    private boolean endsInError(Spool records) {
+    private boolean endsInError(Spool records, Position at) {
         Map<String, Object> last = records.last();
         boolean likeOthers = expected.stored().containsAll(last.keySet())
                 || (records.size() > 1 && records.first().keySet().containsAll(last.keySet()));
-        return !likeOthers && hasErrorText(last) && ownFields(last).isEmpty();
+        boolean isNotice = records.size() == 1 && !last.isEmpty() && isForeign(last.keySet(), at);
+        return !likeOthers
+                && (isNotice || hasErrorText(last))
+                && ownFields(last).isEmpty();
     }
 
     /** A number may be a count of errors. */

@@ -12,12 +12,19 @@ import org.jspecify.annotations.Nullable;
 /** The usual ways in which a document says that something went wrong. */
 final class ErrorWords {
     private static final Pattern FAILURE = Pattern.compile(
-            "(?i)(?<!no |without |0 )\\b(errors?(?!:? ?0\\b)|exception|fail(ed|ure)(?!:? ?0\\b)|exceed(ed|s)|quota|throttl\\w+|rate.?limited"
+            "(?i)(?<!no |without |0 )\\b(errors?(?!:? ?0\\b)|exception|fail(ed|ure)(?!:? ?0\\b)|exceed(ed|s)|quota|throttl\\w+|rate.?limit(ed)?|over( \\w+)? limit|not ?ok"
                     + "|limit (reached|hit)|too (many|busy|fast)|try (again|later)|retry (after|later|in)|slow down|unavailable"
                     + "|unauthori[sz]ed|forbidden|denied|invalid|expired|timed.?out|timeout|maintenance|server (is )?busy|truncated)\\b");
 
     private static final Pattern NO_ROWS = Pattern.compile(
             "(?i)\\b(no|zero)[ _-]?(more|data|rows?|records?|results?|items?|match)|not[ _-]?found|\\bempty\\b");
+    private static final Pattern LAST_PAGE = Pattern.compile(
+            "(?i)\\b(page|offset)\\b.{0,40}(exceed|out of (range|bounds)|beyond|too (high|large)|not exist)"
+                    + "|(no such|invalid|last) page|no more|out of range|end of (the )?(list|results|data)");
+    private static final Pattern OUTAGE = Pattern.compile(
+            "(?i)expired|timed.?out|timeout|unavailable|maintenance|quota|throttl|rate.?limit|too many|try again|\\b(busy|down)\\b");
+    private static final Pattern NOT_READY =
+            Pattern.compile("(?i)pending|processing|queued|running|in.?progress|not.?ready");
     private static final Pattern HARMLESS =
             Pattern.compile("(?i)|\\[]|\\{}|0+|20\\d|false|null|none|ok(ay)?|success(ful)?|no[ _-]?errors?");
 
@@ -49,6 +56,16 @@ final class ErrorWords {
 
     static boolean speaksOfNoRows(String text) {
         return NO_ROWS.matcher(text).find();
+    }
+
+    /** Whether the text says that the page which was asked for lies past the last. */
+    static boolean speaksOfLastPage(String text) {
+        return LAST_PAGE.matcher(text.replace('_', ' ')).find();
+    }
+
+    /** Whether the text names a cause that could strike at any page. */
+    static boolean speaksOfOutage(String text) {
+        return OUTAGE.matcher(text).find();
     }
 
     /** Whether a value says nothing, or that all is well. An error object may say so by its code. */
@@ -85,11 +102,14 @@ final class ErrorWords {
                 || (text.equals("true") && INCOMPLETE.matcher(name).matches());
     }
 
-    /** Whether a message speaks of a failure, or a code is one of HTTP's errors. Beside records that proves nothing. */
+    /** Whether a message speaks of a failure, a status says "not yet", or a code is one of HTTP's errors. Beside records that proves nothing. */
     static boolean hintsAtError(Map<?, ?> members) {
         return Stream.concat(valuesOf(members, MESSAGE), valuesOf(members, STATUS))
                         .anyMatch(text -> !(text instanceof Map)
                                 && speaksOfFailure(Values.text(text).replace('_', ' ')))
+                || valuesOf(members, STATUS)
+                        .anyMatch(
+                                status -> NOT_READY.matcher(Values.text(status)).matches())
                 || Values.text(Objects.requireNonNullElse(members.get("code"), ""))
                         .matches("4[0-2]\\d|50\\d");
     }
@@ -104,7 +124,7 @@ final class ErrorWords {
     }
 
     static boolean isStatus(Object name) {
-        return isAny(name, STATUS, OUTCOME);
+        return isAny(name, STATUS, OUTCOME) || letters(name).equals("code");
     }
 
     private static boolean isAny(Object name, Pattern... kinds) {

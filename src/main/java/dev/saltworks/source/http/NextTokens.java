@@ -25,6 +25,7 @@ final class NextTokens {
             Pattern.compile("(?i);\\s*rel\\s*=\\s*(\"([^\"]*\\s)?next(\\s[^\"]*)?\"|next\\b)");
 
     private final Paging paging;
+    private final List<FieldPath> keys;
     private final Secrets secrets;
 
     /** Null for the Link header, and where the job has no tokens. */
@@ -32,8 +33,9 @@ final class NextTokens {
 
     private final boolean inRecords;
 
-    NextTokens(Paging paging, @Nullable FieldPath dataField, Secrets secrets) {
+    NextTokens(Paging paging, @Nullable FieldPath dataField, List<FieldPath> keys, Secrets secrets) {
         this.paging = paging;
+        this.keys = keys.isEmpty() ? List.of(new FieldPath("id")) : keys;
         this.secrets = secrets;
         this.field = paging.style() == Paging.Style.CURSOR
                 ? requireNonNull(paging.session()).field()
@@ -69,22 +71,19 @@ final class NextTokens {
         if (same && records.size() == 0) {
             return null;
         }
-        TokenKind kind =
-                same ? TokenKind.SCROLL : inRecords ? TokenKind.KEYSET : kind(parts(value, reply), records, at, next);
+        TokenKind kind = same || at.isScroll() ? TokenKind.SCROLL : kind(parts(value, reply), records, at, next);
         return next.withToken(token, !(value instanceof String || value instanceof HttpUrl), kind);
     }
 
-    private static TokenKind kind(List<String> parts, Spool records, Position at, Position next) {
-        if (at.isScroll()) {
-            return TokenKind.SCROLL;
-        }
-        boolean counts = LongStream.of(next.rows(), next.rows() + 1, next.pages(), next.pages() + 1)
-                .anyMatch(count -> parts.contains(String.valueOf(count)));
-        boolean inRecord = records.size() > 0
-                && records.last().values().stream()
-                        .anyMatch(value -> (value instanceof String || value instanceof Number)
-                                && parts.contains(Values.text(value)));
-        return TokenKind.after(at.tokenKind(), counts, inRecord);
+    private TokenKind kind(List<String> parts, Spool records, Position at, Position next) {
+        boolean counts = !inRecords
+                && LongStream.of(next.rows(), next.rows() + 1, next.pages(), next.pages() + 1)
+                        .anyMatch(count -> parts.contains(String.valueOf(count)));
+        boolean isKey = records.size() > 0
+                && keys.stream()
+                        .map(key -> key.in(records.last()))
+                        .allMatch(value -> value != null && parts.contains(Values.text(value)));
+        return TokenKind.after(at.tokenKind(), counts, isKey);
     }
 
     /** The cursor, or what is new in the next address's query. */

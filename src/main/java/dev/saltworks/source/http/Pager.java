@@ -40,7 +40,7 @@ final class Pager {
         this.dataField = job.decoding().dataField();
         this.secrets = secrets;
         this.errors = new ErrorDetector(dataField, expected);
-        this.tokens = new NextTokens(paging, dataField, secrets);
+        this.tokens = new NextTokens(paging, dataField, job.table().keys(), secrets);
     }
 
     /** The page, or nothing if the source is not ready and is to be asked again. */
@@ -110,8 +110,14 @@ final class Pager {
                 && at.pages() > 0
                 && next == null
                 && paging.more() == null
-                && !NEVER_THE_END.contains(reply.status());
+                && mayBeTheEnd(reply);
         return isTheEnd ? Page.Standing.SOUND : Page.Standing.TOLERATED;
+    }
+
+    private static boolean mayBeTheEnd(Reply reply) {
+        return !NEVER_THE_END.contains(reply.status())
+                && !ErrorWords.speaksOfOutage(reply.text())
+                && (reply.status() < 500 || ErrorWords.speaksOfLastPage(reply.text()));
     }
 
     private RequestFailure error(Reply reply, long rows) {

@@ -182,4 +182,17 @@ class MovingSourcesTest extends Scenario {
         succeeded(ingest(OFFSETS, job));
         assertTable(1, 1, 2, 3);
     }
+
+    @Test
+    void aRowThatComesTwiceWithNeitherKeyNorTotalIsWarnedOf() {
+        serveOffsets();
+        afterRequest = count -> {
+            if (count == 1) {
+                ids.add(0, 9);
+            }
+        };
+        assertHolds(
+                "duplicates",
+                succeeded(ingest(OFFSETS, "{'ms.total.count.field': ''}")).get("warnings"));
+    }
 }

@@ -238,6 +238,8 @@ class ValuesTest extends Scenario {
     'Tue, 28 May 2024 10:00:00 GMT' | 'Mon, 03 Jun 2024 10:00:00 GMT' | second | []
     '28/05/2024 10:00'              | '03/06/2024 10:00'              | second | cannot be read as a time
     1717236000                      | '2024-06-03T10:00:00Z'          | second | of different kinds
+    1717000000000                   | 1718000000                      | first  | compared as plain numbers
+    '1.9'                           | '1.10'                          | first  | compared as plain numbers
     'v9'                            | 'v10'                           | first  | compared as text
     '2024-06-01'                    | null                            | first  | did not replace the stored rows
     """)

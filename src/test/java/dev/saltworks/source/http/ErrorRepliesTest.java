@@ -6,12 +6,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.plan.TokenKind;
+import dev.saltworks.source.Page;
 import dev.saltworks.testing.Server;
 import java.util.List;
 import java.util.Set;
 import mockwebserver3.MockResponse;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Replies that come with status 200, and are no data. */
@@ -36,6 +39,7 @@ class ErrorRepliesTest extends Reading {
                 "{'Error Message': 'x'}",
                 "{'message': 'API rate limit exceeded', 'documentation_url': 'https://x.example'}",
                 "{'code': 429, 'msg': 'x'}",
+                "{'Information': 'Our rate limit is 25 requests per day.'}",
                 "{'jsonrpc': '2.0', 'id': 1, 'error': {'code': -32000}}",
                 "[{'errorCode': 'REQUEST_LIMIT', 'message': 'x'}]",
                 "[{'id': 1}, {'error': 'timeout'}]"
@@ -69,6 +73,8 @@ class ErrorRepliesTest extends Reading {
         stored = Set.of("id", "shop");
         script(ok("{'Hinweis': 'Zu viele Anfragen'}"));
         assertHolds("Zu viele", failure("{}"));
+        script(ok("[{'message': [{'id': '120', 'key': 'Zu viele'}]}]"));
+        assertHolds("Zu viele", failure("{}"));
         script(text("Zu viele Anfragen,bitte warten"));
         assertHolds("Zu viele", failure(CSV));
         script(text("id~"));
@@ -83,6 +89,8 @@ class ErrorRepliesTest extends Reading {
                 "Error~The report is not ready",
                 "error,message~429,Too many calls",
                 "Unauthorized",
+                "id,shop~1,north~ERROR: query timed out, export incomplete~",
+                "id~1~ERROR: query timed out~",
                 "id,shop~1,north~~Error: the export timed out"
             })
     void proseIsNoCsv(String prose) {
@@ -143,6 +151,10 @@ class ErrorRepliesTest extends Reading {
                 "{'status': 'pending'}",
                 "{'retry_after': 30}",
                 "{'data': 'Come back soon'}",
+                "{'data': [], 'status': 'OVER_QUERY_LIMIT'}",
+                "{'data': [], 'status': 'pending'}",
+                "{'data': [], 'code': 40100, 'message': 'Access token is null'}",
+                "{'data': [], 'message': 'NOTOK'}",
                 "{'data': [], 'message': 'Quota exceeded'}",
                 "{'account': 'acme', 'info': 'Upgrade your plan'}"
             })
@@ -159,6 +171,8 @@ class ErrorRepliesTest extends Reading {
                 "{'account': 'acme', 'status': 'ok'}",
                 "{'meta': {'result_count': 0, 'page': 2}}",
                 "{'data': {}}",
+                "{'data': [], 'message': 'Page number exceeds total pages'}",
+                "{'data': [], 'status': 'ZERO_RESULTS'}",
                 "{'message': 'No more results'}",
                 "{'note': 'Figures are estimates'}"
             })
@@ -183,5 +197,36 @@ class ErrorRepliesTest extends Reading {
         assertHolds("quota used up", failure(job));
         script(ok("{'error': 'no results'}"));
         assertEquals(json("[]"), read(job));
+    }
+
+    @Test
+    void anObjectWithAnIdMayHaveFailedAroundItsList() {
+        script(ok("{'id': 7, 'status': 'failed', 'error': 'disk full', 'data': [{'step': 1}]}"));
+        assertEquals(json("[{'step': 1}]"), read("{'ms.data.field': 'data'}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "404,No such page,SOUND",
+        "400,Bad request,SOUND",
+        "500,Page 2 is out of range,SOUND",
+        "404,The cursor has expired,TOLERATED",
+        "500,Oops,TOLERATED",
+        "503,No such page,TOLERATED"
+    })
+    void anErrorUnderAnEmptyRuleIsTheEndUnlessItCouldStrikeAtAnyPage(int status, String words, Page.Standing expected) {
+        script(
+                ok("{'data': [{'id': 1}], 'next': 'a'}"),
+                Server.bytes(status, words.getBytes(UTF_8), "Content-Type", "text/plain"));
+        read("{'sw.responses': [{'status': " + status + ", 'action': 'empty'}], " + CURSOR + "}");
+        assertEquals(expected, standing);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"data.-1.id,KEYSET", "data.-1.updated,OPAQUE", "after,KEYSET", "since,OPAQUE"})
+    void onlyACursorOnTheKeyCannotShift(String path, TokenKind expected) {
+        script(ok("{'data': [{'id': 70, 'updated': 'x'}], 'after': 70, 'since': 'x'}"), ok("{'data': []}"));
+        read("{" + CURSOR.replace("'next'", "'" + path + "'") + "}");
+        assertEquals(expected, position.tokenKind());
     }
 }

@@ -35,6 +35,11 @@ abstract class Reading {
     final FakeWaiter clock = new FakeWaiter();
     final List<String> warnings = new ArrayList<>();
     Set<String> stored = Set.of();
+
+    /** Of the last page. */
+    Page.Standing standing;
+
+    Position position;
     Server server = new Server();
 
     @AfterEach
@@ -65,6 +70,8 @@ abstract class Reading {
             try (Page page = reader.read(work, Query.whole(work, job), at)) {
                 records.addAll(page.body().records().ends());
                 warnings.addAll(page.warnings());
+                standing = page.standing();
+                position = at;
                 at = page.next();
             }
         }
