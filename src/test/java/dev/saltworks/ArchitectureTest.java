@@ -27,8 +27,9 @@ class ArchitectureTest {
             Map.entry("job", "schema input"),
             Map.entry("plan", "job"),
             Map.entry("format", "job"),
-            Map.entry("source", "plan format store"),
-            Map.entry("fetch", "source skew"),
+            Map.entry("transform", "job"),
+            Map.entry("connector", "plan format store"),
+            Map.entry("fetch", "connector transform skew"),
             Map.entry("lake", "format store"),
             Map.entry("runtime", "lake"),
             Map.entry("catalog", "runtime"),
@@ -78,7 +79,7 @@ class ArchitectureTest {
                         "dev.saltworks.job..",
                         "dev.saltworks.plan..",
                         "dev.saltworks.format..",
-                        "dev.saltworks.source..")
+                        "dev.saltworks.connector..")
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.spark..")

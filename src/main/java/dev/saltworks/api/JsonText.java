@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Plain values to JSON text and back. */
 final class JsonText {
     /** Past this many zeros, a number is written with an exponent. */
-    private static final int MOST_ZEROS = 40;
+    private static final int MAX_ZEROS = 40;
 
     private JsonText() {}
 
@@ -114,7 +114,7 @@ final class JsonText {
             out.endArray();
         } else if (value instanceof String text) {
             out.value(text);
-        } else if (value instanceof BigDecimal number && Math.abs(number.scale()) <= MOST_ZEROS) {
+        } else if (value instanceof BigDecimal number && Math.abs(number.scale()) <= MAX_ZEROS) {
             out.jsonValue(number.toPlainString());
         } else {
             out.jsonValue(String.valueOf(value));

@@ -9,7 +9,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.store.Lock;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.UUID;
@@ -45,7 +45,7 @@ public final class Database {
 
     /** A SQLite file: in a local lake, or else in the user's state folder, since SQLite needs a disk. */
     public static String defaultUrl(Platform platform) {
-        Place root = Lake.of(platform).root();
+        StoragePath root = Lake.of(platform).root();
         if (root.uri().startsWith("file:")) {
             return SQLITE + root.child("_catalog").child("catalog.db");
         }
@@ -66,7 +66,7 @@ public final class Database {
             SQLiteDataSource source = new SQLiteDataSource(config);
             source.setUrl(SQLITE + file.toUri());
             // Flyway keeps two migrations apart on PostgreSQL, but not on SQLite.
-            try (Lock lock = Place.of(file + ".lock", Configuration::new)
+            try (Lock lock = StoragePath.of(file + ".lock", Configuration::new)
                     .awaitLock(() -> false, () -> {})
                     .orElseThrow(() -> new FailedException(
                             "Another process is still migrating " + file + ". Try again when it has ended."))) {

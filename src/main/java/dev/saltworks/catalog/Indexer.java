@@ -34,7 +34,7 @@ final class Indexer {
     private static final String FRESH = "[]";
 
     private final Platform platform;
-    private final Map<AssetPath, Asset.Standing> standings = new HashMap<>();
+    private final Map<AssetPath, Asset.Status> standings = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final List<Consumer<Handle>> writes = new ArrayList<>();
     /** What the index has. Whatever the lake has too is taken out, so that the rest can be deleted. */
@@ -162,7 +162,7 @@ final class Indexer {
         });
     }
 
-    private void index(Asset asset, Asset.Standing standing, String stamp, int from) {
+    private void index(Asset asset, Asset.Status standing, String stamp, int from) {
         String path = asset.path().toString();
         List<Revision> revisions = IntStream.rangeClosed(from, standing.active())
                 .mapToObj(asset::require)

@@ -5,7 +5,7 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.input.Text;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.pipeline.Dags;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -18,7 +18,7 @@ import picocli.CommandLine.Parameters;
         subcommands = {AirflowCommand.Export.class, AirflowCommand.Call.class})
 final class AirflowCommand {
     @Command(name = "export", description = "Writes one DAG file for each pipeline.")
-    static final class Export extends ControlVerb {
+    static final class Export extends ControlPlaneCommand {
         @Parameters(paramLabel = "DIR", description = "Airflow's DAG folder.")
         String folder = "";
 
@@ -30,7 +30,7 @@ final class AirflowCommand {
                             Dags.export(
                                     definitions(platform).pipelines(),
                                     Lake.of(platform),
-                                    Place.of(folder, platform::hadoop)));
+                                    StoragePath.of(folder, platform::hadoop)));
         }
 
         @Override
@@ -41,7 +41,7 @@ final class AirflowCommand {
 
     /** What the exported DAGs run. The call comes on stdin, so that no value of a context is on a command line. */
     @Command(name = "call", hidden = true)
-    static final class Call extends Verb {
+    static final class Call extends BaseCommand {
         @Override
         Json run(Platform platform) {
             json = true;

@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "backfill",
         description = "Reads a range again, whatever is covered. An unfinished one goes on where it stopped.")
-final class BackfillCommand extends JobVerb {
+final class BackfillCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
@@ -37,6 +37,6 @@ final class BackfillCommand extends JobVerb {
 
     @Override
     void show(Json result, PrintWriter out) {
-        Summary.print(result, out);
+        IngestSummary.print(result, out);
     }
 }

@@ -14,7 +14,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "cat", description = "Prints an asset's rows, with numbers exact.")
-final class CatCommand extends Verb {
+final class CatCommand extends BaseCommand {
     @Parameters(paramLabel = "ASSET", description = ASSET)
     String path = "";
 

@@ -41,7 +41,7 @@ final class CatalogCommand {
 
     private static String revision(Json result) {
         return Text.printable(result.get("assets").items().get(0).text()) + " ("
-                + Grid.count(result.get("rowCount").number(0), "row") + ")";
+                + TextTable.count(result.get("rowCount").number(0), "row") + ")";
     }
 
     @Command(
@@ -50,7 +50,7 @@ final class CatalogCommand {
                 "Describes a dataset, or makes data an asset where it lies.",
                 "With a :REVISION, the locations are added to it as copies to fall back on."
             })
-    static final class Register extends Verb {
+    static final class Register extends BaseCommand {
         @Parameters(
                 index = "0",
                 paramLabel = "DATASET|ASSET",
@@ -133,7 +133,7 @@ final class CatalogCommand {
     }
 
     @Command(name = "expire", description = "Closes a dataset to new assets and revisions. What it has stays readable.")
-    static final class Expire extends Verb {
+    static final class Expire extends BaseCommand {
         @Parameters(paramLabel = "DATASET", description = "NAME:MAJOR:MINOR")
         String path = "";
 
@@ -173,7 +173,7 @@ final class CatalogCommand {
     @Command(
             name = "restore",
             description = "Publishes an older revision's rows as the newest. An ingest's coverage goes back with them.")
-    static final class Restore extends Verb {
+    static final class Restore extends BaseCommand {
         @Parameters(paramLabel = "ASSET:REVISION", description = "The revision to go back to.")
         String path = "";
 

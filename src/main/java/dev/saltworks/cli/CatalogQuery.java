@@ -10,7 +10,7 @@ import dev.saltworks.catalog.Slice;
 import dev.saltworks.input.Text;
 import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.Lake;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The catalog's commands that only ask. Each first indexes what has changed in the lake. */
-abstract class CatalogQuery extends DatabaseVerb {
+abstract class CatalogQuery extends DatabaseCommand {
     @Option(names = "--no-sync", description = "Answer from the index as it is, without looking at the lake.")
     boolean noSync;
 
@@ -34,7 +34,7 @@ abstract class CatalogQuery extends DatabaseVerb {
 
     @Override
     final Json run(Platform platform) {
-        Place root = Lake.of(platform).root();
+        StoragePath root = Lake.of(platform).root();
         if (!noSync && !root.exists()) {
             throw new FailedException(
                     "There is no lake at " + root + ". Check --lake, or fill one with: saltworks demo");
@@ -45,7 +45,7 @@ abstract class CatalogQuery extends DatabaseVerb {
     }
 
     private static void printDatasets(Json datasets, PrintWriter out) {
-        Grid grid = new Grid(100).add("DATASET", "ASSETS", "STATE", "TEAM", "AUTHOR", "DESCRIPTION");
+        TextTable grid = new TextTable(100).add("DATASET", "ASSETS", "STATE", "TEAM", "AUTHOR", "DESCRIPTION");
         for (Json dataset : datasets.items()) {
             boolean expired = Boolean.TRUE.equals(dataset.get("expired").value());
             long stale = dataset.get("staleCount").number(0);
@@ -61,13 +61,14 @@ abstract class CatalogQuery extends DatabaseVerb {
     }
 
     private static void printRevisions(Json revisions, PrintWriter out) {
-        Grid grid = new Grid(Integer.MAX_VALUE).add("REVISION", "STATE", "ROWS", "PUBLISHED", "DATA TIME", "MADE BY");
+        TextTable grid =
+                new TextTable(Integer.MAX_VALUE).add("REVISION", "STATE", "ROWS", "PUBLISHED", "DATA TIME", "MADE BY");
         revisions
                 .items()
                 .forEach(each -> grid.add(
                         each.get("path").text() + ":" + each.get("revision"),
                         Lineage.state(Optional.of(each)),
-                        Grid.count(each.get("rowCount").number(0)),
+                        TextTable.count(each.get("rowCount").number(0)),
                         each.get("publishTime").text().replaceFirst("\\.\\d+", ""),
                         each.get("dataTime").text().replaceFirst("\\.\\d+", ""),
                         ShowCommand.producer(each)));
@@ -96,7 +97,7 @@ abstract class CatalogQuery extends DatabaseVerb {
                 return;
             }
             out.println(result.get("path").text());
-            Grid facts = new Grid(Integer.MAX_VALUE);
+            TextTable facts = new TextTable(Integer.MAX_VALUE);
             Stream.of(
                             "Description description",
                             "Author author",
@@ -210,8 +211,8 @@ abstract class CatalogQuery extends DatabaseVerb {
 
         @Override
         void show(Json result, PrintWriter out) {
-            out.println("Indexed " + Grid.count(result.get("datasets").number(0), "dataset") + " and "
-                    + Grid.count(result.get("assets").number(0), "asset") + ".");
+            out.println("Indexed " + TextTable.count(result.get("datasets").number(0), "dataset") + " and "
+                    + TextTable.count(result.get("assets").number(0), "asset") + ".");
         }
     }
 }

@@ -6,7 +6,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.Planning;
 import dev.saltworks.demo.AdsApi;
 import dev.saltworks.lake.Asset;
@@ -16,8 +16,8 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.pipeline.Execution;
 import dev.saltworks.pipeline.Executions;
 import dev.saltworks.runtime.Launcher;
-import dev.saltworks.schema.Stamps;
-import dev.saltworks.store.Place;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.store.StoragePath;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "demo",
         description = "The whole story on a bundled ads API: a huge customer, late rows and a backfill.")
-final class DemoCommand extends Verb {
+final class DemoCommand extends BaseCommand {
     /** Where the example in config/ looks for the API. */
     private static final int EXAMPLES_PORT = 8765;
 
@@ -78,7 +78,7 @@ final class DemoCommand extends Verb {
                 .with("day", "2024-06-01")
                 .with("until", "2024-06-02")
                 .with("api", api.address());
-        new Executions(server.database(platform), ControlVerb.CLOCK)
+        new Executions(server.database(platform), ControlPlaneCommand.CLOCK)
                 .create(server.definitions(platform), new Execution.Request("daily", context, false, null, null));
         server.run(platform);
     }
@@ -87,7 +87,7 @@ final class DemoCommand extends Verb {
         watchSignals();
         try (AdsApi api = AdsApi.start(port)) {
             platform.progress()
-                    .event("Serving " + Grid.count(api.rows(), "event") + " of June 2024 at " + api.address()
+                    .event("Serving " + TextTable.count(api.rows(), "event") + " of June 2024 at " + api.address()
                             + ", such as /customers/1000/events. Stop with Ctrl-C.");
             while (!platform.stopping()) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(100));
@@ -105,10 +105,10 @@ final class DemoCommand extends Verb {
                 .filter(path -> !lake.asset(path).table().exists())
                 .findFirst()
                 .orElseThrow();
-        Place file = lake.root().child("_demo").child("ads.json");
+        StoragePath file = lake.root().child("_demo").child("ads.json");
         lake.dataset(DatasetPath.of(asset))
                 .update(
-                        ControlVerb.CLOCK.instant(),
+                        ControlPlaneCommand.CLOCK.instant(),
                         platform::stopping,
                         entry -> entry.described(
                                 Optional.empty(),
@@ -122,7 +122,8 @@ final class DemoCommand extends Verb {
                 out,
                 "1. The plan. An ads API has " + AdsApi.CUSTOMERS
                         + " customers, and the job does not say that one holds 80% of the rows.");
-        PlanCommand.print(Planning.of(platform, Order.read(platform, first)).plan(), asset.toString(), 3, out);
+        PlanCommand.print(
+                Planning.of(platform, IngestRequest.read(platform, first)).plan(), asset.toString(), 3, out);
         say(
                 out,
                 "2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
@@ -144,8 +145,8 @@ final class DemoCommand extends Verb {
         Asset table = lake.asset(asset);
         say(
                 out,
-                "5. The table has " + Grid.count(table.require(null).rowCount(), "row") + ", and the API "
-                        + Grid.count(api.rows()) + ". Some of them:");
+                "5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "
+                        + TextTable.count(api.rows()) + ". Some of them:");
         new RowPrinter(RowPrinter.Format.TABLE, 5)
                 .print(
                         new Assets(platform)
@@ -158,11 +159,11 @@ final class DemoCommand extends Verb {
                                         "campaign",
                                         "clicks",
                                         "cost",
-                                        Stamps.EXTRACTED),
+                                        MetadataColumns.EXTRACTED),
                         out);
         String where = this.lake == null ? "" : " --lake '" + this.lake.replace("'", "'\\''") + "'";
         say(out, "Try next:");
-        new Grid(Integer.MAX_VALUE)
+        new TextTable(Integer.MAX_VALUE)
                 .add("bin/saltworks show " + asset + where)
                 .add("bin/saltworks cat " + asset + ":0 --limit 5" + where)
                 .add("bin/saltworks state " + file + where)
@@ -189,7 +190,7 @@ final class DemoCommand extends Verb {
             throw new FailedException(result.get("errors").items().get(0).text());
         }
         runs.add(result);
-        Summary.print(result, out);
+        IngestSummary.print(result, out);
     }
 
     @Override

@@ -9,7 +9,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "egress", description = "Sends the rows of a job's payload that have not been acknowledged yet.")
-final class EgressCommand extends JobVerb {
+final class EgressCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
@@ -36,10 +36,10 @@ final class EgressCommand extends JobVerb {
                                         .map(Json::text)
                                         .findFirst()
                                         .orElse("none"));
-        new Grid(Integer.MAX_VALUE)
+        new TextTable(Integer.MAX_VALUE)
                 .add(
                         "Payload",
-                        Summary.nonZero(
+                        IngestSummary.nonZero(
                                         result.get("rows"),
                                         "payload",
                                         "outside",
@@ -51,7 +51,7 @@ final class EgressCommand extends JobVerb {
                                 .replace("sentBefore", "sent before"))
                 .add(
                         "Batches",
-                        Summary.nonZero(
+                        IngestSummary.nonZero(
                                 result.get("batches"), "planned", "acknowledged", "rejected", "unknown", "unsent"))
                 .print(out, "  ");
         if (result.has("request")) {

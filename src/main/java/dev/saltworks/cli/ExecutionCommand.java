@@ -6,9 +6,9 @@ import dev.saltworks.catalog.Database;
 import dev.saltworks.catalog.Slice;
 import dev.saltworks.input.Text;
 import dev.saltworks.pipeline.Execution;
+import dev.saltworks.pipeline.ExecutionRunner;
 import dev.saltworks.pipeline.Executions;
-import dev.saltworks.pipeline.Runner;
-import dev.saltworks.pipeline.State;
+import dev.saltworks.pipeline.RunState;
 import dev.saltworks.runtime.Launcher;
 import java.io.PrintWriter;
 import java.util.List;
@@ -32,7 +32,7 @@ final class ExecutionCommand {
     private static final String ID = "The execution's number.";
 
     /** A command whose result is one execution. */
-    abstract static class One extends ControlVerb {
+    abstract static class One extends ControlPlaneCommand {
         @Override
         void show(Json result, PrintWriter out) {
             String origin = result.has("scheduler")
@@ -42,8 +42,8 @@ final class ExecutionCommand {
             out.println(Text.printable("Execution " + result.get("id") + " of "
                     + result.get("category").text() + origin + ": "
                     + result.get("state").text()));
-            new Grid(Integer.MAX_VALUE)
-                    .add("Context", Grid.pairs(result.get("context")))
+            new TextTable(Integer.MAX_VALUE)
+                    .add("Context", TextTable.pairs(result.get("context")))
                     .print(out, "  ");
             if (result.has("error")) {
                 out.println("  " + Text.printable(result.get("error").text()));
@@ -54,7 +54,7 @@ final class ExecutionCommand {
                                 + pipeline.get("note").text() + "  "
                                 + pipeline.get("dagRunUrl").text(""))
                         .strip()));
-                Grid grid = new Grid(160);
+                TextTable grid = new TextTable(160);
                 for (Json task : pipeline.get("tasks").items()) {
                     Json errors = task.get("result").get("errors");
                     grid.add(
@@ -95,7 +95,7 @@ final class ExecutionCommand {
         final Json run(Platform platform) {
             Database database = database(platform);
             Executions executions = new Executions(database, CLOCK);
-            Runner runner = runner(platform, database);
+            ExecutionRunner runner = runner(platform, database);
             Execution found = find(platform, executions);
             Execution execution = wait ? runner.finish(found.id()) : found;
             return execution
@@ -182,20 +182,20 @@ final class ExecutionCommand {
     }
 
     @Command(name = "list", description = "Lists executions, the newest first.")
-    static final class Listing extends DatabaseVerb {
+    static final class Listing extends DatabaseCommand {
         @Option(names = "--category", paramLabel = "NAME", description = "Only this category.")
         String category = "";
 
         @Option(names = "--state", paramLabel = "STATE", description = "Only this state, such as failed.")
         @Nullable
-        State state;
+        RunState state;
 
         @Option(names = "--limit", paramLabel = "N", description = "At most this many. Default: 50.")
         int limit = 50;
 
         @Override
         Json run(Platform platform) {
-            List<Execution> found = new Executions(database(platform), ControlVerb.CLOCK)
+            List<Execution> found = new Executions(database(platform), ControlPlaneCommand.CLOCK)
                     .list(category, state == null ? "" : state.toString(), new Slice(0, Math.max(0, limit)));
             return Json.object()
                     .with("executions", found.stream().map(Execution::summary).toList());
@@ -203,7 +203,7 @@ final class ExecutionCommand {
 
         @Override
         void show(Json result, PrintWriter out) {
-            ControlVerb.printExecutions(result.get("executions"), out);
+            ControlPlaneCommand.printExecutions(result.get("executions"), out);
         }
     }
 }

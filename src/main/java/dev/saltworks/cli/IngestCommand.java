@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "ingest", description = "Reads what a job has not read yet, and publishes it as a revision.")
-final class IngestCommand extends JobVerb {
+final class IngestCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
@@ -19,6 +19,6 @@ final class IngestCommand extends JobVerb {
 
     @Override
     void show(Json result, PrintWriter out) {
-        Summary.print(result, out);
+        IngestSummary.print(result, out);
     }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.Planning;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Plan;
@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "plan", description = "Lists the work units that the next run would read. Fetches and writes nothing.")
-final class PlanCommand extends JobVerb {
+final class PlanCommand extends JobCommand {
     /** Of a longer plan a person sees this many first work units, and the last. */
     private static final int SHOWN = 20;
 
@@ -32,7 +32,7 @@ final class PlanCommand extends JobVerb {
 
     @Override
     Json run(Platform platform) {
-        Planning planning = Planning.of(platform, Order.read(platform, input(job)));
+        Planning planning = Planning.of(platform, IngestRequest.read(platform, input(job)));
         plan = planning.plan();
         return Json.object()
                 .with("asset", planning.job().asset())
@@ -72,9 +72,9 @@ final class PlanCommand extends JobVerb {
 
     static void print(Plan plan, String asset, int shown, PrintWriter out) {
         List<WorkUnit> units = plan.units();
-        out.println(Grid.count(units.size(), "work unit") + " for " + asset
-                + (plan.deferred() > 0 ? ", and " + Grid.count(plan.deferred()) + " deferred to later runs" : ""));
-        Grid grid = new Grid(Integer.MAX_VALUE);
+        out.println(TextTable.count(units.size(), "work unit") + " for " + asset
+                + (plan.deferred() > 0 ? ", and " + TextTable.count(plan.deferred()) + " deferred to later runs" : ""));
+        TextTable grid = new TextTable(Integer.MAX_VALUE);
         for (int i = 0; i < units.size(); i++) {
             if (i == shown && i < units.size() - 2) {
                 grid.add("...");

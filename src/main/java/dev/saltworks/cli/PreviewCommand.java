@@ -2,7 +2,7 @@ package dev.saltworks.cli;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.Preview;
 import dev.saltworks.input.Text;
 import java.io.PrintWriter;
@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
 @Command(
         name = "preview",
         description = "Sends a job's first request, and shows its records, their schema and what the job lacks.")
-final class PreviewCommand extends JobVerb {
+final class PreviewCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
@@ -22,13 +22,13 @@ final class PreviewCommand extends JobVerb {
 
     @Override
     Json run(Platform platform) {
-        return Preview.of(platform, Order.read(platform, input(job)), Math.max(0, limit));
+        return Preview.of(platform, IngestRequest.read(platform, input(job)), Math.max(0, limit));
     }
 
     static void print(Json request, PrintWriter out) {
         out.println(Text.printable(
                 request.get("method").text() + " " + request.get("url").text()));
-        Grid sent = new Grid(Integer.MAX_VALUE);
+        TextTable sent = new TextTable(Integer.MAX_VALUE);
         request.get("headers").members().forEach((name, value) -> sent.add(name + ": " + value.text()));
         (request.has("body") ? sent.add(request.get("body").toString()) : sent).print(out, "  ");
     }
@@ -39,18 +39,20 @@ final class PreviewCommand extends JobVerb {
         if (!result.has("records")) {
             return;
         }
-        out.println("\n" + Grid.count(result.get("rowsInPage").number(0), "record")
-                + (result.has("total") ? " of " + Grid.count(result.get("total").number(0)) : "")
+        out.println("\n" + TextTable.count(result.get("rowsInPage").number(0), "record")
+                + (result.has("total")
+                        ? " of " + TextTable.count(result.get("total").number(0))
+                        : "")
                 + (Boolean.TRUE.equals(result.get("hasNextPage").value())
                         ? ", and a next page"
                         : ", after which the job would stop"));
-        Grid records = new Grid(200);
+        TextTable records = new TextTable(200);
         result.get("records").items().forEach(record -> records.add(record.toString()));
         records.print(out, "  ");
         if (!result.get("schema").items().isEmpty()) {
             out.println("\nSchema");
         }
-        Grid schema = new Grid(160);
+        TextTable schema = new TextTable(160);
         result.get("schema")
                 .items()
                 .forEach(column ->
@@ -58,7 +60,7 @@ final class PreviewCommand extends JobVerb {
         schema.print(out, "  ");
         if (!result.get("suggestions").items().isEmpty()) {
             out.println("\nThe job may want");
-            Grid suggestions = new Grid(Integer.MAX_VALUE);
+            TextTable suggestions = new TextTable(Integer.MAX_VALUE);
             result.get("suggestions")
                     .items()
                     .forEach(each -> suggestions.add(

@@ -50,7 +50,7 @@ record RowPrinter(Format format, @Nullable Integer limit) {
 
     /** Gives a result that warns if rows were left out unasked. */
     Json print(Dataset<Row> table, PrintWriter out) {
-        Grid grid = new Grid(40).add(table.columns());
+        TextTable grid = new TextTable(40).add(table.columns());
         CsvWriter csv = CsvWriter.builder()
                 .lineDelimiter(LineDelimiter.LF)
                 .quoteStrategy(QuoteStrategies.EMPTY)

@@ -8,7 +8,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "run", description = "Runs any Data Application, and prints its JSON.")
-final class RunCommand extends Verb {
+final class RunCommand extends BaseCommand {
     @Parameters(index = "0", paramLabel = "APP", description = "A folder of apps/, such as ingest, or a class.")
     String application = "";
 

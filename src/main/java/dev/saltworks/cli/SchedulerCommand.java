@@ -4,10 +4,10 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.catalog.Database;
 import dev.saltworks.pipeline.Definitions;
-import dev.saltworks.pipeline.Dues;
 import dev.saltworks.pipeline.Execution;
+import dev.saltworks.pipeline.ExecutionRunner;
 import dev.saltworks.pipeline.Executions;
-import dev.saltworks.pipeline.Runner;
+import dev.saltworks.pipeline.ScheduleTrigger;
 import dev.saltworks.pipeline.Scheduler;
 import java.io.PrintWriter;
 import java.time.Instant;
@@ -30,21 +30,22 @@ final class SchedulerCommand {
     private static final String NAME = "The scheduler's name.";
 
     @Command(name = "list", description = "Lists the schedulers with their next dues.")
-    static class Listing extends ControlVerb {
-        List<Scheduler> chosen(Definitions definitions, Dues dues) {
+    static class Listing extends ControlPlaneCommand {
+        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
             return definitions.schedulers();
         }
 
         @Override
         final Json run(Platform platform) {
             Definitions definitions = definitions(platform);
-            Dues dues = new Dues(database(platform));
+            ScheduleTrigger dues = new ScheduleTrigger(database(platform));
             return Json.object().with("schedulers", dues.describe(chosen(definitions, dues)));
         }
 
         @Override
         final void show(Json result, PrintWriter out) {
-            Grid grid = new Grid(80).add("SCHEDULER", "STATE", "CATEGORY", "EVERY", "NEXT DUE", "ZONE", "DESCRIPTION");
+            TextTable grid =
+                    new TextTable(80).add("SCHEDULER", "STATE", "CATEGORY", "EVERY", "NEXT DUE", "ZONE", "DESCRIPTION");
             result.get("schedulers")
                     .items()
                     .forEach(each -> grid.add(
@@ -53,7 +54,7 @@ final class SchedulerCommand {
                                     ? "paused"
                                     : each.has("nextDue") ? "active" : "ended",
                             each.get("category").text(),
-                            Grid.count(
+                            TextTable.count(
                                     each.get("interval").number(1),
                                     each.get("unit").text()),
                             each.get("nextDue").text(""),
@@ -69,7 +70,7 @@ final class SchedulerCommand {
         String name = "";
 
         @Override
-        List<Scheduler> chosen(Definitions definitions, Dues dues) {
+        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
             dues.pause(definitions.scheduler(name), true);
             return List.of(definitions.scheduler(name));
         }
@@ -84,7 +85,7 @@ final class SchedulerCommand {
         boolean skip;
 
         @Override
-        List<Scheduler> chosen(Definitions definitions, Dues dues) {
+        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
             Scheduler scheduler = definitions.scheduler(name);
             if (skip) {
                 dues.resumeAfter(scheduler, CLOCK.instant());
@@ -96,7 +97,7 @@ final class SchedulerCommand {
     }
 
     @Command(name = "tick", description = "Makes the executions that are due, once.")
-    static final class Tick extends ControlVerb {
+    static final class Tick extends ControlPlaneCommand {
         @Option(names = "--now", arity = "0..1", paramLabel = "INSTANT", description = "Act as if it were this time.")
         String now = "";
 
@@ -110,9 +111,9 @@ final class SchedulerCommand {
             Instant time = time("--now", now.isEmpty() ? null : now).orElse(CLOCK.instant());
             Definitions definitions = definitions(platform);
             Database database = database(platform);
-            Runner runner = runner(platform, database);
-            List<Execution> made =
-                    new Dues(database).tick(definitions, time, airflow(platform).isPresent());
+            ExecutionRunner runner = runner(platform, database);
+            List<Execution> made = new ScheduleTrigger(database)
+                    .tick(definitions, time, airflow(platform).isPresent());
             List<Execution> shown = !wait
                     ? made
                     : Stream.concat(

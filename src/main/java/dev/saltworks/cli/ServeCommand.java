@@ -5,9 +5,9 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.catalog.Database;
 import dev.saltworks.pipeline.Definitions;
-import dev.saltworks.pipeline.Dues;
 import dev.saltworks.pipeline.Execution;
-import dev.saltworks.pipeline.Runner;
+import dev.saltworks.pipeline.ExecutionRunner;
+import dev.saltworks.pipeline.ScheduleTrigger;
 import dev.saltworks.web.Access;
 import dev.saltworks.web.Services;
 import dev.saltworks.web.WebConsole;
@@ -22,7 +22,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "serve",
         description = "Serves the web console, ticks the schedulers and runs executions, until it is stopped.")
-final class ServeCommand extends ControlVerb {
+final class ServeCommand extends ControlPlaneCommand {
     static final int PORT = 8642;
 
     private static final Duration TICK = Duration.ofSeconds(5);
@@ -48,19 +48,19 @@ final class ServeCommand extends ControlVerb {
                 new Access(host, port, platform.environment("SALTWORKS_TOKEN").orElse(""), names);
         Definitions first = definitions(platform);
         Database database = database(platform);
-        Runner runner = runner(platform, database);
+        ExecutionRunner runner = runner(platform, database);
         boolean onAirflow = airflow(platform).isPresent();
         try (WebConsole console = WebConsole.start(
                 new Services(platform, database, () -> definitions(platform), CLOCK, onAirflow), access)) {
             platform.progress()
-                    .event("Serving " + Grid.count(first.pipelines().size(), "pipeline") + " and "
-                            + Grid.count(first.schedulers().size(), "scheduler") + (onAirflow ? " on Airflow" : "")
+                    .event("Serving " + TextTable.count(first.pipelines().size(), "pipeline") + " and "
+                            + TextTable.count(first.schedulers().size(), "scheduler") + (onAirflow ? " on Airflow" : "")
                             + ". Stop with Ctrl-C.");
             platform.progress().event("The console is at " + console.address());
             runner.serve(() -> {
                 if (CLOCK.instant().isAfter(nextTick)) {
                     nextTick = CLOCK.instant().plus(TICK);
-                    tick(platform, new Dues(database), onAirflow);
+                    tick(platform, new ScheduleTrigger(database), onAirflow);
                 }
             });
         }
@@ -68,7 +68,7 @@ final class ServeCommand extends ControlVerb {
     }
 
     /** The files are read anew each time. While one is bad, dues wait and open executions go on. */
-    private void tick(Platform platform, Dues dues, boolean onAirflow) {
+    private void tick(Platform platform, ScheduleTrigger dues, boolean onAirflow) {
         try {
             for (Execution made : dues.tick(definitions(platform), CLOCK.instant(), onAirflow)) {
                 Json summary = made.summary();

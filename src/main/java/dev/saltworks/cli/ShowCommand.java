@@ -20,7 +20,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "show", description = "Describes an asset's revision: its rows, times, origin, lineage and schema.")
-final class ShowCommand extends Verb {
+final class ShowCommand extends BaseCommand {
     @Parameters(paramLabel = "ASSET", description = ASSET)
     String path = "";
 
@@ -31,7 +31,7 @@ final class ShowCommand extends Verb {
         Asset asset = assets.asset(wanted);
         AssetWriter.catchUp(platform, asset);
         Revision revision = asset.require(wanted.revision());
-        Asset.Standing standing = asset.standing().orElseThrow();
+        Asset.Status standing = asset.standing().orElseThrow();
         List<AssetPath> causes =
                 Staleness.causes(asset.path(), other -> assets.asset(other).standing());
         return asset.describe(revision)
@@ -50,8 +50,8 @@ final class ShowCommand extends Verb {
     void show(Json result, PrintWriter out) {
         out.println(Text.printable(result.get("path").text()) + ", revision " + result.get("revision") + " ("
                 + Lineage.state(Optional.of(result)) + ")");
-        Grid facts = new Grid(Integer.MAX_VALUE)
-                .add("Rows", Grid.count(result.get("rowCount").number(0)))
+        TextTable facts = new TextTable(Integer.MAX_VALUE)
+                .add("Rows", TextTable.count(result.get("rowCount").number(0)))
                 .add("Published", result.get("publishTime").text())
                 .add("Data time", result.get("dataTime").text());
         result.get("locations")
@@ -67,7 +67,7 @@ final class ShowCommand extends Verb {
         facts.print(out, "  ");
         for (Json step : result.get("steps").items()) {
             out.println(Text.printable(
-                    ("SQL of " + step.get("name").text() + "  " + Grid.pairs(step.get("params"))).strip()));
+                    ("SQL of " + step.get("name").text() + "  " + TextTable.pairs(step.get("params"))).strip()));
             step.get("sql")
                     .text()
                     .strip()
@@ -76,7 +76,7 @@ final class ShowCommand extends Verb {
         }
         if (!result.has("steps") && !result.get("arguments").members().isEmpty()) {
             out.println("Arguments");
-            Grid arguments = new Grid(120);
+            TextTable arguments = new TextTable(120);
             result.get("arguments").members().forEach((name, value) -> arguments.add(name, value.text()));
             arguments.print(out, "  ");
         }
@@ -85,7 +85,7 @@ final class ShowCommand extends Verb {
 
     static void printSchema(Json schema, PrintWriter out) {
         out.println("Schema");
-        Grid grid = new Grid(160);
+        TextTable grid = new TextTable(160);
         Stream.of(SparkTypes.fromJson(schema).fields())
                 .forEach(field -> grid.add(field.name(), field.dataType().catalogString()));
         grid.print(out, "  ");

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "sql", description = "Runs one statement over assets, and prints its rows.")
-final class SqlCommand extends Verb {
+final class SqlCommand extends BaseCommand {
     @Parameters(paramLabel = "SQL", description = "Spark SQL.")
     String sql = "";
 

@@ -4,7 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.apps.ingest.Coverage;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.input.Text;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -26,7 +26,7 @@ import picocli.CommandLine.Parameters;
             "Shows each unit's coverage, gaps and last error.",
             "reset forgets what was read, so that the next run reads it; set marks a range as read."
         })
-final class StateCommand extends JobVerb {
+final class StateCommand extends JobCommand {
     @Parameters(arity = "1..2", paramLabel = "[reset|set] JOB", hideParamSyntax = true, description = JOB)
     List<String> words = new ArrayList<>();
 
@@ -46,7 +46,8 @@ final class StateCommand extends JobVerb {
 
     @Override
     Json run(Platform platform) {
-        Order order = Order.read(platform, input(words.get(words.size() - 1)).with("units", units(units)));
+        IngestRequest order =
+                IngestRequest.read(platform, input(words.get(words.size() - 1)).with("units", units(units)));
         String action = words.size() == 1 ? "show" : words.get(0);
         if (action.equals("reset") && !all && units.isEmpty() && from == null && to == null) {
             throw new RefusedException("state reset: say what to forget, with --unit, --from and --to, or --all.");
@@ -71,9 +72,9 @@ final class StateCommand extends JobVerb {
     void show(Json result, PrintWriter out) {
         out.println("Job " + Text.printable(result.get("job").text()) + " of "
                 + result.get("asset").text());
-        Grid grid = new Grid(Integer.MAX_VALUE);
+        TextTable grid = new TextTable(Integer.MAX_VALUE);
         for (Json unit : result.get("units").items()) {
-            String name = Grid.pairs(unit.get("unit"));
+            String name = TextTable.pairs(unit.get("unit"));
             for (String kind : List.of("covered", "gaps", "owed", "failed")) {
                 for (Json span : unit.get(kind).items()) {
                     grid.add(

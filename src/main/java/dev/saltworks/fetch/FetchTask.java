@@ -3,12 +3,12 @@ package dev.saltworks.fetch;
 import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
 import dev.saltworks.skew.Salted;
 import dev.saltworks.skew.WeightedPartitioner;
-import dev.saltworks.source.Pause;
-import dev.saltworks.source.Source;
-import dev.saltworks.source.Throttle;
-import dev.saltworks.source.Waiter;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -44,13 +44,13 @@ final class FetchTask {
 
     private final Round round;
     private final TaskContext task;
-    private final Live live;
+    private final LiveProgress live;
     private final int lanes;
-    private final Waiter waiter;
+    private final RunClock clock;
     private final Throttle throttle;
     private final Queue<Assignment> queue;
-    private final Queue<Report> reports = new ConcurrentLinkedQueue<>();
-    private final List<Source.PageReader> readers = new CopyOnWriteArrayList<>();
+    private final Queue<FragmentReport> reports = new ConcurrentLinkedQueue<>();
+    private final List<Connector.PageReader> readers = new CopyOnWriteArrayList<>();
     private final Map<Thread, Supplier<String>> requests = new ConcurrentHashMap<>();
     private final AtomicInteger busy = new AtomicInteger();
     private final double began;
@@ -59,26 +59,27 @@ final class FetchTask {
     private volatile boolean aborted;
 
     /** A task's reports. A fragment that it did not come to has none. */
-    record Result(int partition, String executor, List<Report> reports, Throttle.Usage usage) implements Serializable {}
+    record Result(int partition, String executor, List<FragmentReport> reports, Throttle.Usage usage)
+            implements Serializable {}
 
     private FetchTask(Round round, List<Assignment> assignments, TaskContext task) {
         this.round = round;
         this.task = task;
-        this.live = Live.of(round.runId());
+        this.live = LiveProgress.of(round.runId());
         this.lanes = WeightedPartitioner.slotsOf(task.partitionId(), round.tasks(), round.connections());
-        this.waiter = Waiter.until(() -> aborted || live.stopping || task.isInterrupted());
+        this.clock = RunClock.until(() -> aborted || live.stopping || task.isInterrupted());
         this.throttle = new Throttle(
                 lanes,
                 round.perSecond() * lanes / round.connections(),
                 round.delay() + task.partitionId() * 1000 / round.perSecond(),
-                waiter);
+                clock);
         this.queue = new ConcurrentLinkedQueue<>(assignments.stream()
                 .sorted(Comparator.comparingDouble(Assignment::delay)
                         .thenComparingDouble(
                                 assignment -> -assignment.fragment().pagesLeft())
                         .thenComparingInt(Assignment::slot))
                 .toList());
-        this.began = waiter.now();
+        this.began = clock.now();
     }
 
     static Iterator<Result> run(Round round, Iterator<Tuple2<Salted, Assignment>> fragments)
@@ -102,12 +103,12 @@ final class FetchTask {
                     .mapToObj(lane -> threads.submit(this::lane))
                     .toList();
             threads.shutdown();
-            while (!threads.awaitTermination(Waiter.GLANCE_MILLIS, TimeUnit.MILLISECONDS)) {
+            while (!threads.awaitTermination(RunClock.POLL_MILLIS, TimeUnit.MILLISECONDS)) {
                 tellOfSlowest();
                 try {
-                    waiter.sleep(0);
-                } catch (Pause stopped) {
-                    readers.forEach(Source.PageReader::cancel);
+                    clock.sleep(0);
+                } catch (FetchSuspendedException stopped) {
+                    readers.forEach(Connector.PageReader::cancel);
                 }
             }
             for (Future<Boolean> lane : running) {
@@ -118,7 +119,7 @@ final class FetchTask {
         } finally {
             aborted = true;
             live.waiting.remove(task.partitionId());
-            readers.forEach(Source.PageReader::cancel);
+            readers.forEach(Connector.PageReader::cancel);
         }
     }
 
@@ -129,17 +130,19 @@ final class FetchTask {
                 .filter(request -> request.getKey() > SLOW_MILLIS)
                 .max(Map.Entry.comparingByKey())
                 .map(request -> "waiting " + Math.round(request.getKey() / 1000) + " s for "
-                        + round.grant().secrets().redact(request.getValue().get()));
+                        + round.credentials()
+                                .secrets()
+                                .redact(request.getValue().get()));
         live.waiting.compute(task.partitionId(), (id, before) -> slowest.orElse(null));
-        if (slowest.isPresent() && waiter.now() - lastLogged > LOG_EVERY_MILLIS) {
-            lastLogged = waiter.now();
+        if (slowest.isPresent() && clock.now() - lastLogged > LOG_EVERY_MILLIS) {
+            lastLogged = clock.now();
             LoggerFactory.getLogger(FetchTask.class).warn("A connection is {}", slowest.get());
         }
     }
 
     /** Spark logs what a task throws, so it carries no cause that could hold a secret. */
     private RuntimeException failure(Throwable cause) {
-        String message = round.grant().secrets().redact(cause.toString());
+        String message = round.credentials().secrets().redact(cause.toString());
         if (cause instanceof OutOfMemoryError) {
             return new FailedException(FailedException.explain(cause) + " A lower sw.connections needs less.");
         }
@@ -153,7 +156,7 @@ final class FetchTask {
     }
 
     private boolean lane() throws IOException {
-        Source.PageReader reader = round.source().open(round.grant(), throttle);
+        Connector.PageReader reader = round.source().open(round.credentials(), throttle);
         readers.add(reader);
         boolean ended = false;
         try (reader;
@@ -163,13 +166,13 @@ final class FetchTask {
             for (Assignment next = queue.poll();
                     next != null && waitFor(next);
                     next = connection.isOver() ? null : queue.poll()) {
-                Report report = new FragmentReader(round, next, file).read(connection);
+                FragmentReport report = new FragmentReader(round, next, file).read(connection);
                 reports.add(report);
-                if (report.trouble() instanceof Pause pause) {
-                    if (round.renews() || pause.reason() != Pause.Reason.UNAUTHORIZED) {
+                if (report.trouble() instanceof FetchSuspendedException pause) {
+                    if (round.renews() || pause.reason() != FetchSuspendedException.Reason.UNAUTHORIZED) {
                         over = true;
                     }
-                    if (pause.reason() == Pause.Reason.LONG_WAIT) {
+                    if (pause.reason() == FetchSuspendedException.Reason.LONG_WAIT) {
                         live.stopping = true;
                     }
                 }
@@ -186,28 +189,28 @@ final class FetchTask {
 
     private boolean waitFor(Assignment assignment) {
         try {
-            waiter.sleep(began + assignment.delay() - waiter.now());
+            clock.sleep(began + assignment.delay() - clock.now());
             return true;
-        } catch (Pause stopped) {
+        } catch (FetchSuspendedException stopped) {
             return false;
         }
     }
 
     private final class Connection implements FragmentReader.Lane {
-        private final Source.PageReader reader;
+        private final Connector.PageReader reader;
 
-        Connection(Source.PageReader reader) {
+        Connection(Connector.PageReader reader) {
             this.reader = reader;
         }
 
         @Override
-        public Source.PageReader reader() {
+        public Connector.PageReader reader() {
             return reader;
         }
 
         @Override
         public boolean isOver() {
-            return over || waiter.now() - began > Round.BUDGET.toMillis();
+            return over || clock.now() - began > Round.BUDGET.toMillis();
         }
 
         @Override

@@ -1,22 +1,22 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.format.Shaper;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.job.Job;
-import dev.saltworks.plan.Balance;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.PageSeam;
+import dev.saltworks.plan.PageTimeEstimate;
 import dev.saltworks.plan.Position;
+import dev.saltworks.plan.SplitPolicy;
 import dev.saltworks.plan.Splitter;
 import dev.saltworks.plan.TokenKind;
-import dev.saltworks.plan.Trail;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Values;
-import dev.saltworks.source.Page;
-import dev.saltworks.source.Pause;
-import dev.saltworks.source.RequestFailure;
-import dev.saltworks.source.Source;
+import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -34,12 +34,12 @@ import org.jspecify.annotations.Nullable;
 /** Reads one fragment, page by page, into a staged file, until it ends or is better handed back to the driver. */
 final class FragmentReader {
     /** A source that pages on past this is looping in a way that no mark shows. At 10 pages a second, 12 days. */
-    static final long MOST_PAGES = 10_000_000;
+    static final long MAX_PAGES = 10_000_000;
 
     /** A filtered scan gives empty pages for a while, but not this many in a row. */
-    private static final int MOST_EMPTY_PAGES = 1_000;
+    private static final int MAX_EMPTY_PAGES = 1_000;
 
-    private static final int MOST_WARNINGS = 10;
+    private static final int MAX_WARNINGS = 10;
 
     private final Round round;
     private final Job job;
@@ -51,7 +51,7 @@ final class FragmentReader {
 
     private final Map<String, Type> types = new LinkedHashMap<>();
     private Splitter splitter;
-    private Page.Standing standing = Page.Standing.SOUND;
+    private Page.Status standing = Page.Status.SOUND;
     private long pages;
     private long firstPage;
     private boolean totalFell;
@@ -60,7 +60,7 @@ final class FragmentReader {
 
     /** What the task around it knows. */
     interface Lane {
-        Source.PageReader reader();
+        Connector.PageReader reader();
 
         /** Whether the round is over. */
         boolean isOver();
@@ -82,19 +82,18 @@ final class FragmentReader {
         this.job = round.job();
         this.assignment = assignment;
         this.file = file;
-        this.stager = new PageStager(job.table(), new Shaper(job.columns(), round.runStart()), file, this::warn);
+        this.stager = new PageStager(job.table(), new DerivedFields(job.columns(), round.runStart()), file, this::warn);
         this.splitter = assignment.splitter();
     }
 
-    Report read(Lane lane) throws IOException {
+    FragmentReport read(Lane lane) throws IOException {
         long began = System.currentTimeMillis();
         Fragment rest = lane.isRetry() ? assignment.fragment().asRepeated() : assignment.fragment();
         RuntimeException trouble = null;
         try {
             lane.asks(assignment.work()::toString);
             rest = weighed(rest, lane);
-            boolean goesOn =
-                    rest.weighed() == assignment.fragment().weighed() || !isWorthCutting(rest, round.balance());
+            boolean goesOn = rest.weighed() == assignment.fragment().weighed() || !isWorthCutting(rest, round.policy());
             while (goesOn && rest != null) {
                 Fragment asked = rest;
                 lane.asks(() -> lane.reader().describe(assignment.work(), asked.query(), asked.at()));
@@ -103,13 +102,13 @@ final class FragmentReader {
                 }
                 goesOn = rest != null && !lane.isOver() && !handsBack(rest, lane);
             }
-        } catch (Pause | RequestFailure e) {
+        } catch (FetchSuspendedException | RequestFailedException e) {
             trouble = e;
         } catch (FailedException e) {
             // Made anew, since its cause need not be serializable, nor free of secrets.
-            trouble = new FailedException(round.grant().secrets().redact(String.valueOf(e.getMessage())));
+            trouble = new FailedException(round.credentials().secrets().redact(String.valueOf(e.getMessage())));
         }
-        return new Report(
+        return new FragmentReport(
                 assignment.slot(),
                 file.endSegment(pages, assignment.fragment().at().rows()),
                 rest,
@@ -139,10 +138,10 @@ final class FragmentReader {
         return weight.isPresent() ? fragment.weighing(weight.getAsDouble()) : fragment;
     }
 
-    private boolean isWorthCutting(Fragment rest, Balance balance) {
-        return rest.pagesLeft() >= Math.max(Balance.SUSPECT, balance.share())
+    private boolean isWorthCutting(Fragment rest, SplitPolicy policy) {
+        return rest.pagesLeft() >= Math.max(SplitPolicy.LARGE_PAGES, policy.share())
                 && splitter.way(rest)
-                        .filter(way -> balance.pieces(rest, way) > 1)
+                        .filter(way -> policy.pieces(rest, way) > 1)
                         .isPresent();
     }
 
@@ -179,9 +178,9 @@ final class FragmentReader {
                     + " parameters by these names; if its last page carries a cursor, name its flag in sw.page.more.");
         }
         firstPage = fragment.isUnread() ? pageMark : firstPage;
-        if (at.pages() >= MOST_PAGES || fragment.guard().empty() >= MOST_EMPTY_PAGES) {
+        if (at.pages() >= MAX_PAGES || fragment.guard().empty() >= MAX_EMPTY_PAGES) {
             throw new FailedException("The query has over "
-                    + (at.pages() >= MOST_PAGES ? MOST_PAGES + " pages" : MOST_EMPTY_PAGES + " empty pages in a row")
+                    + (at.pages() >= MAX_PAGES ? MAX_PAGES + " pages" : MAX_EMPTY_PAGES + " empty pages in a row")
                     + ", which is the limit. Check how"
                     + " paging ends, or use larger pages or smaller windows.");
         }
@@ -223,7 +222,7 @@ final class FragmentReader {
     }
 
     /** Also gives up cutting by time where the rows show that the bounds do not filter on the time field. */
-    private @Nullable Trail trail(Fragment fragment, PageStager.Staged staged) {
+    private @Nullable PageTimeEstimate trail(Fragment fragment, PageStager.Staged staged) {
         List<Long> times = staged.times;
         if (!splitter.byTime() || staged.rows == 0) {
             return fragment.trail();
@@ -238,7 +237,7 @@ final class FragmentReader {
             return null;
         }
         long[] sample = times.stream().mapToLong(time -> time).toArray();
-        return Trail.after(
+        return PageTimeEstimate.after(
                 fragment.trail(),
                 fragment.at().pages() + 1,
                 sample,
@@ -257,10 +256,10 @@ final class FragmentReader {
             throw new FailedException("sw.result.cap: " + fragment.query().time() + " has "
                     + (fragment.total() == null ? "at least " + splitter.cap() : fragment.total())
                     + " rows, the source gives at most " + splitter.cap() + " for one query, and it cannot be cut"
-                    + " further. " + Advice.toCut(job));
+                    + " further. " + SplitAdvice.toCut(job));
         }
         warn("sw.result.cap: a query's total is exactly the cap, and it cannot be cut. If the source caps its totals"
-                + " too, rows are missing. " + Advice.toCut(job));
+                + " too, rows are missing. " + SplitAdvice.toCut(job));
         return false;
     }
 
@@ -277,21 +276,21 @@ final class FragmentReader {
         }
         if (round.probes()
                 && assignment.fragment().isUnread()
-                && (way.get() == Splitter.Way.POSITION || pages >= Balance.PROBE)) {
+                && (way.get() == Splitter.Way.POSITION || pages >= SplitPolicy.PROBE_PAGES)) {
             return true;
         }
-        if (rest.isBlind()) {
+        if (rest.hasUnknownSize()) {
             return lane.isDraining()
                     && rest.at().pages()
                             >= Math.max(
-                                    Balance.SUSPECT,
+                                    SplitPolicy.LARGE_PAGES,
                                     2 * assignment.fragment().at().pages());
         }
-        return isWorthCutting(rest, lane.isDraining() ? new Balance(round.connections(), 0) : round.balance());
+        return isWorthCutting(rest, lane.isDraining() ? new SplitPolicy(round.connections(), 0) : round.policy());
     }
 
     private void warn(String warning) {
-        if (warnings.size() < MOST_WARNINGS) {
+        if (warnings.size() < MAX_WARNINGS) {
             warnings.add(warning);
         }
     }

@@ -1,10 +1,10 @@
 package dev.saltworks.fetch;
 
-import dev.saltworks.format.Shaper;
+import dev.saltworks.connector.Page;
 import dev.saltworks.job.Table;
 import dev.saltworks.plan.PageSeam;
 import dev.saltworks.schema.Values;
-import dev.saltworks.source.Page;
+import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,7 +22,7 @@ final class PageStager {
     private static final int MAX_TWINS = 50_000;
 
     private final Table table;
-    private final Shaper shaper;
+    private final DerivedFields derivedFields;
     private final StagedFile file;
     private final Consumer<String> warn;
 
@@ -36,9 +36,9 @@ final class PageStager {
         private long seen;
     }
 
-    PageStager(Table table, Shaper shaper, StagedFile file, Consumer<String> warn) {
+    PageStager(Table table, DerivedFields derivedFields, StagedFile file, Consumer<String> warn) {
         this.table = table;
-        this.shaper = shaper;
+        this.derivedFields = derivedFields;
         this.file = file;
         this.warn = warn;
     }
@@ -60,7 +60,7 @@ final class PageStager {
             if (staged.seen++ < from) {
                 return;
             }
-            Map<String, Object> record = shaper.shape(raw, page.body().envelope(), page.variables(), warn);
+            Map<String, Object> record = derivedFields.apply(raw, page.body().envelope(), page.variables(), warn);
             long rowHash = Values.fingerprint(raw);
             List<@Nullable Object> key = table.keyOf(record);
             // Equal rows within one page are the source's own, and no sign of a shift between pages.

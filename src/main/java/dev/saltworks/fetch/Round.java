@@ -1,10 +1,10 @@
 package dev.saltworks.fetch;
 
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
 import dev.saltworks.job.Job;
-import dev.saltworks.plan.Balance;
-import dev.saltworks.source.Grant;
-import dev.saltworks.source.Source;
-import dev.saltworks.store.Place;
+import dev.saltworks.plan.SplitPolicy;
+import dev.saltworks.store.StoragePath;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,10 +22,10 @@ record Round(
         String runId,
         Instant runStart,
         Job job,
-        Source source,
-        Grant grant,
-        Place data,
-        Balance balance,
+        Connector source,
+        Credentials credentials,
+        StoragePath data,
+        SplitPolicy policy,
         int tasks,
         int connections,
         double perSecond,

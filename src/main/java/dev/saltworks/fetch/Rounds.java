@@ -30,7 +30,11 @@ final class Rounds {
      * @param glance called every so often meanwhile
      */
     static List<FetchTask.Result> run(
-            JavaSparkContext spark, Round round, Map<Salted, Assignment> fragments, Live live, Runnable glance) {
+            JavaSparkContext spark,
+            Round round,
+            Map<Salted, Assignment> fragments,
+            LiveProgress live,
+            Runnable glance) {
         Map<Salted, Double> weights = new LinkedHashMap<>();
         List<Tuple2<Salted, Assignment>> pairs = new ArrayList<>();
         fragments.forEach((key, assignment) -> {

@@ -9,7 +9,7 @@ import dev.saltworks.job.SecondaryInput;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Values;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -31,13 +31,13 @@ import org.apache.spark.sql.functions;
 /** Reads secondary inputs on the driver. CSV, JSON and Avro need no Spark; Parquet, Delta and assets do. */
 public final class SecondaryInputs {
     private final Platform platform;
-    private final Function<String, Place> files;
+    private final Function<String, StoragePath> files;
     private final Function<AssetPath, Dataset<Row>> assets;
     private final Consumer<String> warn;
 
     public SecondaryInputs(
             Platform platform,
-            Function<String, Place> files,
+            Function<String, StoragePath> files,
             Function<AssetPath, Dataset<Row>> assets,
             Consumer<String> warn) {
         this.platform = platform;
@@ -61,13 +61,13 @@ public final class SecondaryInputs {
         return rows.checked();
     }
 
-    private void readFiles(Place place, Rows rows) throws IOException {
+    private void readFiles(StoragePath place, Rows rows) throws IOException {
         if (!place.exists()) {
             throw refusal(rows.input, "does not exist. Give a file, a folder or an asset path.");
         }
         Optional<Dataset<Row>> table = RowFiles.bySpark(platform::spark, place);
         table.ifPresent(rows::addAll);
-        for (Place file : table.isPresent() ? List.<Place>of() : RowFiles.within(place)) {
+        for (StoragePath file : table.isPresent() ? List.<StoragePath>of() : RowFiles.within(place)) {
             try (Body body = RowFiles.read(file, rows.needed, warn)) {
                 body.records().drain(Long.MAX_VALUE, rows::add);
             }

@@ -1,8 +1,8 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.format.RecordCodec;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Map;
@@ -21,7 +21,7 @@ final class StagedFile implements AutoCloseable {
     private static final String MARKS = ".marks";
     private static final int MARK_BYTES = 2 * Long.BYTES;
 
-    private final Place folder;
+    private final StoragePath folder;
     private final String name = UUID.randomUUID().toString();
     private @Nullable Open open;
     private RecordCodec.@Nullable Output output;
@@ -37,7 +37,7 @@ final class StagedFile implements AutoCloseable {
         }
     }
 
-    StagedFile(Place folder) {
+    StagedFile(StoragePath folder) {
         this.folder = folder;
     }
 
@@ -48,8 +48,8 @@ final class StagedFile implements AutoCloseable {
                     bytes,
                     Okio.buffer(Okio.sink(bytes)),
                     Okio.buffer(Okio.sink(folder.child(name + MARKS).create())));
-            open.records().writeByte(Stored.FORMAT);
-            open.marks().writeByte(Stored.FORMAT);
+            open.records().writeByte(StoredJson.FORMAT);
+            open.marks().writeByte(StoredJson.FORMAT);
         }
         if (output == null) {
             output = new RecordCodec.Output(open.records());
@@ -87,11 +87,11 @@ final class StagedFile implements AutoCloseable {
         }
     }
 
-    static InputStream records(Place folder, Segment segment) {
+    static InputStream records(StoragePath folder, Segment segment) {
         return folder.child(segment.file()).open(segment.offset());
     }
 
-    static InputStream marks(Place folder, String file, long index) {
+    static InputStream marks(StoragePath folder, String file, long index) {
         return folder.child(file + MARKS).open(1 + index * MARK_BYTES);
     }
 

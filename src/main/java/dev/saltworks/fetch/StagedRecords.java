@@ -2,7 +2,7 @@ package dev.saltworks.fetch;
 
 import dev.saltworks.format.RecordCodec;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
@@ -28,13 +28,13 @@ import org.jspecify.annotations.Nullable;
 /** The records that some work units have staged, as an RDD. Computing it again reads files and never the source. */
 public final class StagedRecords {
     /** About 100 MB of typical records, as Parquet. */
-    private static final long MOST_ROWS = 2_000_000;
+    private static final long MAX_ROWS = 2_000_000;
 
     /** Fewer are not worth a task and a file of their own. */
-    private static final long LEAST_ROWS = 50_000;
+    private static final long MIN_ROWS = 50_000;
 
     private final JavaSparkContext spark;
-    private final Place data;
+    private final StoragePath data;
     private final List<List<Part>> partitions;
 
     /**
@@ -46,10 +46,10 @@ public final class StagedRecords {
 
     private record Part(WorkUnit work, Segment segment, long rowsBefore, long rows) implements Serializable {
         /** The orders of its rows whose key has one of these hashes, rising. */
-        long[] withKey(Place data, Set<Long> hashes) {
-            return Marks.of(segment)
+        long[] withKey(StoragePath data, Set<Long> hashes) {
+            return RowHashes.of(segment)
                     .flatMapToLong(marks -> {
-                        long[] keys = marks.read(data, Marks.Of.KEY);
+                        long[] keys = marks.read(data, RowHashes.Of.KEY);
                         long first = rowsBefore + marks.index() - segment.index();
                         return IntStream.range(0, keys.length)
                                 .filter(row -> hashes.contains(keys[row]))
@@ -64,14 +64,14 @@ public final class StagedRecords {
     }
 
     /** In the order of the map, which is the plan's. */
-    public StagedRecords(JavaSparkContext spark, Place data, Map<WorkUnit, UnitProgress> units) {
+    public StagedRecords(JavaSparkContext spark, StoragePath data, Map<WorkUnit, UnitProgress> units) {
         this.spark = spark;
         this.data = data;
         long total = units.values().stream()
                 .flatMap(UnitProgress::segments)
                 .mapToLong(Segment::rows)
                 .sum();
-        long count = Math.max(total / MOST_ROWS + 1, Math.min(spark.defaultParallelism(), total / LEAST_ROWS));
+        long count = Math.max(total / MAX_ROWS + 1, Math.min(spark.defaultParallelism(), total / MIN_ROWS));
         this.partitions =
                 Stream.<List<Part>>generate(ArrayList::new).limit(count).toList();
         long before = 0;
@@ -87,13 +87,13 @@ public final class StagedRecords {
     }
 
     public JavaRDD<Staged> all() {
-        Place folder = data;
+        StoragePath folder = data;
         return spark.parallelize(partitions, partitions.size()).flatMap(parts -> new Reading(folder, parts.iterator()));
     }
 
     /** The hashes that the keys of several rows have; nothing if they are too many to list. */
     public Optional<Set<Long>> repeatedKeys() {
-        return new Distinct(spark, data)
+        return new DistinctCounter(spark, data)
                 .repeatedKeys(partitions.stream()
                         .flatMap(List::stream)
                         .map(Part::segment)
@@ -110,7 +110,7 @@ public final class StagedRecords {
     }
 
     private JavaRDD<Staged> chosen(Set<Long> hashes, boolean among) {
-        Place folder = data;
+        StoragePath folder = data;
         return spark.parallelize(partitions, partitions.size()).flatMap(parts -> {
             LongStream.Builder found = LongStream.builder();
             List<Part> holding = new ArrayList<>();
@@ -129,14 +129,14 @@ public final class StagedRecords {
     }
 
     private static final class Reading implements Iterator<Staged> {
-        private final Place data;
+        private final StoragePath data;
         private final Iterator<Part> parts;
         private @Nullable Open open;
         private long row;
 
         private record Open(Part part, InputStream file, RecordCodec.Input input) {}
 
-        Reading(Place data, Iterator<Part> parts) {
+        Reading(StoragePath data, Iterator<Part> parts) {
             this.data = data;
             this.parts = parts;
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> close());

@@ -8,8 +8,8 @@ import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.schema.Type;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -38,11 +38,11 @@ public final class Staging {
 
     private static final Gson GSON = new Gson();
 
-    private final Place root;
+    private final StoragePath root;
     /** On the wall clock, which a job's own "now" does not move. */
     private final Instant now = Instant.now();
 
-    public Staging(Place root) {
+    public Staging(StoragePath root) {
         this.root = root;
     }
 
@@ -60,7 +60,7 @@ public final class Staging {
         }
     }
 
-    private Place notice() {
+    private StoragePath notice() {
         return root.child("commit.json");
     }
 
@@ -68,7 +68,7 @@ public final class Staging {
     public void announce(String job, String runId, Map<Unit, Intervals> read) {
         Map<String, Json> units = new LinkedHashMap<>();
         read.forEach((unit, time) -> units.put(unit.key(), time.toJson()));
-        Stored.write(
+        StoredJson.write(
                 notice(), Json.object().with("job", job).with("runId", runId).with("read", units));
     }
 
@@ -78,7 +78,7 @@ public final class Staging {
      * @param lastRun the id of the run that last committed for a job
      */
     public void sweep(Function<String, Optional<String>> lastRun) {
-        Json notice = Stored.read(notice())
+        Json notice = StoredJson.read(notice())
                 .filter(said -> lastRun.apply(said.get("job").text())
                         .equals(Optional.of(said.get("runId").text())))
                 .orElse(Json.NULL);
@@ -102,7 +102,7 @@ public final class Staging {
     }
 
     private void keep(BiPredicate<String, UnitProgress> wanted) {
-        for (Place folder : root.list()) {
+        for (StoragePath folder : root.list()) {
             if (folder.isFolder()) {
                 List<Json> entries = entries(folder);
                 Area area = new Area(
@@ -115,10 +115,10 @@ public final class Staging {
         }
     }
 
-    private static List<Json> entries(Place area) {
-        Place journal = area.child("journal");
-        return Stored.numbers(journal).stream()
-                .flatMap(number -> Stored.read(Stored.numbered(journal, number)).stream())
+    private static List<Json> entries(StoragePath area) {
+        StoragePath journal = area.child("journal");
+        return StoredJson.numbers(journal).stream()
+                .flatMap(number -> StoredJson.read(StoredJson.numbered(journal, number)).stream())
                 .toList();
     }
 
@@ -140,21 +140,21 @@ public final class Staging {
 
     /** The staging of one kind of request. */
     public static final class Area {
-        private final Place folder;
+        private final StoragePath folder;
         private final String job;
 
-        private Area(Place folder, String job) {
+        private Area(StoragePath folder, String job) {
             this.folder = folder;
             this.job = job;
         }
 
-        public Place data() {
+        public StoragePath data() {
             return folder.child("data");
         }
 
         /** By key, the units whose files are all there. One that ended in a tolerated error deserves another try. */
         Map<String, UnitProgress> load() {
-            Set<String> present = data().list().stream().map(Place::name).collect(Collectors.toSet());
+            Set<String> present = data().list().stream().map(StoragePath::name).collect(Collectors.toSet());
             Map<String, UnitProgress> units = replay(entries(folder));
             units.values().removeIf(unit -> !unit.files().allMatch(present::contains));
             units.values()
@@ -174,7 +174,7 @@ public final class Staging {
         /** The columns' types, as the source last gave them; none if it does not know any. */
         public Map<String, Type> types() {
             Map<String, Type> types = new LinkedHashMap<>();
-            Stored.read(folder.child("types.json"))
+            StoredJson.read(folder.child("types.json"))
                     .ifPresent(file -> file.get("types")
                             .members()
                             .forEach((name, type) -> types.put(name, Type.parse(type.text()))));
@@ -183,7 +183,7 @@ public final class Staging {
 
         void recordTypes(Map<String, Type> types) {
             if (!types.isEmpty()) {
-                Stored.write(folder.child("types.json"), Json.object().with("types", types));
+                StoredJson.write(folder.child("types.json"), Json.object().with("types", types));
             }
         }
 
@@ -192,10 +192,10 @@ public final class Staging {
         }
 
         private long append(Json entry, Collection<UnitProgress> units) {
-            Place journal = folder.child("journal");
-            long number = Stored.numbers(journal).stream().reduce(-1L, Math::max) + 1;
-            Stored.write(
-                    Stored.numbered(journal, number),
+            StoragePath journal = folder.child("journal");
+            long number = StoredJson.numbers(journal).stream().reduce(-1L, Math::max) + 1;
+            StoredJson.write(
+                    StoredJson.numbered(journal, number),
                     entry.with("job", job).with("units", Json.parse(GSON.toJson(List.copyOf(units)))));
             return number;
         }
@@ -203,16 +203,16 @@ public final class Staging {
         /** The entry comes first, so that a crash half-way brings nothing back. */
         private void shrinkTo(List<UnitProgress> units) {
             long whole = append(Json.object().with("whole", true), units);
-            Place journal = folder.child("journal");
-            Stored.numbers(journal).stream()
+            StoragePath journal = folder.child("journal");
+            StoredJson.numbers(journal).stream()
                     .filter(number -> number < whole)
-                    .forEach(number -> Stored.numbered(journal, number).delete());
+                    .forEach(number -> StoredJson.numbered(journal, number).delete());
             if (units.isEmpty()) {
                 folder.delete();
                 return;
             }
             Set<String> named = units.stream().flatMap(UnitProgress::files).collect(Collectors.toSet());
-            data().list().stream().filter(file -> !named.contains(file.name())).forEach(Place::delete);
+            data().list().stream().filter(file -> !named.contains(file.name())).forEach(StoragePath::delete);
         }
     }
 }

@@ -1,11 +1,11 @@
 package dev.saltworks.fetch;
 
+import dev.saltworks.connector.Page;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.Splitter;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.source.Page;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -48,7 +48,7 @@ public final class UnitProgress {
 
     boolean untimely;
     boolean uncut;
-    Page.Standing standing = Page.Standing.SOUND;
+    Page.Status standing = Page.Status.SOUND;
     Splitter.@Nullable Way cutBy;
     int fragments = 1;
 
@@ -98,7 +98,7 @@ public final class UnitProgress {
         queries.clear();
         queries.add(new QueryProgress(Fragment.unread(whole, 0), null));
         wholeTotal = -1;
-        standing = Page.Standing.SOUND;
+        standing = Page.Status.SOUND;
         checked = false;
         resumed = false;
     }
@@ -135,7 +135,7 @@ public final class UnitProgress {
     }
 
     /** Accepts what a task staged of one of its fragments. */
-    void takeIn(QueryProgress query, Fragment fragment, Report report) {
+    void takeIn(QueryProgress query, Fragment fragment, FragmentReport report) {
         query.pending.remove(fragment);
         if (report.rest() != null) {
             query.pending.add(report.rest());
@@ -238,7 +238,7 @@ public final class UnitProgress {
 
     /** Whether a row that it lacks may only have been hidden, so that another reading must confirm that it is gone. */
     public boolean needsConfirmation() {
-        return standing == Page.Standing.SOUND && !unconfirmed().isEmpty();
+        return standing == Page.Status.SOUND && !unconfirmed().isEmpty();
     }
 
     public long rows() {
@@ -255,12 +255,12 @@ public final class UnitProgress {
     }
 
     public boolean isSkipped() {
-        return standing == Page.Standing.SKIPPED;
+        return standing == Page.Status.SKIPPED;
     }
 
     /** Whether it ended in an error that the job lets pass, and so says nothing of which rows exist. */
     public boolean isTolerated() {
-        return standing == Page.Standing.TOLERATED;
+        return standing == Page.Status.TOLERATED;
     }
 
     /** Whether its rows add up to the source's total, where there is one. */

@@ -36,7 +36,8 @@ import org.jspecify.annotations.Nullable;
 final class AvroRecords {
     private AvroRecords() {}
 
-    static void read(InputStream body, @Nullable FieldPath dataField, Spool records, Gauge gauge) throws IOException {
+    static void read(InputStream body, @Nullable FieldPath dataField, RecordBuffer records, BodySizeLimiter limiter)
+            throws IOException {
         try {
             BufferedInputStream buffered = new BufferedInputStream(body);
             byte[] sync = syncMarker(buffered);
@@ -51,21 +52,21 @@ final class AvroRecords {
                 Object data = dataField == null ? record : dataField.in(record);
                 (data instanceof List<?> items ? items : data == null ? List.of() : List.of(data))
                         .forEach(records::add);
-                gauge.recordEnded();
+                limiter.recordEnded();
             }
             // Avro's reader takes an end inside a block for the end of the file.
             if (!Arrays.equals(in.last(), sync)) {
-                throw new MalformedException("its Avro stops inside a block");
+                throw new MalformedBodyException("its Avro stops inside a block");
             }
         } catch (AvroRuntimeException | EOFException | InvalidAvroMagicException e) {
-            throw new MalformedException("it is not whole, valid Avro (" + e.getMessage() + ")");
+            throw new MalformedBodyException("it is not whole, valid Avro (" + e.getMessage() + ")");
         }
     }
 
     private static byte[] syncMarker(BufferedInputStream in) throws IOException {
-        in.mark(Gauge.RECORD_MEGABYTES << 20);
+        in.mark(BodySizeLimiter.RECORD_MEGABYTES << 20);
         if (!Arrays.equals(in.readNBytes(DataFileConstants.MAGIC.length), DataFileConstants.MAGIC)) {
-            throw new MalformedException("it is not an Avro container file");
+            throw new MalformedBodyException("it is not an Avro container file");
         }
         BinaryDecoder header = DecoderFactory.get().directBinaryDecoder(in, null);
         for (long entries = header.readMapStart(); entries > 0; entries = header.mapNext()) {
@@ -80,7 +81,7 @@ final class AvroRecords {
     }
 
     private static @Nullable Object plain(@Nullable Object value, Schema schema, int depth) {
-        Gauge.requireShallow(depth);
+        BodySizeLimiter.requireShallow(depth);
         if (value == null) {
             return null;
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param csv null unless it is CSV
  */
 public record Body(
-        Spool records,
+        RecordBuffer records,
         @Nullable Object envelope,
         boolean hasData,
         Map<String, Type> types,
@@ -32,7 +32,7 @@ public record Body(
     public record Csv(List<String> header, boolean spaced, String footer, long firstShortLine) {}
 
     /** Rows whose source knows their columns' types. */
-    public static Body typed(Spool records, Map<String, Type> types) {
+    public static Body typed(RecordBuffer records, Map<String, Type> types) {
         return new Body(records, null, true, types, null, List.of());
     }
 
@@ -43,7 +43,7 @@ public record Body(
     }
 
     public static Body empty() {
-        return typed(Spool.empty(), Map.of());
+        return typed(RecordBuffer.empty(), Map.of());
     }
 
     @Override

@@ -7,7 +7,7 @@ import de.siegmar.fastcsv.reader.CsvRecordHandler;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.FieldModifier;
 import dev.saltworks.job.Decoding;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.Values;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -82,7 +82,7 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
                 .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
                 .allowUnclosedQuote(false)
-                .maxBufferSize((2 * Gauge.RECORD_MEGABYTES) << 20);
+                .maxBufferSize((2 * BodySizeLimiter.RECORD_MEGABYTES) << 20);
     }
 
     static boolean isBlank(List<String> cells) {
@@ -165,7 +165,7 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
             int width = width(table);
             long alike =
                     table.stream().filter(row -> row.getFieldCount() == width).count();
-            return width < 2 ? 0 : ((named < 0 ? 0 : SAMPLE_ROWS) + alike) * Shape.MOST_COLUMNS + width;
+            return width < 2 ? 0 : ((named < 0 ? 0 : SAMPLE_ROWS) + alike) * ObservedTypes.MAX_COLUMNS + width;
         }
     }
 

@@ -4,8 +4,8 @@ import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.job.Decoding;
-import dev.saltworks.schema.Names;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.ColumnNames;
+import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.Values;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,17 +28,17 @@ final class CsvRecords {
     private final Decoding.Csv csv;
     private final CsvLayout layout;
     private final ExpectedColumns expected;
-    private final Spool records;
+    private final RecordBuffer records;
     private final List<String> warnings;
     private List<String> header = List.of();
     private List<String> names = List.of();
-    private @Nullable CsvRowSurvey survey;
+    private @Nullable CsvRowInspector inspector;
     private long firstShort;
     private boolean lastIsShort;
     private long firstRepeatedHeader;
 
     private CsvRecords(
-            Decoding.Csv csv, CsvLayout layout, ExpectedColumns expected, Spool records, List<String> warnings) {
+            Decoding.Csv csv, CsvLayout layout, ExpectedColumns expected, RecordBuffer records, List<String> warnings) {
         this.csv = csv;
         this.layout = layout;
         this.expected = expected;
@@ -56,21 +56,22 @@ final class CsvRecords {
             Decoding.Csv csv,
             ExpectedColumns expected,
             boolean said,
-            Spool records,
-            Gauge gauge,
+            RecordBuffer records,
+            BodySizeLimiter limiter,
             List<String> warnings)
             throws IOException {
         CsvText text = new CsvText(body, csv.quote(), csv.escape());
         BufferedReader in = new BufferedReader(text);
         CsvRecords reader = new CsvRecords(csv, CsvLayout.of(in, csv, expected), expected, records, warnings);
         long before = records.size();
-        List<CsvRecord> footer = reader.readLines(in, gauge);
+        List<CsvRecord> footer = reader.readLines(in, limiter);
         if (reader.lastIsShort && text.endedInsideLine() && footer.isEmpty() && csv.footer() == 0) {
-            throw new MalformedException(
+            throw new MalformedBodyException(
                     "its last CSV line stops short. If that is a footer, set footerLines in ms.csv");
         }
         if (!said && (records.size() == before || reader.names.size() < 2)) {
-            throw new MalformedException("it is plain text. If that is CSV, set ms.extractor.class to CsvExtractor");
+            throw new MalformedBodyException(
+                    "it is plain text. If that is CSV, set ms.extractor.class to CsvExtractor");
         }
         reader.warn(footer);
         return new Body.Csv(
@@ -81,7 +82,7 @@ final class CsvRecords {
     }
 
     /** Gives the lines that were taken for a footer. */
-    private List<CsvRecord> readLines(Reader in, Gauge gauge) throws IOException {
+    private List<CsvRecord> readLines(Reader in, BodySizeLimiter limiter) throws IOException {
         CsvFooter footer = new CsvFooter(csv.footer(), this::add);
         try {
             for (CsvRecord row : layout.records(in, csv.quote())) {
@@ -99,7 +100,7 @@ final class CsvRecords {
                 } else if (line > csv.skip()) {
                     footer.add(row, names.size());
                 }
-                gauge.recordEnded();
+                limiter.recordEnded();
             }
             return footer.found();
         } catch (UncheckedIOException e) {
@@ -109,7 +110,7 @@ final class CsvRecords {
             if (limit.isPresent()) {
                 throw limit.get();
             }
-            throw new MalformedException(
+            throw new MalformedBodyException(
                     "it is not valid CSV (" + e.getMessage()
                             + (e.getCause() == null ? "" : ": " + e.getCause().getMessage())
                             + "). If quotes are escaped with a backslash, set escapeCharacter in ms.csv; if nothing is quoted, set its quoteCharacter to \"\"");
@@ -125,8 +126,8 @@ final class CsvRecords {
             return;
         }
         records.add(record(row));
-        survey = survey == null ? new CsvRowSurvey(names, header, layout, csv.cells()) : survey;
-        survey.add(row);
+        inspector = inspector == null ? new CsvRowInspector(names, header, layout, csv.cells()) : inspector;
+        inspector.add(row);
         lastIsShort = row.getFieldCount() < names.size();
         firstShort = firstShort == 0 && lastIsShort ? line : firstShort;
     }
@@ -149,20 +150,20 @@ final class CsvRecords {
             warnings.add("Some CSV lines have fewer cells than the header, the first being line " + firstShort
                     + ". The missing cells are null. If they are a footer, set footerLines in ms.csv.");
         }
-        if (survey != null) {
-            warnings.addAll(survey.warnings());
+        if (inspector != null) {
+            warnings.addAll(inspector.warnings());
         }
     }
 
     private void name(List<String> cells) {
-        if (cells.size() > Shape.MOST_COLUMNS) {
-            throw new FailedException("The CSV has over " + Shape.MOST_COLUMNS + " columns, which is the limit. Check"
-                    + " its separator and line ends.");
+        if (cells.size() > ObservedTypes.MAX_COLUMNS) {
+            throw new FailedException("The CSV has over " + ObservedTypes.MAX_COLUMNS
+                    + " columns, which is the limit. Check" + " its separator and line ends.");
         }
         Set<String> taken = new LinkedHashSet<>();
         List<String> given = cells.stream().map(String::strip).toList();
         for (String cell : given) {
-            taken.add(Names.free(cell.isEmpty() ? "col" + taken.size() : expected.nameFor(cell, given), taken));
+            taken.add(ColumnNames.free(cell.isEmpty() ? "col" + taken.size() : expected.nameFor(cell, given), taken));
         }
         names = List.copyOf(taken);
     }

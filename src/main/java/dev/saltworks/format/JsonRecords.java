@@ -4,9 +4,9 @@ import com.google.gson.Strictness;
 import com.google.gson.stream.JsonReader;
 import com.google.gson.stream.JsonToken;
 import com.google.gson.stream.MalformedJsonException;
+import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.schema.Names;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.Values;
 import java.io.EOFException;
 import java.io.IOException;
@@ -29,16 +29,16 @@ final class JsonRecords {
 
     private final JsonReader in;
     private final @Nullable FieldPath dataField;
-    private final Spool records;
-    private final Gauge gauge;
+    private final RecordBuffer records;
+    private final BodySizeLimiter limiter;
     private boolean found;
     private @Nullable String firstNonFinite;
 
-    JsonRecords(Reader text, @Nullable FieldPath dataField, Spool records, Gauge gauge) {
+    JsonRecords(Reader text, @Nullable FieldPath dataField, RecordBuffer records, BodySizeLimiter limiter) {
         this.in = new JsonReader(new NonFiniteNumbers(text));
         this.dataField = dataField;
         this.records = records;
-        this.gauge = gauge;
+        this.limiter = limiter;
     }
 
     boolean hasData() {
@@ -63,11 +63,11 @@ final class JsonRecords {
                 found = false;
                 JsonToken first = in.peek();
                 if (first != JsonToken.BEGIN_OBJECT && first != JsonToken.BEGIN_ARRAY) {
-                    throw new MalformedException("it is not a JSON object or array");
+                    throw new MalformedBodyException("it is not a JSON object or array");
                 }
                 document = dataField == null ? data(0) : toward(dataField.text(), 0);
                 inAll &= found;
-                gauge.recordEnded();
+                limiter.recordEnded();
                 another = anotherDocument();
                 several |= another;
                 // In JSON lines each object is a record, an empty one too.
@@ -78,7 +78,7 @@ final class JsonRecords {
             found = inAll;
             return document;
         } catch (MalformedJsonException | EOFException e) {
-            throw new MalformedException("it is not whole, valid JSON ("
+            throw new MalformedBodyException("it is not whole, valid JSON ("
                     + String.valueOf(e.getMessage())
                             .lines()
                             .findFirst()
@@ -151,7 +151,7 @@ final class JsonRecords {
         in.beginArray();
         while (in.hasNext()) {
             records.add(value(depth + 1));
-            gauge.recordEnded();
+            limiter.recordEnded();
         }
         in.endArray();
         return records.ends();
@@ -165,8 +165,8 @@ final class JsonRecords {
     }
 
     private @Nullable Object value(int depth) throws IOException {
-        Gauge.requireShallow(depth);
-        gauge.allocate(VALUE_BYTES);
+        BodySizeLimiter.requireShallow(depth);
+        limiter.allocate(VALUE_BYTES);
         switch (in.peek()) {
             case STRING -> {
                 return in.nextString();
@@ -185,7 +185,7 @@ final class JsonRecords {
                 return object(depth);
             }
             case BEGIN_ARRAY -> {
-                gauge.allocate(ARRAY_BYTES);
+                limiter.allocate(ARRAY_BYTES);
                 List<Object> items = new ArrayList<>();
                 in.beginArray();
                 while (in.hasNext()) {
@@ -208,23 +208,24 @@ final class JsonRecords {
     private Map<String, Object> object(int depth) throws IOException {
         Map<String, Object> members = new LinkedHashMap<>();
         List<Map.Entry<String, Object>> displaced = List.of();
-        gauge.allocate(OBJECT_BYTES);
+        limiter.allocate(OBJECT_BYTES);
         in.beginObject();
         while (in.hasNext()) {
-            gauge.allocate(MEMBER_BYTES);
+            limiter.allocate(MEMBER_BYTES);
             String name = in.nextName();
             Object value = value(depth + 1);
             Object earlier = members.put(name, value);
             if (earlier != null && !earlier.equals(value)) {
                 displaced = displaced.isEmpty() ? new ArrayList<>() : displaced;
                 displaced.add(Map.entry(name, earlier));
-                if (displaced.size() > Shape.MOST_COLUMNS) {
-                    throw new MalformedException("an object repeats its members' names without end");
+                if (displaced.size() > ObservedTypes.MAX_COLUMNS) {
+                    throw new MalformedBodyException("an object repeats its members' names without end");
                 }
             }
         }
         in.endObject();
-        displaced.forEach(member -> members.put(Names.free(member.getKey(), members.keySet()), member.getValue()));
+        displaced.forEach(
+                member -> members.put(ColumnNames.free(member.getKey(), members.keySet()), member.getValue()));
         return members;
     }
 }

@@ -44,7 +44,7 @@ public final class Pgp {
     /**
      * Reads the message to its end.
      *
-     * @throws MalformedException if it is damaged or has been tampered with
+     * @throws MalformedBodyException if it is damaged or has been tampered with
      * @throws FailedException if the job has no key for it
      */
     public static void decrypt(InputStream message, PgpSpec keys, Reading reading) throws IOException {
@@ -55,7 +55,7 @@ public final class Pgp {
                 packet = packets.nextObject();
             }
             if (packet == null) {
-                throw new MalformedException("it is no encrypted PGP message");
+                throw new MalformedBodyException("it is no encrypted PGP message");
             }
             Opened opened = open((PGPEncryptedDataList) packet, keys);
             if (!opened.data().isIntegrityProtected() && !opened.data().isAEAD()) {
@@ -67,13 +67,13 @@ public final class Pgp {
             clear.transferTo(OutputStream.nullOutputStream());
             opened.packets().transferTo(OutputStream.nullOutputStream());
             if (opened.data().isIntegrityProtected() && !opened.data().verify()) {
-                throw new MalformedException("its PGP integrity check fails");
+                throw new MalformedBodyException("its PGP integrity check fails");
             }
             if (packets.nextObject() != null) {
-                throw new MalformedException("more follows its first PGP message");
+                throw new MalformedBodyException("more follows its first PGP message");
             }
         } catch (PGPException | EOFException e) {
-            throw new MalformedException("it is not a whole PGP message (" + e.getMessage() + ")");
+            throw new MalformedBodyException("it is not a whole PGP message (" + e.getMessage() + ")");
         }
     }
 
@@ -130,6 +130,6 @@ public final class Pgp {
                 return data.getInputStream();
             }
         }
-        throw new MalformedException("its PGP message holds no data");
+        throw new MalformedBodyException("its PGP message holds no data");
     }
 }

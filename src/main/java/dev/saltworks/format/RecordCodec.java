@@ -37,12 +37,12 @@ public final class RecordCodec {
     private static final int CLOCK_TIME = 12;
 
     /** A member's name is spelt once and numbered afterwards, up to this many names. */
-    private static final int MOST_NAMES = 1 << 16;
+    private static final int MAX_NAMES = 1 << 16;
 
     private static final int BUFFER = 1 << 13;
 
     /** A tag with the numbers that follow it takes no more. */
-    private static final int MOST_HEAD_BYTES = 32;
+    private static final int MAX_HEAD_BYTES = 32;
 
     private RecordCodec() {}
 
@@ -69,7 +69,7 @@ public final class RecordCodec {
         }
 
         private ByteBuffer room() throws IOException {
-            if (pending.remaining() < MOST_HEAD_BYTES) {
+            if (pending.remaining() < MAX_HEAD_BYTES) {
                 drain();
             }
             return pending;
@@ -123,7 +123,7 @@ public final class RecordCodec {
                 varint(number == null ? -1 : number);
                 if (number == null) {
                     bytes(((String) member.getKey()).getBytes(UTF_8));
-                    if (names.size() < MOST_NAMES) {
+                    if (names.size() < MAX_NAMES) {
                         names.put(member.getKey(), names.size());
                     }
                 }
@@ -257,12 +257,12 @@ public final class RecordCodec {
             for (int i = 0; i < size; i++) {
                 int number = (int) varint();
                 found[i] = number < 0 ? text() : names.get(number);
-                if (number < 0 && names.size() < MOST_NAMES) {
+                if (number < 0 && names.size() < MAX_NAMES) {
                     names.add(found[i]);
                 }
                 values[i] = value();
             }
-            return new Members(found, values);
+            return new ArrayRecord(found, values);
         }
 
         private long varint() throws IOException {

@@ -1,6 +1,6 @@
 package dev.saltworks.job;
 
-import dev.saltworks.schema.Declared;
+import dev.saltworks.schema.DeclaredSchema;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Type.Scalar;
@@ -23,7 +23,7 @@ import java.util.stream.Collectors;
  *
  * @param jsonFields the paths that are kept as JSON text
  */
-public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, Declared declared)
+public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, DeclaredSchema declared)
         implements Serializable {
     private static final Pattern DECIMAL = Pattern.compile("decimal(?:\\((\\d{1,2})\\s*,\\s*(\\d{1,2})\\))?");
 
@@ -62,7 +62,7 @@ public record Columns(List<DerivedField> derived, List<FieldPath> jsonFields, De
                 found.jsonFields.stream()
                         .map(path -> new FieldPath(path.replace("[]", "")))
                         .toList(),
-                new Declared(
+                new DeclaredSchema(
                         found.types,
                         found.formats,
                         found.closed,

@@ -1,7 +1,7 @@
 package dev.saltworks.job;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.schema.CsvCells;
+import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.FieldPath;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -33,7 +33,7 @@ public record Decoding(
         implements Serializable {
     /** For files that come with no settings. */
     public static final Decoding DETECTED =
-            new Decoding(Format.DETECTED, null, "", "", Csv.of(null, CsvCells.USUAL), null, null);
+            new Decoding(Format.DETECTED, null, "", "", Csv.of(null, CsvCellParser.USUAL), null, null);
 
     public enum Format {
         DETECTED,
@@ -65,12 +65,12 @@ public record Decoding(
             List<String> keys,
             int footer,
             List<String> nulls,
-            CsvCells cells)
+            CsvCellParser cells)
             implements Serializable {
         /** The quote of a file that has none: a code point that is no character. */
         public static final char NO_QUOTE = '\uFFFF';
 
-        public static Csv of(@Nullable Character separator, CsvCells cells) {
+        public static Csv of(@Nullable Character separator, CsvCellParser cells) {
             return new Csv(separator, '"', null, null, 0, List.of(), List.of(), List.of(), 0, List.of(), cells);
         }
     }
@@ -165,7 +165,7 @@ public record Decoding(
                 cells(csv));
     }
 
-    private static CsvCells cells(Setting csv) {
+    private static CsvCellParser cells(Setting csv) {
         Character thousands = character(csv.get("thousandsSeparator"));
         char decimal = csv.get("decimalSeparator")
                 .word(Objects.equals(thousands, '.') ? "," : ".", ".", ",")
@@ -175,7 +175,7 @@ public record Decoding(
                     .fault(
                             "will not do. Give a comma, a point, an apostrophe or a space, other than the decimalSeparator.");
         }
-        return new CsvCells(
+        return new CsvCellParser(
                 decimal,
                 thousands,
                 csv.get("defaultFieldType")

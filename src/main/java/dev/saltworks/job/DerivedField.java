@@ -1,7 +1,7 @@
 package dev.saltworks.job;
 
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Type;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -76,9 +76,9 @@ public record DerivedField(
             TimeFormat time = kind == Kind.EPOC && format.isSet()
                     ? TimeFormat.read(format, zone)
                     : new TimeFormat(TimeFormat.Kind.MILLIS, "", zone);
-            if (!Stamps.ALL.contains(name)) {
+            if (!MetadataColumns.ALL.contains(name)) {
                 derived.add(new DerivedField(name, kind, origin, time, kind == Kind.REGEXP ? format.regex() : null));
-            } else if (!name.equals(Stamps.EXTRACTED) || !origin.equals(new FromClock(null))) {
+            } else if (!name.equals(MetadataColumns.EXTRACTED) || !origin.equals(new FromClock(null))) {
                 field.fault("Saltworks fills " + name + " itself. Give the field another name.");
             }
         }

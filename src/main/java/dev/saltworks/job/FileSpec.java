@@ -30,7 +30,7 @@ public record FileSpec(
             Pattern.compile("(?s)https://([^/]+)\\.s3[.\\w-]*\\.amazonaws\\.com(/.*)?");
     private static final Pattern OPEN = Pattern.compile("\\{\\{|[*?]");
 
-    static FileSpec read(Settings settings, JobKind kind, References references, Surroundings surroundings) {
+    static FileSpec read(Settings settings, JobKind kind, References references, SecretResolver surroundings) {
         Setting uri = settings.get(Key.SOURCE_URI);
         Setting s3 = settings.get(Key.S3)
                 .only(

@@ -48,7 +48,7 @@ public record Job(
      * @param fileName where they came from, which names the asset if nothing else does; may be empty
      * @throws RefusedException with every fault
      */
-    public static Job of(Map<String, Json> properties, String fileName, Surroundings surroundings) {
+    public static Job of(Map<String, Json> properties, String fileName, SecretResolver surroundings) {
         return JobReader.read(properties, fileName, surroundings);
     }
 

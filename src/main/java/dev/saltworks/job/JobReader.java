@@ -15,7 +15,7 @@ import java.util.Set;
 final class JobReader {
     private JobReader() {}
 
-    static Job read(Map<String, Json> properties, String fileName, Surroundings surroundings) {
+    static Job read(Map<String, Json> properties, String fileName, SecretResolver surroundings) {
         Findings findings = new Findings();
         References references = new References(properties, surroundings, findings);
         Settings settings = new Settings(properties, references, findings);

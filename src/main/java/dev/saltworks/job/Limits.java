@@ -22,23 +22,23 @@ public record Limits(
         int retries,
         Duration timeout,
         Duration callInterval,
-        Duration longestWait,
+        Duration maxWait,
         Duration pacing,
-        long leastRecords,
+        long minRecords,
         boolean splits)
         implements Serializable {
     private static final Pattern RATE =
             Pattern.compile("(?i)(\\d+(?:\\.\\d+)?)\\s*/\\s*(\\d{1,6})?\\s*(s|sec|second|m|min|minute|h|hour|d|day)s?");
-    private static final int MOST_CONNECTIONS = 10_000;
+    private static final int MAX_CONNECTIONS = 10_000;
     private static final int DAY_SECONDS = 86_400;
 
     static Limits read(Settings settings) {
-        long threads = settings.get(Key.THREAD_POOL).whole(8, 1, MOST_CONNECTIONS);
+        long threads = settings.get(Key.THREAD_POOL).whole(8, 1, MAX_CONNECTIONS);
         Setting timeout = settings.get(Key.TIMEOUT).isSet()
                 ? settings.get(Key.TIMEOUT)
                 : settings.get(Key.SSL).get("socketTimeoutSeconds");
         return new Limits(
-                (int) settings.get(Key.CONNECTIONS).whole(threads, 1, MOST_CONNECTIONS),
+                (int) settings.get(Key.CONNECTIONS).whole(threads, 1, MAX_CONNECTIONS),
                 rate(settings.get(Key.RATE_LIMIT)),
                 (int) settings.get(Key.RETRIES).whole(5, 0, 1000),
                 seconds(timeout, 60),

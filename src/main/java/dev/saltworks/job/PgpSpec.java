@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record PgpSpec(String keyring, String password) implements Serializable {
     private static final Set<String> NAMES = Set.of("GpgDecryptProcessor", "GpgProcessor");
 
-    static @Nullable PgpSpec read(Settings settings, Surroundings surroundings) {
+    static @Nullable PgpSpec read(Settings settings, SecretResolver surroundings) {
         Setting preprocessors = settings.get(Key.PREPROCESSORS);
         boolean decrypts = false;
         for (String preprocessor : preprocessors.names()) {

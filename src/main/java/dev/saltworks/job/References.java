@@ -22,14 +22,14 @@ final class References {
     private static final Pattern REFERENCE = Pattern.compile("\\$(\\$)?\\{([^{}]+)}");
 
     private final Map<String, Json> properties;
-    private final Surroundings surroundings;
+    private final SecretResolver surroundings;
     private final Findings findings;
     private final Set<String> used = new HashSet<>();
     private final Map<String, String> fileByContent = new HashMap<>();
     private Secrets secrets = Secrets.NONE;
     private boolean broken;
 
-    References(Map<String, Json> properties, Surroundings surroundings, Findings findings) {
+    References(Map<String, Json> properties, SecretResolver surroundings, Findings findings) {
         this.properties = properties;
         this.surroundings = surroundings;
         this.findings = findings;

@@ -162,7 +162,7 @@ record Setting(String label, Json value, Findings findings) {
     }
 
     /** The content of the file that it names; none if it is not set. */
-    byte[] file(Surroundings surroundings) {
+    byte[] file(SecretResolver surroundings) {
         Optional<byte[]> content = isSet() ? surroundings.file(text("")) : Optional.of(new byte[0]);
         if (content.isEmpty()) {
             fault("there is no file " + text("") + ". Check the path on the driver.");
@@ -171,7 +171,7 @@ record Setting(String label, Json value, Findings findings) {
     }
 
     /** As {@link #file}, for a file of text. */
-    String textFile(Surroundings surroundings) {
+    String textFile(SecretResolver surroundings) {
         try {
             return Text.decode(text(""), file(surroundings));
         } catch (RefusedException e) {

@@ -27,7 +27,7 @@ public record SftpSpec(
                 : uri;
     }
 
-    static SftpSpec read(Settings settings, Surroundings surroundings) {
+    static SftpSpec read(Settings settings, SecretResolver surroundings) {
         Matcher address = ADDRESS.matcher(settings.get(Key.SOURCE_URI).text(""));
         IntFunction<String> part =
                 group -> address.matches() ? Objects.requireNonNullElse(address.group(group), "") : "";

@@ -1,7 +1,7 @@
 package dev.saltworks.job;
 
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.MetadataColumns;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -29,8 +29,8 @@ public record Table(
         boolean wholeWindows,
         boolean wholeUnits,
         boolean deletes,
-        double mostDeleted,
-        long mostRejected,
+        double maxDeletedShare,
+        long maxRejected,
         int retentionDays,
         long fileRows,
         boolean upkeep,
@@ -107,7 +107,7 @@ public record Table(
         return new Table(
                 snapshot,
                 keys,
-                order.isEmpty() ? List.of(new FieldPath(Stamps.EXTRACTED)) : order,
+                order.isEmpty() ? List.of(new FieldPath(MetadataColumns.EXTRACTED)) : order,
                 timeField,
                 settings.get(Key.WINDOW_WHOLE).flag(false),
                 source.readsFiles() && kind != Kind.APPEND_ONLY,

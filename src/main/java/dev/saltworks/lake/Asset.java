@@ -6,8 +6,8 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,7 +31,7 @@ public final class Asset {
 
     private final Lake lake;
     private final AssetPath path;
-    private final Place table;
+    private final StoragePath table;
 
     /**
      * How an asset stands.
@@ -40,9 +40,9 @@ public final class Asset {
      * @param firstKept the revisions below it have expired
      * @param upstream the revisions that the active one is up to date with
      */
-    public record Standing(long commit, int active, int firstKept, List<AssetPath> upstream) {}
+    public record Status(long commit, int active, int firstKept, List<AssetPath> upstream) {}
 
-    Asset(Lake lake, AssetPath path, Place table) {
+    Asset(Lake lake, AssetPath path, StoragePath table) {
         this.lake = lake;
         this.path = path;
         this.table = table;
@@ -53,7 +53,7 @@ public final class Asset {
     }
 
     /** The Delta table's folder. */
-    public Place table() {
+    public StoragePath table() {
         return table;
     }
 
@@ -66,46 +66,47 @@ public final class Asset {
     }
 
     /** VACUUM leaves a folder alone whose name starts with an underscore. */
-    Place own(String name) {
+    StoragePath own(String name) {
         return table.child("_saltworks").child(name);
     }
 
-    public Place staging() {
+    public StoragePath staging() {
         return own("staging");
     }
 
     /** Where an egress keeps the batches that are not acknowledged yet. */
-    public Place outbox(String job) {
+    public StoragePath outbox(String job) {
         return own("outbox").child(UUID.nameUUIDFromBytes(job.getBytes(UTF_8)).toString());
     }
 
     /** Where a run sets aside its rows without a key. */
-    public Place rejected(String runId) {
+    public StoragePath rejected(String runId) {
         return own("rejected").child(runId);
     }
 
-    Place stateFile(String runId) {
+    StoragePath stateFile(String runId) {
         return own("state").child(runId + ".json");
     }
 
-    Head head() {
+    AssetHead head() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long number = Stored.numbers(own("heads")).stream().reduce(-1L, Math::max);
-            Optional<Head> head = number < 0
-                    ? Optional.of(Head.NONE)
-                    : Stored.read(Stored.numbered(own("heads"), number)).map(json -> Head.fromJson(number, json));
+            long number = StoredJson.numbers(own("heads")).stream().reduce(-1L, Math::max);
+            Optional<AssetHead> head = number < 0
+                    ? Optional.of(AssetHead.NONE)
+                    : StoredJson.read(StoredJson.numbered(own("heads"), number))
+                            .map(json -> AssetHead.fromJson(number, json));
             if (head.isPresent()) {
                 return head.get();
             }
         }
-        throw Stored.damaged(own("heads"), "its last file cannot be read");
+        throw StoredJson.damaged(own("heads"), "its last file cannot be read");
     }
 
     /** Nothing before the first revision. */
-    public Optional<Standing> standing() {
+    public Optional<Status> standing() {
         return Optional.of(head())
                 .filter(head -> head.revision() >= 0)
-                .map(head -> new Standing(head.number(), head.revision(), head.firstKept(), head.upstream()));
+                .map(head -> new Status(head.number(), head.revision(), head.firstKept(), head.upstream()));
     }
 
     /** The same path in the last minor version, whose rows and coverage an ingest starts from if this one has none. */
@@ -123,18 +124,18 @@ public final class Asset {
     public Optional<Json> state(String job) {
         for (int attempt = 1; ; attempt++) {
             String runId = head().jobs().get(job);
-            Optional<Json> file = runId == null ? Optional.empty() : Stored.read(stateFile(runId));
+            Optional<Json> file = runId == null ? Optional.empty() : StoredJson.read(stateFile(runId));
             if (runId == null || file.isPresent()) {
                 return file.map(states -> states.get("jobs").get(job));
             }
             if (attempt == ATTEMPTS) {
-                throw Stored.damaged(stateFile(runId), "it is missing");
+                throw StoredJson.damaged(stateFile(runId), "it is missing");
             }
         }
     }
 
     /** Every job's state as of a head, for the holder of the lock. */
-    Map<String, Json> states(Head head) {
+    Map<String, Json> states(AssetHead head) {
         Map<String, Json> states = new TreeMap<>();
         head.jobs()
                 .forEach((job, runId) ->
@@ -142,8 +143,8 @@ public final class Asset {
         return states;
     }
 
-    private static Json required(Place file) {
-        return Stored.read(file).orElseThrow(() -> Stored.damaged(file, "it is missing"));
+    private static Json required(StoragePath file) {
+        return StoredJson.read(file).orElseThrow(() -> StoredJson.damaged(file, "it is missing"));
     }
 
     public Optional<Revision> active() {
@@ -159,18 +160,18 @@ public final class Asset {
      * A revision by its number, or the active one for null. It is at the table's last version that has the same rows, since the files of an earlier one may have been compacted and vacuumed.
      */
     public Optional<Revision> revision(@Nullable Integer number) {
-        Head head = head();
+        AssetHead head = head();
         int wanted = number == null ? head.revision() : number;
         if (wanted < 0 || wanted > head.revision()) {
             return Optional.empty();
         }
         long version = wanted == head.revision()
                 ? head.deltaVersion()
-                : required(Stored.numbered(own("revisions"), wanted + 1))
+                : required(StoredJson.numbered(own("revisions"), wanted + 1))
                         .get("previousVersion")
                         .number(-1);
         return Optional.of(
-                Revision.fromJson(required(Stored.numbered(own("revisions"), wanted)), path.at(wanted), version));
+                Revision.fromJson(required(StoredJson.numbered(own("revisions"), wanted)), path.at(wanted), version));
     }
 
     /** As {@link #revision}, but one that is not there is a failure that says what is. */
@@ -184,20 +185,20 @@ public final class Asset {
 
     /** Where a revision's rows lie, in the order in which they are tried. */
     public List<Location> locations(Revision revision) {
-        Place added = copiesOf(revision.number());
+        StoragePath added = copiesOf(revision.number());
         return Stream.concat(
                         revision.isRegistered()
                                 ? revision.registered().stream()
                                 : Stream.of(Location.ofTable(table.uri(), revision.version())),
-                        Stored.numbers(added).stream()
-                                .map(number -> Location.fromJson(required(Stored.numbered(added, number)))))
+                        StoredJson.numbers(added).stream()
+                                .map(number -> Location.fromJson(required(StoredJson.numbered(added, number)))))
                 .toList();
     }
 
     /** How many copies have been added to its revisions. */
     public int copies() {
         return own("copies").list().stream()
-                .mapToInt(folder -> Stored.numbers(folder).size())
+                .mapToInt(folder -> StoredJson.numbers(folder).size())
                 .sum();
     }
 
@@ -218,13 +219,13 @@ public final class Asset {
                 : shown;
     }
 
-    Place copiesOf(int revision) {
+    StoragePath copiesOf(int revision) {
         return own("copies").child(String.valueOf(revision));
     }
 
     /** A revision's rows, from the first of its locations that still has them. It tells of each that does not. */
     public Dataset<Row> load(SparkSession spark, Revision revision, Consumer<String> warn) {
-        Head head = head();
+        AssetHead head = head();
         List<Location> locations = locations(revision);
         if (revision.number() < head.firstKept()) {
             throw new FailedException(revision.path() + " has expired. The oldest revision that can be read is "
@@ -248,7 +249,7 @@ public final class Asset {
                         : " An old revision stays for sw.retention.days; read a later one."));
     }
 
-    Place downstreamOf(int revision) {
+    StoragePath downstreamOf(int revision) {
         return own("downstream").child(String.valueOf(revision));
     }
 
@@ -256,7 +257,7 @@ public final class Asset {
     public List<AssetPath> downstream(Revision revision) {
         return downstreamOf(revision.number()).list().stream()
                 .filter(file -> !file.name().startsWith("."))
-                .flatMap(file -> Stored.read(file).stream())
+                .flatMap(file -> StoredJson.read(file).stream())
                 .map(link -> AssetPath.parse(link.get("path").text()))
                 .filter(other -> lake.asset(other)
                         .revision(other.revision())
@@ -268,7 +269,7 @@ public final class Asset {
 
     /** Keeps the record of a run, failed or not. */
     public void recordRun(String runId, Json record) {
-        Stored.write(own("runs").child(runId + ".json"), record);
+        StoredJson.write(own("runs").child(runId + ".json"), record);
     }
 
     /** The names of the jobs that have a state here. */
@@ -279,7 +280,7 @@ public final class Asset {
     /** Of the runs that have a record, the latest first. */
     public List<String> runIds() {
         return own("runs").list().stream()
-                .map(Place::name)
+                .map(StoragePath::name)
                 .filter(name -> name.matches("\\w.*\\.json"))
                 .map(name -> name.replaceFirst("\\.json$", ""))
                 .sorted(Comparator.reverseOrder())
@@ -295,7 +296,7 @@ public final class Asset {
     public Optional<Json> findRun(String runId) {
         return Optional.of(runId)
                 .filter(id -> id.matches("[\\w-]+"))
-                .flatMap(id -> Stored.read(own("runs").child(id + ".json")));
+                .flatMap(id -> StoredJson.read(own("runs").child(id + ".json")));
     }
 
     public Json run(String runId) {

@@ -5,8 +5,8 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.store.Lock;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
@@ -26,7 +26,7 @@ public final class AssetWriter implements AutoCloseable {
     private final Asset asset;
     private final Lock lock;
     private final DeltaLog log;
-    private final Ledger ledger;
+    private final AssetMetadataWriter metadata;
     private @Nullable DeltaTable table;
 
     /** What a commit did to the rows. */
@@ -39,7 +39,7 @@ public final class AssetWriter implements AutoCloseable {
         this.asset = asset;
         this.lock = lock;
         this.log = new DeltaLog(asset.table());
-        this.ledger = new Ledger(asset, lock, platform::stopping);
+        this.metadata = new AssetMetadataWriter(asset, lock, platform::stopping);
     }
 
     /** Waits for the asset's lock, and settles whatever the last writer or another tool left. */
@@ -90,15 +90,15 @@ public final class AssetWriter implements AutoCloseable {
 
     /** What went wrong beside its commits, without failing them. */
     public List<String> warnings() {
-        return ledger.warnings();
+        return metadata.warnings();
     }
 
-    Ledger ledger() {
-        return ledger;
+    AssetMetadataWriter metadata() {
+        return metadata;
     }
 
-    private Head head() {
-        return ledger.head();
+    private AssetHead head() {
+        return metadata.head();
     }
 
     /** The table, which starts Spark. */
@@ -145,8 +145,8 @@ public final class AssetWriter implements AutoCloseable {
 
     /** Commits a job's state, and no rows. */
     public void commitState(String job, String runId, Json state) {
-        ledger.storeStates(runId, Map.of(job, state));
-        ledger.advance(head().withStates(List.of(job), runId, false));
+        metadata.storeStates(runId, Map.of(job, state));
+        metadata.advance(head().withStates(List.of(job), runId, false));
     }
 
     /** Notes that the rows, although they have not changed, are up to date with these later revisions of their upstream. */
@@ -158,20 +158,20 @@ public final class AssetWriter implements AutoCloseable {
                         .orElse(old))
                 .toList();
         if (!moved.equals(head().upstream())) {
-            ledger.advance(head().withUpstream(moved));
+            metadata.advance(head().withUpstream(moved));
         }
     }
 
     /** Commits rows, with the states of jobs by their names. */
-    public Counts commit(Change change, Publication publication, Map<String, Json> states) {
+    public Counts commit(Change change, CommitIntent publication, Map<String, Json> states) {
         String runId = publication.provenance().runId();
         if (hasTable() && head().retentionDays() != publication.retentionDays()) {
             table().retain(publication.retentionDays());
         }
         step("storing the state");
-        ledger.storeStates(runId, states);
+        metadata.storeStates(runId, states);
         step("storing the intent");
-        Stored.write(
+        StoredJson.write(
                 intent(),
                 publication
                         .toJson()
@@ -197,7 +197,7 @@ public final class AssetWriter implements AutoCloseable {
                         + ", as another run's came first. Nothing was published; run the job again."));
     }
 
-    private Place intent() {
+    private StoragePath intent() {
         return asset.own("intent.json");
     }
 
@@ -212,7 +212,7 @@ public final class AssetWriter implements AutoCloseable {
     }
 
     private Optional<Counts> settleIntent() {
-        Optional<Counts> counts = Stored.read(intent())
+        Optional<Counts> counts = StoredJson.read(intent())
                 .filter(intent -> intent.get("head").number(-2) == head().number())
                 .flatMap(intent -> ownCommit(intent.get("runId").text()).map(commit -> finish(intent, commit)));
         intent().delete();
@@ -220,7 +220,7 @@ public final class AssetWriter implements AutoCloseable {
     }
 
     private Counts finish(Json intent, DeltaLog.Commit commit) {
-        Publication publication = Publication.fromJson(intent);
+        CommitIntent publication = CommitIntent.fromJson(intent);
         Provenance provenance = publication.provenance();
         Counts counts = commit.operation().equals("MERGE")
                 ? new Counts(
@@ -237,23 +237,23 @@ public final class AssetWriter implements AutoCloseable {
         long rows = shared || commit.metrics().isNull()
                 ? version(commit.version()).count()
                 : rows() + counts.inserted() - counts.deleted();
-        Head next = head().at(commit.version(), rows)
+        AssetHead next = head().at(commit.version(), rows)
                 .withStates(
                         intent.get("jobs").items().stream().map(Json::text).toList(),
                         provenance.runId(),
                         publication.alone())
                 .withTable(publication.extracted(), publication.retentionDays());
-        if (publication.revises() == Publication.Revises.NEVER) {
+        if (publication.revises() == CommitIntent.Revises.NEVER) {
             next = next.withUpstream(provenance.origin().upstream());
-        } else if (publication.revises() == Publication.Revises.ALWAYS
+        } else if (publication.revises() == CommitIntent.Revises.ALWAYS
                 || next.revision() < 0
                 || shared
                 || !counts.equals(Counts.NONE)) {
             step("storing the revision");
-            next = ledger.publish(next, rows, intent.get("schema"), provenance, List.of());
+            next = metadata.publish(next, rows, intent.get("schema"), provenance, List.of());
         }
         step("moving the head");
-        ledger.advance(next);
+        metadata.advance(next);
         step("cleaning up");
         return counts;
     }
@@ -274,7 +274,7 @@ public final class AssetWriter implements AutoCloseable {
         }
         DeltaLog.Commit last = commits.get(commits.size() - 1);
         boolean cleanedAway = commits.get(0).version() > head().deltaVersion() + 1;
-        Head next = head().at(last.version(), rows());
+        AssetHead next = head().at(last.version(), rows());
         if (!hasTable() || cleanedAway || commits.stream().anyMatch(DeltaLog.Commit::isForeignChange)) {
             Dataset<Row> rows = version(last.version());
             long count = rows.count();
@@ -290,7 +290,7 @@ public final class AssetWriter implements AutoCloseable {
                     last.time(),
                     asset.dataTime().orElse(last.time()),
                     new Origin(Origin.EXTERNAL, "", operations, List.of()));
-            next = ledger.publish(
+            next = metadata.publish(
                             next.at(last.version(), count),
                             count,
                             Json.parse(rows.schema().json()),
@@ -299,7 +299,7 @@ public final class AssetWriter implements AutoCloseable {
                     .withUpstream(head().upstream());
             platform.progress().event("Another tool has changed the table; that is now revision " + next.revision());
         }
-        ledger.advance(next);
+        metadata.advance(next);
     }
 
     @Override

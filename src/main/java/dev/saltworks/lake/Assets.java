@@ -5,7 +5,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoredJson;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -95,7 +95,7 @@ public final class Assets {
         asset.dataset().requireOpen(Instant.now());
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {
             Dataset<Row> rows = asset.load(writer.table().session(), old, this::warn);
-            Json coverage = Stored.read(Stored.numbered(asset.own("coverage"), old.number()))
+            Json coverage = StoredJson.read(StoredJson.numbered(asset.own("coverage"), old.number()))
                     .orElseThrow(
                             () -> new FailedException(
                                     path
@@ -114,10 +114,10 @@ public final class Assets {
         if (writer.hasTable()) {
             writer.table().makeRoomFor(rows.schema());
         }
-        Head head = writer.ledger().head();
+        AssetHead head = writer.metadata().head();
         writer.commit(
                 new Change.Replace(rows),
-                new Publication(provenance, Publication.Revises.ALWAYS, head.extracted(), head.retentionDays(), true),
+                new CommitIntent(provenance, CommitIntent.Revises.ALWAYS, head.extracted(), head.retentionDays(), true),
                 states);
         return writer.asset().require(null);
     }
@@ -128,13 +128,13 @@ public final class Assets {
             try (AssetWriter other = AssetWriter.open(platform, earlier)) {
                 Revision source = earlier.require(null);
                 platform.progress().event("Starting from the rows and coverage of " + source.path());
-                Head head = other.ledger().head();
+                AssetHead head = other.metadata().head();
                 Origin origin = new Origin(Origin.APPLICATION, "", Json.object(), List.of(source.path()));
                 writer.commit(
                         new Change.Replace(earlier.load(writer.table().session(), source, this::warn)),
-                        new Publication(
+                        new CommitIntent(
                                 Provenance.next(earlier, Optional.empty(), origin),
-                                Publication.Revises.NEVER,
+                                CommitIntent.Revises.NEVER,
                                 head.extracted(),
                                 head.retentionDays(),
                                 true),

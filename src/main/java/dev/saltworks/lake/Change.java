@@ -26,6 +26,6 @@ public sealed interface Change {
      * @param doomed stored rows to remove, none of which has the key of a new one
      * @param bounded whether the table is large enough to be worth finding the range of the keys first
      */
-    record Upsert(Dataset<Row> rows, Precedence precedence, Optional<Dataset<Row>> doomed, boolean bounded)
+    record Upsert(Dataset<Row> rows, LatestRowSelector precedence, Optional<Dataset<Row>> doomed, boolean bounded)
             implements Change {}
 }

@@ -1,7 +1,7 @@
 package dev.saltworks.lake;
 
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Type;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -42,7 +42,7 @@ public record ColumnPath(List<String> names, boolean isText) {
     }
 
     public static ColumnPath stamp(String name) {
-        return new ColumnPath(List.of(name), !name.equals(Stamps.EXTRACTED));
+        return new ColumnPath(List.of(name), !name.equals(MetadataColumns.EXTRACTED));
     }
 
     /** Top-level columns by their names, whatever characters those hold. */

@@ -3,7 +3,7 @@ package dev.saltworks.lake;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.VersionOrder;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,14 +46,15 @@ public final class Compaction {
         List<ColumnPath> keys = keyNames.stream()
                 .map(name -> ColumnPath.in(rows.schema(), name, "primaryKeys"))
                 .toList();
-        List<DeltaField> order = Stream.concat(
+        List<VersionColumn> order = Stream.concat(
                         orderNames.stream(),
-                        Stream.of(Stamps.EXTRACTED, Stamps.WINDOW).filter(present::contains))
+                        Stream.of(MetadataColumns.EXTRACTED, MetadataColumns.WINDOW)
+                                .filter(present::contains))
                 .map(name -> deltaField(session, ColumnPath.in(rows.schema(), name, "deltaFields"), name))
                 .toList();
         if (order.isEmpty()) {
-            throw new RefusedException("deltaFields: is missing, and " + asset.path() + " has no " + Stamps.EXTRACTED
-                    + ". Name the columns whose highest values win.");
+            throw new RefusedException("deltaFields: is missing, and " + asset.path() + " has no "
+                    + MetadataColumns.EXTRACTED + ". Name the columns whose highest values win.");
         }
         Column keyless = keys.stream()
                 .map(key -> key.column().isNull())
@@ -67,13 +68,13 @@ public final class Compaction {
                                         keys.stream().map(ColumnPath::column).toArray(Column[]::new)))))
                 .first();
         long removed = active.rowCount() - counts.getLong(0) - counts.getLong(1);
-        Precedence precedence = new Precedence(session, keys, order);
+        LatestRowSelector precedence = new LatestRowSelector(session, keys, order);
         if (removed > 0) {
             asset.dataset().requireOpen(Instant.now());
             Column content = functions.xxhash64(functions.to_json(functions.struct(ColumnPath.all(rows.columns()))));
-            Dataset<Row> latest =
-                    precedence.latest(rows.where(functions.not(keyless)).withColumn(Precedence.ARRIVAL, content));
-            Head head = writer.ledger().head();
+            Dataset<Row> latest = precedence.latest(
+                    rows.where(functions.not(keyless)).withColumn(LatestRowSelector.ARRIVAL, content));
+            AssetHead head = writer.metadata().head();
             Origin origin = Origin.reworking("compact", arguments, active, head.upstream());
             Assets.replace(
                     writer,
@@ -84,10 +85,10 @@ public final class Compaction {
         return new Deduplicated(removed, counts.getLong(0), precedence.warnings());
     }
 
-    private static DeltaField deltaField(SparkSession session, ColumnPath column, String name) {
-        return column.isText() && !name.equals(Stamps.WINDOW)
-                ? DeltaField.read(session, column, name, new VersionOrder(null, false, ZoneOffset.UTC), false)
-                : DeltaField.plain(column);
+    private static VersionColumn deltaField(SparkSession session, ColumnPath column, String name) {
+        return column.isText() && !name.equals(MetadataColumns.WINDOW)
+                ? VersionColumn.read(session, column, name, new VersionOrder(null, false, ZoneOffset.UTC), false)
+                : VersionColumn.plain(column);
     }
 
     /** Merges the table's small files, which changes no row and makes no revision. Gives how many files it has before and after. */
@@ -100,7 +101,7 @@ public final class Compaction {
             if (writer.lastRuns().isEmpty()) {
                 writer.table().optimize();
             } else {
-                writer.table().optimize(Layout.of(writer.rows(), 0, List.of()), writer.rows());
+                writer.table().optimize(FileLayout.of(writer.rows(), 0, List.of()), writer.rows());
             }
             writer.adopt();
         }
@@ -109,10 +110,10 @@ public final class Compaction {
 
     /** Expires the revisions below one, which is at most the active one, and deletes the files that only they had. Registered data is never touched. */
     public List<Integer> expireBelow(int wanted) {
-        Head head = writer.ledger().head();
+        AssetHead head = writer.metadata().head();
         int first = Math.max(head.firstKept(), Math.min(wanted, head.revision()));
         if (first > head.firstKept()) {
-            writer.ledger().advance(head.withRevisions(first, head.revision()));
+            writer.metadata().advance(head.withRevisions(first, head.revision()));
         }
         if (writer.hasTable()) {
             long version = IntStream.rangeClosed(first, head.revision())

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.format.GzipMembers;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,7 +17,7 @@ final class DataFiles {
     private DataFiles() {}
 
     /** The file itself, or those in the folder at any depth, as Spark sees them. */
-    static Stream<Place> within(Place place) {
+    static Stream<StoragePath> within(StoragePath place) {
         return place.isFolder()
                 ? place.list().stream()
                         .filter(child -> !child.name().matches("[_.].*"))
@@ -26,7 +26,7 @@ final class DataFiles {
     }
 
     /** As the first of them starts. */
-    static String format(Place place) {
+    static String format(StoragePath place) {
         if (place.isFolder() && place.child("_delta_log").exists()) {
             return Location.DELTA;
         }
@@ -35,8 +35,8 @@ final class DataFiles {
     }
 
     /** The first bytes of the first of them, unpacked. */
-    static byte[] start(Place place) {
-        Place file = within(place)
+    static byte[] start(StoragePath place) {
+        StoragePath file = within(place)
                 .findFirst()
                 .orElseThrow(() -> new RefusedException(place + " holds no file. Give the folder of the data."));
         try (InputStream in = file.name().endsWith(".gz") ? new GzipMembers(file.open(0)) : file.open(0)) {

@@ -3,11 +3,11 @@ package dev.saltworks.lake;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.schema.Compatibility;
+import dev.saltworks.schema.SchemaCompatibility;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.store.Lock;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -21,9 +21,9 @@ import org.apache.spark.sql.types.StructType;
 public final class DatasetFolder {
     private final Lake lake;
     private final DatasetPath path;
-    private final Place folder;
+    private final StoragePath folder;
 
-    DatasetFolder(Lake lake, DatasetPath path, Place folder) {
+    DatasetFolder(Lake lake, DatasetPath path, StoragePath folder) {
         this.lake = lake;
         this.path = path;
         this.folder = folder;
@@ -34,14 +34,14 @@ public final class DatasetFolder {
     }
 
     /** A series of which the last counts, since not every file system replaces a file in one step. */
-    private Place entries() {
+    private StoragePath entries() {
         return folder.child("_saltworks").child("dataset");
     }
 
     public Optional<DatasetEntry> entry() {
-        return Stored.numbers(entries()).stream()
+        return StoredJson.numbers(entries()).stream()
                 .max(Long::compare)
-                .flatMap(last -> Stored.read(Stored.numbered(entries(), last)))
+                .flatMap(last -> StoredJson.read(StoredJson.numbered(entries(), last)))
                 .map(DatasetEntry::fromJson);
     }
 
@@ -86,7 +86,7 @@ public final class DatasetFolder {
 
     void requireCompatible(StructType later) {
         List<String> faults = schema().map(
-                        earlier -> Compatibility.of(earlier, later).faults())
+                        earlier -> SchemaCompatibility.of(earlier, later).faults())
                 .orElse(List.of());
         if (!faults.isEmpty()) {
             throw new RefusedException(
@@ -100,8 +100,8 @@ public final class DatasetFolder {
         update(
                 now,
                 stopping,
-                entry -> entry.withSchema(
-                        Compatibility.of(schema().orElse(columns), columns).schema()));
+                entry -> entry.withSchema(SchemaCompatibility.of(schema().orElse(columns), columns)
+                        .schema()));
     }
 
     /** Changes the entry. A new one starts with the last minor version's owner and description. */
@@ -116,9 +116,9 @@ public final class DatasetFolder {
                         "Another run is still changing the dataset " + path + ". Try again when it has ended."))) {
             DatasetEntry entry = change.apply(entry().orElseGet(() -> first(now)));
             lock.confirm();
-            Stored.write(
-                    Stored.numbered(
-                            entries(), Stored.numbers(entries()).stream().reduce(-1L, Math::max) + 1),
+            StoredJson.write(
+                    StoredJson.numbered(
+                            entries(), StoredJson.numbers(entries()).stream().reduce(-1L, Math::max) + 1),
                     entry.toJson());
         }
     }

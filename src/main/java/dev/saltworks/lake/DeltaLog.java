@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -26,7 +26,7 @@ final class DeltaLog {
 
     private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
 
-    private final Place folder;
+    private final StoragePath folder;
 
     /**
      * One commit.
@@ -43,11 +43,11 @@ final class DeltaLog {
         }
     }
 
-    DeltaLog(Place table) {
+    DeltaLog(StoragePath table) {
         this.folder = table.child("_delta_log");
     }
 
-    private Place file(long version) {
+    private StoragePath file(long version) {
         return folder.child(String.format(Locale.ROOT, "%020d.json", version));
     }
 
@@ -67,7 +67,7 @@ final class DeltaLog {
     /** Those whose commits the log still has, ascending. */
     List<Long> versions() {
         return folder.list().stream()
-                .map(Place::name)
+                .map(StoragePath::name)
                 .filter(name -> COMMIT.matcher(name).matches())
                 .map(name -> Long.valueOf(name.substring(0, 20)))
                 .toList();

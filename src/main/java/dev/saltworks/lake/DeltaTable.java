@@ -1,7 +1,7 @@
 package dev.saltworks.lake;
 
-import dev.saltworks.schema.Stamps;
-import dev.saltworks.store.Place;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.store.StoragePath;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -41,11 +41,11 @@ public final class DeltaTable {
     private static final long LARGE_RECORDS_FILE = 64 << 20;
 
     private final SparkSession session;
-    private final Place folder;
+    private final StoragePath folder;
     /** Rows are written by the session that made them, which may be an application's, so these go with the write. */
     private final Map<String, String> writeOptions = new HashMap<>();
 
-    DeltaTable(SparkSession platform, Place folder) {
+    DeltaTable(SparkSession platform, StoragePath folder) {
         this.session = newSession(platform);
         this.folder = folder;
     }
@@ -124,7 +124,7 @@ public final class DeltaTable {
     }
 
     /** From now on the files that this session writes are cut to the layout's size. */
-    public void follow(Layout layout) {
+    public void follow(FileLayout layout) {
         session.conf().set(FILE_ROWS, layout.rowsPerFile());
     }
 
@@ -167,7 +167,7 @@ public final class DeltaTable {
     }
 
     /** Merges the files that have under half of the layout's size, in a table of so many rows. */
-    void optimize(Layout layout, long rows) {
+    void optimize(FileLayout layout, long rows) {
         long most = Math.max(2, bytes() / Math.max(1, rows) * layout.rowsPerFile());
         with(
                 Map.of(
@@ -257,14 +257,14 @@ public final class DeltaTable {
                     .drop(REMOVE);
             merge(
                     marked(change.rows(), Optional.of(doomed)),
-                    "t." + Stamps.JOB + " = IF(s." + REMOVE + ", s." + Stamps.JOB + ", NULL) AND "
-                            + Precedence.same(exchange.identity()) + " WHEN MATCHED THEN DELETE");
+                    "t." + MetadataColumns.JOB + " = IF(s." + REMOVE + ", s." + MetadataColumns.JOB + ", NULL) AND "
+                            + LatestRowSelector.same(exchange.identity()) + " WHEN MATCHED THEN DELETE");
         } else if (change instanceof Change.Upsert upsert) {
             Dataset<Row> source = marked(change.rows(), upsert.doomed());
             List<ColumnPath> keys = upsert.precedence().keys();
             merge(
                     source,
-                    (upsert.bounded() ? KeyRange.of(source, keys) : "") + Precedence.same(keys)
+                    (upsert.bounded() ? KeyRange.of(source, keys) : "") + LatestRowSelector.same(keys)
                             + (upsert.doomed().isPresent() ? " WHEN MATCHED AND s." + REMOVE + " THEN DELETE" : "")
                             + " WHEN MATCHED AND " + upsert.precedence().wins() + " THEN UPDATE SET *");
         } else {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.net.URLDecoder;
 import java.util.HexFormat;
 import java.util.List;
@@ -13,14 +13,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The folder that holds every asset. */
-public record Lake(Place root) {
+public record Lake(StoragePath root) {
     /** Most file systems end a name at 255 bytes. */
-    private static final int LONGEST_FOLDER = 240;
+    private static final int MAX_FOLDER = 240;
 
     private static final String NAME = "[A-Za-z0-9][A-Za-z0-9_.-]{0,127}";
 
     public static Lake of(Platform platform) {
-        return new Lake(Place.of(platform.lake(), platform::hadoop));
+        return new Lake(StoragePath.of(platform.lake(), platform::hadoop));
     }
 
     /** The asset, which need not exist yet. A revision in the path is not looked at. */
@@ -33,7 +33,7 @@ public record Lake(Place root) {
         return new DatasetFolder(this, path, folder(path));
     }
 
-    private Place folder(DatasetPath path) {
+    private StoragePath folder(DatasetPath path) {
         return root.child(path.name()).child(path.major()).child(String.valueOf(path.minor()));
     }
 
@@ -50,15 +50,15 @@ public record Lake(Place root) {
                 .toList();
     }
 
-    private static Stream<String> folders(Place parent, String form) {
+    private static Stream<String> folders(StoragePath parent, String form) {
         return parent.list().stream()
                 .filter(child -> child.name().matches(form) && child.isFolder())
-                .map(Place::name);
+                .map(StoragePath::name);
     }
 
     /** The asset's path that a folder's name stands for, if it stands for one. */
     static Optional<String> pathOf(String folder) {
-        if (folder.length() > LONGEST_FOLDER || !folder.matches("data(\\.([a-z0-9.-]|_[0-9a-f]{2})+)?")) {
+        if (folder.length() > MAX_FOLDER || !folder.matches("data(\\.([a-z0-9.-]|_[0-9a-f]{2})+)?")) {
             return Optional.empty();
         }
         String path = folder.equals("data")
@@ -85,7 +85,7 @@ public record Lake(Place root) {
                                     ? String.valueOf((char) b)
                                     : "_" + HexFormat.of().toHexDigits(b));
         }
-        if (name.length() > LONGEST_FOLDER) {
+        if (name.length() > MAX_FOLDER) {
             throw new RefusedException(
                     "The asset's path \"" + path + "\" is too long for a folder's name. Shorten it.");
         }

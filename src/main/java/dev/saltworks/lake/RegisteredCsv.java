@@ -4,13 +4,13 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.format.Body;
+import dev.saltworks.format.BodyDecoder;
 import dev.saltworks.format.CsvLayout;
-import dev.saltworks.format.Decoder;
 import dev.saltworks.format.ExpectedColumns;
-import dev.saltworks.format.MalformedException;
+import dev.saltworks.format.MalformedBodyException;
 import dev.saltworks.job.Decoding;
-import dev.saltworks.schema.CsvCells;
-import dev.saltworks.store.Place;
+import dev.saltworks.schema.CsvCellParser;
+import dev.saltworks.store.StoragePath;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -64,7 +64,7 @@ final class RegisteredCsv {
     }
 
     /** Spark's options for the files, with the user's over them. */
-    static Map<String, String> options(Place place, Map<String, String> given) throws IOException {
+    static Map<String, String> options(StoragePath place, Map<String, String> given) throws IOException {
         Charset charset;
         try {
             charset = Charset.forName(given.getOrDefault("encoding", "UTF-8"));
@@ -101,9 +101,9 @@ final class RegisteredCsv {
             return location;
         }
         RegisteredCsv csv = new RegisteredCsv(declared);
-        Place place = place(spark, location);
-        List<Place> files = DataFiles.within(place).toList();
-        for (Place file : files) {
+        StoragePath place = place(spark, location);
+        List<StoragePath> files = DataFiles.within(place).toList();
+        for (StoragePath file : files) {
             csv.read(file, decoding(location), warn);
         }
         // A separator at the end of each line makes no column.
@@ -125,20 +125,20 @@ final class RegisteredCsv {
         return new Location(location.format(), location.uri(), null, own, location.size());
     }
 
-    private static Place place(SparkSession spark, Location location) {
-        return Place.of(location.uri(), () -> spark.sparkContext().hadoopConfiguration());
+    private static StoragePath place(SparkSession spark, Location location) {
+        return StoragePath.of(location.uri(), () -> spark.sparkContext().hadoopConfiguration());
     }
 
     private static Decoding decoding(Location location) {
-        Decoding.Csv csv =
-                Decoding.Csv.of(location.options().getOrDefault("sep", ",").charAt(0), new CsvCells('.', null, true));
+        Decoding.Csv csv = Decoding.Csv.of(
+                location.options().getOrDefault("sep", ",").charAt(0), new CsvCellParser('.', null, true));
         return new Decoding(
                 Decoding.Format.CSV, null, "", location.options().getOrDefault("encoding", ""), csv, null, null);
     }
 
-    private void read(Place file, Decoding decoding, Consumer<String> warn) throws IOException {
+    private void read(StoragePath file, Decoding decoding, Consumer<String> warn) throws IOException {
         try (InputStream in = file.open(0);
-                Body body = Decoder.scan(in, file.name(), decoding, this::add)) {
+                Body body = BodyDecoder.scan(in, file.name(), decoding, this::add)) {
             Body.Csv found = body.csv();
             if (found != null && found.firstShortLine() > 0) {
                 throw new FailedException("CSV line " + found.firstShortLine() + " has fewer cells than the header.");
@@ -150,10 +150,10 @@ final class RegisteredCsv {
                         "Its header is " + found.header() + ", and that of the files before it " + header + ".");
             }
             header = found == null || !header.isEmpty() ? header : found.header();
-            body.warnings().forEach(warning -> warn.accept(file + ": " + Decoder.withoutAdvice(warning)));
-        } catch (MalformedException | FailedException e) {
+            body.warnings().forEach(warning -> warn.accept(file + ": " + BodyDecoder.withoutAdvice(warning)));
+        } catch (MalformedBodyException | FailedException e) {
             String fault = String.valueOf(e.getMessage());
-            throw new FailedException(file.name() + ": " + Decoder.withoutAdvice(fault)
+            throw new FailedException(file.name() + ": " + BodyDecoder.withoutAdvice(fault)
                     + (fault.contains("character set")
                             ? " Name its encoding, as in --option encoding=windows-1252."
                             : ""));
@@ -212,7 +212,7 @@ final class RegisteredCsv {
 
     /** The executors write each record out as a plain line, which Spark then types. */
     static Dataset<Row> rows(SparkSession spark, Location location, StructType schema) {
-        List<Place> files = DataFiles.within(place(spark, location)).toList();
+        List<StoragePath> files = DataFiles.within(place(spark, location)).toList();
         Decoding decoding = decoding(location);
         List<String> names = List.of(schema.fieldNames());
         ExpectedColumns expected = new ExpectedColumns(Set.of(), Set.copyOf(names));
@@ -220,7 +220,7 @@ final class RegisteredCsv {
                 .parallelize(files, files.size())
                 .flatMap(file -> {
                     try (InputStream in = file.open(0)) {
-                        Body body = Decoder.read(in, "", file.name(), decoding, expected);
+                        Body body = BodyDecoder.read(in, "", file.name(), decoding, expected);
                         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> body.close());
                         return IteratorUtils.transformedIterator(
                                 body.records().records(),

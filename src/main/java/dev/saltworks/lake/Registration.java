@@ -8,10 +8,10 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.schema.Compatibility;
+import dev.saltworks.schema.SchemaCompatibility;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -85,10 +85,10 @@ public final class Registration {
         locations.stream().skip(1).forEach(other -> requireSame(other, schema, content, first.uri()));
         Origin origin = new Origin(Origin.EXTERNAL, "", Json.object(), List.of());
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {
-            Ledger ledger = writer.ledger();
+            AssetMetadataWriter metadata = writer.metadata();
             Provenance provenance = Provenance.next(asset, dataTime, origin);
-            ledger.advance(ledger.publish(
-                    ledger.head().withStates(List.of(), provenance.runId(), true),
+            metadata.advance(metadata.publish(
+                    metadata.head().withStates(List.of(), provenance.runId(), true),
                     content.getLong(0),
                     Json.parse(schema.json()),
                     provenance,
@@ -123,7 +123,7 @@ public final class Registration {
 
     /** Spark would leave out what is not declared, and round to a declared scale. */
     private static StructType whole(StructType declared, StructType found) {
-        List<String> faults = Compatibility.of(found, declared).faults().stream()
+        List<String> faults = SchemaCompatibility.of(found, declared).faults().stream()
                 .filter(fault -> fault.matches(".*(is missing|was decimal.* now decimal.*)"))
                 .toList();
         if (!faults.isEmpty()) {
@@ -144,12 +144,14 @@ public final class Registration {
                 given.stream().map(each -> checked(locate(each), schema, asset)).toList();
         copies.forEach(copy -> requireSame(copy, schema, content, path.toString()));
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {
-            Place folder = asset.copiesOf(revision.number());
+            StoragePath folder = asset.copiesOf(revision.number());
             copies.stream()
                     .filter(copy -> !asset.locations(revision).contains(copy))
-                    .forEach(copy -> Stored.write(
-                            Stored.numbered(folder, Stored.numbers(folder).size()), copy.toJson()));
-            writer.ledger().advance(writer.ledger().head());
+                    .forEach(copy -> StoredJson.write(
+                            StoredJson.numbered(
+                                    folder, StoredJson.numbers(folder).size()),
+                            copy.toJson()));
+            writer.metadata().advance(writer.metadata().head());
         }
         return revision;
     }
@@ -188,7 +190,7 @@ public final class Registration {
 
     private Location locate(String given) {
         Matcher named = Pattern.compile("(delta|parquet|csv|jsonl|json)=(.+)").matcher(given);
-        Place place = Place.of(named.matches() ? named.group(2) : given, platform::hadoop);
+        StoragePath place = StoragePath.of(named.matches() ? named.group(2) : given, platform::hadoop);
         if (!place.exists()) {
             throw new RefusedException("There is nothing at " + place + ". Give a file or a folder.");
         }
@@ -220,7 +222,7 @@ public final class Registration {
     }
 
     /** How Spark must read the files, so that no value is changed or dropped. */
-    private Map<String, String> options(String format, Place place) throws IOException {
+    private Map<String, String> options(String format, StoragePath place) throws IOException {
         if (format.equals("parquet")) {
             return Map.of("mergeSchema", "true");
         }

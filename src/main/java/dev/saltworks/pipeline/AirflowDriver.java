@@ -16,20 +16,20 @@ import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
 /** Triggers a DAG run for a pipeline's run, and follows it. The DAG run's id follows from the execution, so every call can be repeated. */
-final class AirflowDriver implements Driver {
+final class AirflowDriver implements PipelineDriver {
     private static final Duration POLL = Duration.ofSeconds(2);
     /** Airflow looks for new files every five minutes. */
     private static final Duration UNTIL_PARSED = Duration.ofMinutes(10);
 
     private final Airflow airflow;
     private final Supplier<Lake> lake;
-    private final Claims claims;
+    private final ExecutionLeases claims;
     private final InstantSource clock;
     private final Map<PipelineRun, Instant> asked = new WeakHashMap<>();
     /** While Airflow is away it is asked seldom, as each call may take until its timeout. */
     private Instant quietUntil = Instant.MIN;
 
-    AirflowDriver(Airflow airflow, Supplier<Lake> lake, Claims claims, InstantSource clock) {
+    AirflowDriver(Airflow airflow, Supplier<Lake> lake, ExecutionLeases claims, InstantSource clock) {
         this.lake = lake;
         this.airflow = airflow;
         this.claims = claims;
@@ -61,7 +61,7 @@ final class AirflowDriver implements Driver {
             run.note = e.getMessage() + "; trying again";
             quietUntil = clock.instant().plus(POLL.multipliedBy(5));
         } catch (FailedException e) {
-            run.end(State.FAILED, String.valueOf(e.getMessage()));
+            run.end(RunState.FAILED, String.valueOf(e.getMessage()));
         }
     }
 
@@ -91,7 +91,7 @@ final class AirflowDriver implements Driver {
                 link(execution, run);
                 airflow.call("PATCH", dagRun(execution, run), Json.object().with("state", "failed"));
             }
-            run.end(State.CANCELLED, "");
+            run.end(RunState.CANCELLED, "");
         });
     }
 
@@ -102,7 +102,7 @@ final class AirflowDriver implements Driver {
             run.note = "Airflow has no DAG " + Dags.id(run.pipeline)
                     + " yet. Write it into its DAG folder with: saltworks airflow export DIR";
             if (clock.instant().isAfter(requireNonNull(run.since).plus(UNTIL_PARSED))) {
-                run.end(State.FAILED, run.note);
+                run.end(RunState.FAILED, run.note);
             }
             return;
         }
@@ -179,34 +179,34 @@ final class AirflowDriver implements Driver {
                     .forEach(task -> follow(execution, run, task, instance));
         }
         run.note = state.equals("queued") ? run.note : "";
-        boolean whole = run.tasks.stream().allMatch(task -> task.state == State.SUCCEEDED);
+        boolean whole = run.tasks.stream().allMatch(task -> task.state == RunState.SUCCEEDED);
         if (state.equals("success")) {
             run.end(
-                    whole ? State.SUCCEEDED : State.FAILED,
+                    whole ? RunState.SUCCEEDED : RunState.FAILED,
                     whole ? "" : "Its DAG ran without some of its tasks. Export it again, and make a new execution.");
         } else if (state.equals("failed")) {
             run.end(
-                    State.FAILED,
-                    run.tasks.stream().anyMatch(task -> task.state == State.FAILED)
+                    RunState.FAILED,
+                    run.tasks.stream().anyMatch(task -> task.state == RunState.FAILED)
                             ? ""
                             : "Its DAG run failed. See " + run.dagRunUrl);
         }
     }
 
     private void follow(Execution execution, PipelineRun run, TaskRun task, Json instance) {
-        State state = switch (instance.get("state").text()) {
-            case "success" -> State.SUCCEEDED;
-            case "failed" -> State.FAILED;
-            case "upstream_failed", "skipped", "removed" -> State.SKIPPED;
-            case "running", "restarting" -> State.RUNNING;
-            case "up_for_retry" -> State.WAITING;
-            default -> State.PENDING;
+        RunState state = switch (instance.get("state").text()) {
+            case "success" -> RunState.SUCCEEDED;
+            case "failed" -> RunState.FAILED;
+            case "upstream_failed", "skipped", "removed" -> RunState.SKIPPED;
+            case "running", "restarting" -> RunState.RUNNING;
+            case "up_for_retry" -> RunState.WAITING;
+            default -> RunState.PENDING;
         };
         int attempts = (int) instance.get("try_number").number(0);
         if (state == task.state && attempts == task.attempts) {
             return;
         }
-        boolean ran = (state == State.SUCCEEDED || state == State.FAILED || state == State.WAITING)
+        boolean ran = (state == RunState.SUCCEEDED || state == RunState.FAILED || state == RunState.WAITING)
                 && task.task.type() != Task.Type.DUMMY;
         Json told = ran ? told(dagRun(execution, run) + "/taskInstances/" + task.task.name()) : Json.NULL;
         task.state = state;
@@ -217,7 +217,7 @@ final class AirflowDriver implements Driver {
                 ? Json.object()
                         .with(
                                 "errors",
-                                state == State.SUCCEEDED
+                                state == RunState.SUCCEEDED
                                         ? List.of()
                                         : List.of("It gave no result. See " + run.dagRunUrl + "/tasks/"
                                                 + task.task.name()))

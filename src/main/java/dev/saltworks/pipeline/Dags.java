@@ -7,8 +7,8 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.lake.Lake;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,11 +33,11 @@ public final class Dags {
     }
 
     /** Writes one file for each pipeline, and removes those that an earlier export wrote for a pipeline that is gone. */
-    public static List<Place> export(List<Pipeline> pipelines, Lake lake, Place folder) {
-        List<Place> written = new ArrayList<>();
+    public static List<StoragePath> export(List<Pipeline> pipelines, Lake lake, StoragePath folder) {
+        List<StoragePath> written = new ArrayList<>();
         for (Pipeline pipeline : pipelines) {
             Json spec = Json.object()
-                    .with("formatVersion", Stored.FORMAT)
+                    .with("formatVersion", StoredJson.FORMAT)
                     .with("lake", lake.root())
                     .with("folder", Path.of("").toAbsolutePath().toString())
                     .with("pipeline", pipeline.toJson());
@@ -46,7 +46,7 @@ public final class Dags {
                     .lines()
                     .map(line -> "    " + Json.of(line + "\n"))
                     .collect(Collectors.joining("\n"));
-            Place file = folder.child(id(pipeline) + ".py");
+            StoragePath file = folder.child(id(pipeline) + ".py");
             file.write(
                     (HEADER + "from saltworks.airflow import pipeline_dag\n\ndag = pipeline_dag(\n" + lines + "\n)\n")
                             .getBytes(UTF_8));
@@ -59,16 +59,16 @@ public final class Dags {
                         .map(content -> new String(content, UTF_8))
                         .orElse("")
                         .startsWith(HEADER))
-                .forEach(Place::delete);
+                .forEach(StoragePath::delete);
         return written;
     }
 
     /** Binds the exported pipeline of a call with its DAG run's context. */
     private static Pipeline bound(Platform platform, Json call) {
-        if (call.get("formatVersion").number(0) > Stored.FORMAT) {
+        if (call.get("formatVersion").number(0) > StoredJson.FORMAT) {
             throw new RefusedException("The DAG was exported by a newer Saltworks. Upgrade it on the workers.");
         }
-        Pipeline bound = new Binding(call.get("context")).bind(Pipeline.fromJson(call.get("pipeline")));
+        Pipeline bound = new PipelineBinder(call.get("context")).bind(Pipeline.fromJson(call.get("pipeline")));
         Json digest = call.get("context").get(DIGEST);
         if (!digest.isNull() && !digest.text().equals(digest(bound, Lake.of(platform)))) {
             throw new RefusedException(
@@ -98,8 +98,8 @@ public final class Dags {
                 .findFirst()
                 .orElseThrow(() -> new RefusedException("The pipeline has no task " + call.get("task") + "."));
         Secrets secrets = Secrets.NONE.andWrittenIn("", Json.of(List.of(call.get("context"), task.arguments())));
-        Attempt attempt =
-                new Attempt(platform, task, line -> platform.progress().event(secrets.redact(line))).start();
+        TaskAttempt attempt =
+                new TaskAttempt(platform, task, line -> platform.progress().event(secrets.redact(line))).start();
         Json result = attempt.result().join();
         return secrets.redact(Json.object()
                 .with("accepted", task.accepts(result))

@@ -7,7 +7,7 @@ import dev.saltworks.input.Member;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.input.Text;
 import dev.saltworks.runtime.Applications;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -28,7 +28,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
     private static final Pattern TEMPLATE = Pattern.compile("\\{\\{\\s*[A-Za-z_]|\\{%\\s*[a-z]");
 
     /** Reads {@code pipelines/} and {@code schedulers/}, or refuses with every fault by its file. */
-    public static Definitions load(Platform platform, Place folder) {
+    public static Definitions load(Platform platform, StoragePath folder) {
         List<String> faults = new ArrayList<>();
         List<Pipeline> pipelines = all(
                 folder.child("pipelines"),
@@ -56,17 +56,17 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
     }
 
     private static <T> List<T> all(
-            Place folder, Function<T, String> name, List<String> faults, Function<Member, T> reader) {
-        Map<String, Place> seen = new HashMap<>();
+            StoragePath folder, Function<T, String> name, List<String> faults, Function<Member, T> reader) {
+        Map<String, StoragePath> seen = new HashMap<>();
         List<T> all = new ArrayList<>();
-        for (Place file : folder.list().stream()
+        for (StoragePath file : folder.list().stream()
                 .filter(each -> each.name().matches("(?i)[^.].*\\.json"))
                 .toList()) {
             try {
                 Member member = Member.of(
                         file.toString(), Text.json(file.toString(), file.read().orElse(new byte[0])));
                 T read = reader.apply(member);
-                Place other = seen.put(name.apply(read).toLowerCase(Locale.ROOT), file);
+                StoragePath other = seen.put(name.apply(read).toLowerCase(Locale.ROOT), file);
                 if (other != null) {
                     member.get("name").fault("is that of " + other.name() + " too. Rename one.");
                 }
@@ -89,11 +89,11 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
         return name;
     }
 
-    private static Pipeline completed(Pipeline pipeline, Member file, Place folder, Platform platform) {
-        Function<String, Optional<Place>> files =
+    private static Pipeline completed(Pipeline pipeline, Member file, StoragePath folder, Platform platform) {
+        Function<String, Optional<StoragePath>> files =
                 name -> Stream.of(name, folder.parent() + "/" + name, folder + "/pipelines/" + name)
                         .limit(name.startsWith("/") || name.contains(":") ? 1 : 3)
-                        .map(each -> Place.of(each, platform::hadoop))
+                        .map(each -> StoragePath.of(each, platform::hadoop))
                         .filter(place -> place.exists() && !place.isFolder())
                         .findFirst();
         return pipeline.with(
@@ -101,7 +101,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                 pipeline.tasks().stream()
                         .map(task -> {
                             Consumer<String> fault = text -> file.fault("task \"" + task.name() + "\": " + text);
-                            if (!task.application().isEmpty() && !Attempt.exists(platform, task.application())) {
+                            if (!task.application().isEmpty() && !TaskAttempt.exists(platform, task.application())) {
                                 fault.accept("there is no application \"" + task.application()
                                         + "\". Name a folder of apps/, or a class on SALTWORKS_CLASSPATH.");
                             }
@@ -127,12 +127,13 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                         .toList());
     }
 
-    private static Json step(Json step, Function<String, Optional<Place>> files, Consumer<String> fault) {
+    private static Json step(Json step, Function<String, Optional<StoragePath>> files, Consumer<String> fault) {
         Map<String, Json> members = step.members();
         Json name = members.remove("sqlFile");
         if (name != null) {
-            Optional<String> sql =
-                    files.apply(name.text()).flatMap(Place::read).map(content -> Text.decode(name.text(), content));
+            Optional<String> sql = files.apply(name.text())
+                    .flatMap(StoragePath::read)
+                    .map(content -> Text.decode(name.text(), content));
             if (members.put("sql", Json.of(sql.orElse(""))) != null) {
                 fault.accept("a step has both sql and sqlFile. Keep one.");
             }
@@ -148,12 +149,12 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
     }
 
     /** A URI is left to the platform that runs the task, which may be the only one to reach it. */
-    private static String job(Json job, Function<String, Optional<Place>> files, Consumer<String> fault) {
+    private static String job(Json job, Function<String, Optional<StoragePath>> files, Consumer<String> fault) {
         Optional<String> found = !job.isText()
                 ? Optional.empty()
                 : job.text().contains("://")
                         ? Optional.of(job.text())
-                        : files.apply(job.text()).map(Place::toString);
+                        : files.apply(job.text()).map(StoragePath::toString);
         if (found.isEmpty()) {
             fault.accept(
                     job.isText()

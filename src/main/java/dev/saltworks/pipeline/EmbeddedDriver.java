@@ -14,23 +14,23 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Runs tasks from this process, side by side up to a limit. */
-final class EmbeddedDriver implements Driver {
+final class EmbeddedDriver implements PipelineDriver {
     /** How long a task has to save its work before it is interrupted. */
     static final Duration GRACE = Duration.ofSeconds(5);
     /** How long after that a task that will not end is left behind. The asset's lock keeps its successor apart from it. */
     private static final Duration ABANDON = Duration.ofMinutes(10);
 
-    private static final int MOST_CRASHES = 3;
+    private static final int MAX_CRASHES = 3;
 
     private final Platform platform;
-    private final Claims claims;
+    private final ExecutionLeases claims;
     private final InstantSource clock;
     private final int slots;
     private final Runnable onEnd;
     private final Map<TaskRun, Live> live = new HashMap<>();
 
     private static final class Live {
-        final Attempt attempt;
+        final TaskAttempt attempt;
         String savedLog = "";
 
         @Nullable
@@ -38,12 +38,12 @@ final class EmbeddedDriver implements Driver {
 
         boolean timedOut;
 
-        Live(Attempt attempt) {
+        Live(TaskAttempt attempt) {
             this.attempt = attempt;
         }
     }
 
-    EmbeddedDriver(Platform platform, Claims claims, InstantSource clock, int slots, Runnable onEnd) {
+    EmbeddedDriver(Platform platform, ExecutionLeases claims, InstantSource clock, int slots, Runnable onEnd) {
         this.platform = platform;
         this.claims = claims;
         this.clock = clock;
@@ -63,24 +63,25 @@ final class EmbeddedDriver implements Driver {
     public void advance(Execution execution, PipelineRun run) {
         for (TaskRun task : run.tasks) {
             watch(execution, run, task, false);
-            List<State> before = run.states(task.task.after());
+            List<RunState> before = run.states(task.task.after());
             if (task.state.hasEnded()
-                    || task.state == State.RUNNING
-                    || !before.stream().allMatch(State::hasEnded)) {
+                    || task.state == RunState.RUNNING
+                    || !before.stream().allMatch(RunState::hasEnded)) {
                 continue;
             }
-            boolean rested = task.state != State.WAITING
+            boolean rested = task.state != RunState.WAITING
                     || !clock.instant().isBefore(requireNonNull(task.ended).plus(task.task.retryDelay()));
-            if (!before.stream().allMatch(State.SUCCEEDED::equals)) {
-                task.state = State.SKIPPED;
+            if (!before.stream().allMatch(RunState.SUCCEEDED::equals)) {
+                task.state = RunState.SKIPPED;
             } else if (task.task.type() == Task.Type.DUMMY) {
-                task.state = State.SUCCEEDED;
+                task.state = RunState.SUCCEEDED;
             } else if (rested && freeSlots() > 0 && !platform.stopping()) {
                 start(task);
             }
         }
-        State state = State.ofAll(run.tasks.stream().map(task -> task.state).toList());
-        run.state = state.hasEnded() ? state : State.RUNNING;
+        RunState state =
+                RunState.ofAll(run.tasks.stream().map(task -> task.state).toList());
+        run.state = state.hasEnded() ? state : RunState.RUNNING;
     }
 
     @Override
@@ -88,9 +89,9 @@ final class EmbeddedDriver implements Driver {
         run.tasks.forEach(task -> watch(execution, run, task, true));
         if (run.tasks.stream().noneMatch(live::containsKey)) {
             run.end(
-                    run.tasks.stream().allMatch(task -> task.state == State.SUCCEEDED)
-                            ? State.SUCCEEDED
-                            : State.CANCELLED,
+                    run.tasks.stream().allMatch(task -> task.state == RunState.SUCCEEDED)
+                            ? RunState.SUCCEEDED
+                            : RunState.CANCELLED,
                     "");
         }
     }
@@ -109,12 +110,12 @@ final class EmbeddedDriver implements Driver {
 
     @SuppressWarnings("FutureReturnValueIgnored") // Waking the runner cannot fail.
     private void start(TaskRun task) {
-        task.state = State.RUNNING;
+        task.state = RunState.RUNNING;
         task.attempts++;
         task.started = clock.instant();
         task.ended = null;
         task.result = Json.NULL;
-        Attempt attempt = new Attempt(platform, task.task, line -> {});
+        TaskAttempt attempt = new TaskAttempt(platform, task.task, line -> {});
         live.put(task, new Live(attempt));
         attempt.start().result().thenRun(onEnd);
     }
@@ -122,7 +123,7 @@ final class EmbeddedDriver implements Driver {
     private void watch(Execution execution, PipelineRun run, TaskRun task, boolean cancelling) {
         Live running = live.get(task);
         if (running == null) {
-            if (task.state == State.RUNNING) {
+            if (task.state == RunState.RUNNING) {
                 orphan(task);
             }
             return;
@@ -140,7 +141,7 @@ final class EmbeddedDriver implements Driver {
         if (result.isNull() && running.stopped != null && now.isAfter(running.stopped.plus(GRACE))) {
             running.attempt.interrupt();
             result = now.isAfter(running.stopped.plus(ABANDON))
-                    ? Attempt.failure("It did not end when it was told to.")
+                    ? TaskAttempt.failure("It did not end when it was told to.")
                     : result;
         }
         String log = running.attempt.log();
@@ -158,11 +159,11 @@ final class EmbeddedDriver implements Driver {
         task.ended = clock.instant();
         task.result = result;
         if (task.task.accepts(result)) {
-            task.state = State.SUCCEEDED;
+            task.state = RunState.SUCCEEDED;
         } else if (cancelling) {
-            task.state = State.CANCELLED;
+            task.state = RunState.CANCELLED;
         } else if (platform.stopping() && !timedOut) {
-            task.state = State.PENDING;
+            task.state = RunState.PENDING;
         } else {
             if (timedOut) {
                 task.result = result.with(
@@ -173,16 +174,16 @@ final class EmbeddedDriver implements Driver {
             // Bad input is as bad the next time.
             task.state = (++task.failures > task.task.retries()
                             || result.get("status").text().equals("refused"))
-                    ? State.FAILED
-                    : State.WAITING;
+                    ? RunState.FAILED
+                    : RunState.WAITING;
         }
     }
 
     /** Its runner died. If that keeps happening, the task is the likely cause, and would end every runner after it too. */
     private static void orphan(TaskRun task) {
-        task.state = ++task.crashes < MOST_CRASHES ? State.PENDING : State.FAILED;
-        if (task.state == State.FAILED) {
-            task.result = Attempt.failure("Its runner died " + MOST_CRASHES
+        task.state = ++task.crashes < MAX_CRASHES ? RunState.PENDING : RunState.FAILED;
+        if (task.state == RunState.FAILED) {
+            task.result = TaskAttempt.failure("Its runner died " + MAX_CRASHES
                     + " times while it ran. Give the runner more memory, or the task a profile, and retry.");
         }
     }

@@ -47,7 +47,7 @@ public final class Execution {
     }
 
     void bind(Definitions definitions) {
-        Binding binding = new Binding(request.context());
+        PipelineBinder binding = new PipelineBinder(request.context());
         pipelines = definitions.of(request.category()).stream()
                 .map(binding::bind)
                 .map(PipelineRun::new)
@@ -55,10 +55,10 @@ public final class Execution {
         error = "";
     }
 
-    public State state() {
+    public RunState state() {
         return pipelines.isEmpty()
-                ? State.FAILED
-                : State.ofAll(pipelines.stream().map(run -> run.state).toList());
+                ? RunState.FAILED
+                : RunState.ofAll(pipelines.stream().map(run -> run.state).toList());
     }
 
     String runner() {
@@ -69,11 +69,11 @@ public final class Execution {
     public List<String> errors() {
         List<String> errors = new ArrayList<>(error.isEmpty() ? List.of() : List.of(error));
         for (PipelineRun run : pipelines) {
-            if (run.state == State.FAILED && !run.note.isEmpty()) {
+            if (run.state == RunState.FAILED && !run.note.isEmpty()) {
                 errors.add(run.pipeline.name() + ": " + run.note);
             }
             run.tasks.stream()
-                    .filter(task -> task.state == State.FAILED)
+                    .filter(task -> task.state == RunState.FAILED)
                     .forEach(task -> errors.add(run.pipeline.name() + "." + task.task.name() + ": " + task.error()));
         }
         return errors.stream().map(secrets()::redact).toList();

@@ -147,7 +147,7 @@ public final class Executions {
     public Execution retry(long id, Supplier<Definitions> definitions) {
         return database.write(TURN, handle -> {
             Execution execution = load(handle, id);
-            if (execution.ended == null || execution.state() == State.SUCCEEDED) {
+            if (execution.ended == null || execution.state() == RunState.SUCCEEDED) {
                 throw new RefusedException("Execution " + id + " is " + execution.state()
                         + ", and only one that failed or was cancelled can be retried.");
             }
@@ -155,7 +155,7 @@ public final class Executions {
                 execution = rebound(execution, definitions.get());
             }
             execution.pipelines.stream()
-                    .filter(run -> run.state != State.SUCCEEDED)
+                    .filter(run -> run.state != RunState.SUCCEEDED)
                     .forEach(PipelineRun::retry);
             execution.ended = null;
             handle.execute(

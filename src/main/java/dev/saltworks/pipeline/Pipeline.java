@@ -48,7 +48,7 @@ public record Pipeline(
                         .map(asset -> asset.text(""))
                         .toList(),
                 Duration.ofSeconds(file.get("requiresTimeoutSeconds")
-                        .whole(Duration.ofDays(1).toSeconds(), 0, Task.MOST_SECONDS)),
+                        .whole(Duration.ofDays(1).toSeconds(), 0, Task.MAX_SECONDS)),
                 ordered(tasks, file));
     }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 final class PipelineRun {
     final Pipeline pipeline;
     final List<TaskRun> tasks;
-    State state = State.PENDING;
+    RunState state = RunState.PENDING;
     /** When it began to wait for its assets, or for Airflow. */
     @Nullable
     Instant since;
@@ -40,7 +40,7 @@ final class PipelineRun {
                 IntStream.range(0, stored.size())
                         .mapToObj(i -> TaskRun.fromJson(pipeline.tasks().get(i), stored.get(i)))
                         .toList());
-        run.state = State.of(json.get("state"));
+        run.state = RunState.of(json.get("state"));
         run.since = Execution.time(json.get("since"));
         run.note = json.get("note").text("");
         run.dagUrl = json.get("dagUrl").text("");
@@ -49,7 +49,7 @@ final class PipelineRun {
         return run;
     }
 
-    List<State> states(Collection<String> names) {
+    List<RunState> states(Collection<String> names) {
         return tasks.stream()
                 .filter(run -> names.contains(run.task.name()))
                 .map(run -> run.state)
@@ -57,21 +57,21 @@ final class PipelineRun {
     }
 
     /** Ends it, with all tasks that have not ended. */
-    void end(State how, String why) {
+    void end(RunState how, String why) {
         state = how;
         note = why;
         tasks.stream()
                 .filter(run -> !run.state.hasEnded())
-                .forEach(run -> run.state = how == State.CANCELLED ? how : State.SKIPPED);
+                .forEach(run -> run.state = how == RunState.CANCELLED ? how : RunState.SKIPPED);
     }
 
     void retry() {
-        state = State.PENDING;
+        state = RunState.PENDING;
         since = null;
         note = "";
         retryOwed = !dagRunUrl.isEmpty();
-        tasks.stream().filter(run -> run.state != State.SUCCEEDED).forEach(run -> {
-            run.state = State.PENDING;
+        tasks.stream().filter(run -> run.state != RunState.SUCCEEDED).forEach(run -> {
+            run.state = RunState.PENDING;
             run.failures = 0;
             run.crashes = 0;
         });

@@ -27,7 +27,7 @@ public record Task(
         String profile,
         boolean allowPartial) {
     static final String LOCAL = "local";
-    static final long MOST_SECONDS = Duration.ofDays(366).toSeconds();
+    static final long MAX_SECONDS = Duration.ofDays(366).toSeconds();
 
     public enum Type {
         SQL,
@@ -80,8 +80,8 @@ public record Task(
                 arguments,
                 task.get("after").names(),
                 (int) task.get("retries").whole(0, 0, 100),
-                Duration.ofSeconds(task.get("retryDelaySeconds").whole(30, 0, MOST_SECONDS)),
-                Duration.ofSeconds(task.get("timeoutSeconds").whole(0, 0, MOST_SECONDS)),
+                Duration.ofSeconds(task.get("retryDelaySeconds").whole(30, 0, MAX_SECONDS)),
+                Duration.ofSeconds(task.get("timeoutSeconds").whole(0, 0, MAX_SECONDS)),
                 task.get("profile").text(LOCAL),
                 task.get("allowPartial").flag());
     }

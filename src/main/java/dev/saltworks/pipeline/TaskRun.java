@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A bound task within an execution, and how far it has come. */
 final class TaskRun {
     final Task task;
-    State state = State.PENDING;
+    RunState state = RunState.PENDING;
     int attempts;
     /** Since it was last retried by hand. An attempt that a crash cut off is none. */
     int failures;
@@ -28,7 +28,7 @@ final class TaskRun {
 
     static TaskRun fromJson(Task task, Json json) {
         TaskRun run = new TaskRun(task);
-        run.state = State.of(json.get("state"));
+        run.state = RunState.of(json.get("state"));
         run.attempts = (int) json.get("attempts").number(0);
         run.failures = (int) json.get("failures").number(0);
         run.crashes = (int) json.get("crashes").number(0);

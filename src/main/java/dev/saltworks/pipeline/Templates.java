@@ -22,15 +22,15 @@ import org.jspecify.annotations.Nullable;
  * Renders Jinja within the strings of a JSON value, each by itself, so that no variable can change the value's shape. A template reaches no file and no Java object but its variables, and what a variable holds is never rendered again.
  */
 final class Templates {
-    private static final int MOST_CHARACTERS = 1 << 20;
+    private static final int MAX_CHARACTERS = 1 << 20;
     private static final Pattern SYNTAX = Pattern.compile("\\{[{%#]");
     private static final Pattern ONE_VARIABLE = Pattern.compile("\\{\\{\\s*([A-Za-z_][\\w.]*)\\s*}}");
     private static final Jinjava JINJA = new Jinjava(JinjavaConfig.newBuilder()
             .withFailOnUnknownTokens(true)
             .withNestedInterpretationEnabled(false)
-            .withMaxOutputSize(MOST_CHARACTERS)
-            .withMaxStringLength(MOST_CHARACTERS)
-            .withMaxListSize(MOST_CHARACTERS)
+            .withMaxOutputSize(MAX_CHARACTERS)
+            .withMaxStringLength(MAX_CHARACTERS)
+            .withMaxListSize(MAX_CHARACTERS)
             .withDisabled(Map.of(Context.Library.TAG, Set.of("include", "import", "extends", "from")))
             .build());
 

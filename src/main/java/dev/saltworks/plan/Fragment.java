@@ -19,7 +19,7 @@ public record Fragment(
         long end,
         long step,
         @Nullable Long total,
-        @Nullable Trail trail,
+        @Nullable PageTimeEstimate trail,
         double expected,
         boolean weighed,
         LoopGuard guard,
@@ -54,7 +54,7 @@ public record Fragment(
 
     /** The same fragment, a page further on. */
     public Fragment movedTo(
-            Position next, @Nullable Long said, @Nullable Trail seen, LoopGuard marks, PageSeam ending) {
+            Position next, @Nullable Long said, @Nullable PageTimeEstimate seen, LoopGuard marks, PageSeam ending) {
         long rows = next.rows() - at.rows();
         return new Fragment(
                 query,
@@ -70,7 +70,7 @@ public record Fragment(
     }
 
     /** Whether nothing but the pages read so far speaks of its size. */
-    public boolean isBlind() {
+    public boolean hasUnknownSize() {
         return !isUnread() && !isCounted() && (trail == null || !trail.isSteady());
     }
 

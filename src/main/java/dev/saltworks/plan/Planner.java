@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Works out the work units that are due, from a job's schedule and what has been read. */
 public final class Planner {
     /** About 400 MB of work units on the driver, and weeks of requests. */
-    static final long MOST_UNITS = 10_000_000;
+    static final long MAX_UNITS = 10_000_000;
 
     private final Schedule schedule;
     private final JobState state;
@@ -89,7 +89,7 @@ public final class Planner {
     }
 
     static void requireFew(long count) {
-        if (count > MOST_UNITS) {
+        if (count > MAX_UNITS) {
             throw new RefusedException("ms.work.unit.partition: the job makes over 10,000,000 work units, which is the"
                     + " limit. Use a coarser grain (huge units are split anyway), a later \"from\" with backfills"
                     + " behind it, or fewer units in each job.");
@@ -98,7 +98,7 @@ public final class Planner {
 
     private Plan plan(List<Unit> units) {
         // Counted before any is kept, so that a job that is too large is refused rather than out of memory.
-        if ((long) units.size() * windows.touching(windows.range()).size() > MOST_UNITS) {
+        if ((long) units.size() * windows.touching(windows.range()).size() > MAX_UNITS) {
             long count = 0;
             for (Unit unit : units) {
                 count += cut(unit, due(state.of(unit)).minus(done(unit))).size();
@@ -172,15 +172,15 @@ public final class Planner {
     private void check(List<Unit> units, int planned) {
         boolean byUnit = !units.equals(List.of(Unit.NONE));
         int found = byUnit ? units.size() : windows.touching(windows.range()).size();
-        if (found < schedule.leastUnits()) {
+        if (found < schedule.minUnits()) {
             throw new RefusedException("ms.work.unit.min.units: the job has " + found + (byUnit ? " units" : " windows")
-                    + ", and asks for at least " + schedule.leastUnits() + ". Check where they come from.");
+                    + ", and asks for at least " + schedule.minUnits() + ". Check where they come from.");
         }
         if (schedule.snapshot() && planned == 0) {
             throw new RefusedException("extract.table.type: this snapshot has no work units, and would empty the table."
                     + " Check its units and the range of ms.watermark.");
         }
-        if (schedule.snapshot() && planned > schedule.mostUnits()) {
+        if (schedule.snapshot() && planned > schedule.maxUnits()) {
             throw new RefusedException(
                     "ms.work.unit.parallelism.max: a snapshot replaces the table, so it must read all " + planned
                             + " work units in one run. Remove the cap, or give the job primary keys.");
@@ -189,14 +189,14 @@ public final class Planner {
 
     /** Unread time first, then re-reads by how long they have been owed, and last what failed before. */
     private List<WorkUnit> capped(List<WorkUnit> work) {
-        if (work.size() <= schedule.mostUnits()) {
+        if (work.size() <= schedule.maxUnits()) {
             return work;
         }
         long[] ranks = work.stream().mapToLong(this::rank).toArray();
         return IntStream.range(0, work.size())
                 .boxed()
                 .sorted(Comparator.comparingLong(index -> ranks[index]))
-                .limit(schedule.mostUnits())
+                .limit(schedule.maxUnits())
                 .sorted()
                 .map(work::get)
                 .toList();

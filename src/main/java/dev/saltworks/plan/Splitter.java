@@ -94,7 +94,7 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
     /** Where the pages show which time is still ahead, the cuts go there; what was read joins the nearest piece. */
     private List<Fragment> byTime(Fragment fragment, int pieces) {
         Interval time = fragment.query().time();
-        Trail trail = fragment.trail();
+        PageTimeEstimate trail = fragment.trail();
         Interval dense = trail != null && trail.isSteady() ? trail.ahead(time).clip(time) : time;
         List<Interval> parts = tile(time, dense, pieces, tick::floor);
         if (parts.size() < 2) {
@@ -116,7 +116,7 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
     }
 
     private static List<Fragment> queries(Fragment fragment, List<Interval> parts, Function<Interval, Query> query) {
-        double each = fragment.isBlind() ? 0 : (fragment.at().pages() + fragment.pagesLeft()) / parts.size();
+        double each = fragment.hasUnknownSize() ? 0 : (fragment.at().pages() + fragment.pagesLeft()) / parts.size();
         return parts.stream()
                 .map(part -> Fragment.unread(query.apply(part), each))
                 .toList();

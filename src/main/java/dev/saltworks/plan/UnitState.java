@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * @param error why, for the latest of them; empty if nothing has failed
  * @param backfills by range, how far each unfinished backfill has come
  * @param pagesPerDay how large the unit was when it was last read; 0 if it was small or never read
- * @param edition the mark of the last {@link Edition} that was read, even if that has been forgotten; else empty
+ * @param edition the mark of the last {@link FileVersion} that was read, even if that has been forgotten; else empty
  */
 public record UnitState(
         Intervals covered,

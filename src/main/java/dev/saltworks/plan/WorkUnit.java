@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * @param edition set if the source listed it. It is then the whole of its unit, which the interval only places in time
  */
 public record WorkUnit(
-        Unit unit, Interval interval, @Nullable Edition edition) implements Serializable {
+        Unit unit, Interval interval, @Nullable FileVersion edition) implements Serializable {
     public WorkUnit(Unit unit, Interval interval) {
         this(unit, interval, null);
     }

@@ -2,7 +2,7 @@ package dev.saltworks.runtime;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -51,7 +51,7 @@ final class ClusterLake {
         if (cluster.isLocal() && !onDatabricks()) {
             return;
         }
-        Place mark = Place.of(lake, cluster::hadoopConfiguration)
+        StoragePath mark = StoragePath.of(lake, cluster::hadoopConfiguration)
                 .child("_probe")
                 .child(UUID.randomUUID().toString());
         try {

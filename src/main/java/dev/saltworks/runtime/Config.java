@@ -1,7 +1,7 @@
 package dev.saltworks.runtime;
 
 import dev.saltworks.input.Text;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,7 +18,7 @@ public final class Config {
             return Optional.of(given);
         }
         return Stream.of(".", System.getProperty("saltworks.home", "."))
-                .map(folder -> Place.of(folder + "/config/config.json", Configuration::new))
+                .map(folder -> StoragePath.of(folder + "/config/config.json", Configuration::new))
                 .flatMap(file -> file.read().map(content -> Text.json(file.toString(), content)).stream())
                 .filter(settings -> settings.has(name))
                 .map(settings -> settings.get(name).text())

@@ -7,7 +7,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.input.Text;
 import dev.saltworks.job.JobFile;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +23,7 @@ public final class Launcher {
         if (given.strip().startsWith("{")) {
             return Text.json("The input", given);
         }
-        Place file = Place.of(given, platform::hadoop);
+        StoragePath file = StoragePath.of(given, platform::hadoop);
         byte[] content = (file.isFolder() ? Optional.<byte[]>empty() : file.read())
                 .orElseThrow(() -> new RefusedException(
                         "There is no file " + given + ". Give a JSON object, or the path of one."));

@@ -6,7 +6,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -100,7 +100,7 @@ public final class Submit {
         String output = flags.get("--output");
         Json stored = Launcher.result(() -> {
             if (output != null) {
-                Place.of(output, platform::hadoop).write(line);
+                StoragePath.of(output, platform::hadoop).write(line);
             }
             return result;
         });

@@ -54,8 +54,9 @@ public final class SparkTypes {
     /** A table's schema: the columns, then the stamps. */
     public static StructType table(Struct columns) {
         StructType schema = (StructType) toSpark(columns);
-        for (String stamp : Stamps.ALL) {
-            schema = schema.add(stamp, stamp.equals(Stamps.EXTRACTED) ? DataTypes.LongType : DataTypes.StringType);
+        for (String stamp : MetadataColumns.ALL) {
+            schema = schema.add(
+                    stamp, stamp.equals(MetadataColumns.EXTRACTED) ? DataTypes.LongType : DataTypes.StringType);
         }
         return schema;
     }
@@ -67,7 +68,7 @@ public final class SparkTypes {
 
     /** A table's columns without the stamps. */
     public static Struct columns(StructType table) {
-        return struct(Stream.of(table.fields()).filter(field -> !Stamps.ALL.contains(field.name())));
+        return struct(Stream.of(table.fields()).filter(field -> !MetadataColumns.ALL.contains(field.name())));
     }
 
     private static DataType toSpark(Type type) {
@@ -127,7 +128,7 @@ public final class SparkTypes {
 
     /** A stored row as the record that it came from: under the source's names, and without the stamps. */
     public static Map<String, Object> record(Row row) {
-        return members(row, row.schema(), true, Stamps.ALL);
+        return members(row, row.schema(), true, MetadataColumns.ALL);
     }
 
     private static Map<String, Object> members(Row row, StructType schema, boolean asRecord, List<String> leftOut) {

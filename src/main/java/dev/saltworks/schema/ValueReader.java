@@ -20,7 +20,7 @@ final class ValueReader {
     private final Type type;
     private final boolean declared;
     private final @Nullable ValueFormat format;
-    private final @Nullable CsvCells csv;
+    private final @Nullable CsvCellParser csv;
     private final ZoneId zone;
 
     /**
@@ -29,7 +29,7 @@ final class ValueReader {
      * @param csv null unless the records come from CSV
      * @param zone for times that name none
      */
-    ValueReader(Type type, String path, Declared job, @Nullable CsvCells csv, ZoneId zone) {
+    ValueReader(Type type, String path, DeclaredSchema job, @Nullable CsvCellParser csv, ZoneId zone) {
         this.type = type;
         this.declared = job.types().containsKey(path);
         this.format = type.equals(job.types().get(path)) ? job.formats().get(path) : null;

@@ -14,7 +14,7 @@ public final class Values {
     static final int DOUBLE_DIGITS = 15;
 
     /** Longer digit strings stay text: parsing them takes quadratic time, and no column could hold them. */
-    private static final int LONGEST_NUMBER = 400;
+    private static final int MAX_NUMBER = 400;
 
     private static final long PRIME = 0x9E3779B97F4A7C15L;
 
@@ -32,7 +32,7 @@ public final class Values {
     /** The {@code Long} or {@code BigDecimal} that the text spells, or null. */
     public static @Nullable Number number(String text) {
         int length = text.length();
-        if (length == 0 || length > LONGEST_NUMBER) {
+        if (length == 0 || length > MAX_NUMBER) {
             return null;
         }
         boolean whole = true;

@@ -21,7 +21,7 @@ final class HotKeys {
     private static final double SAMPLE_ROWS = 200_000;
     private static final long SEED = 1;
     /** A key with less than this share of a partition's rows is spread well enough by its hash. */
-    private static final double LEAST_SHARE = 1.0 / 8;
+    private static final double MIN_SHARE = 1.0 / 8;
 
     private HotKeys() {}
 
@@ -36,7 +36,7 @@ final class HotKeys {
                 .orElseThrow()
                 .groupBy(keys)
                 .count()
-                .where(col("count").geq(Math.max(2, LEAST_SHARE * fraction * total / partitions)))
+                .where(col("count").geq(Math.max(2, MIN_SHARE * fraction * total / partitions)))
                 .select(keys)
                 .sort(keys)
                 .collectAsList();

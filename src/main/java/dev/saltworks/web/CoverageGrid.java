@@ -17,13 +17,13 @@ import java.util.stream.Stream;
 
 /** A job's state as units by time, with the units that have failed first. */
 final class CoverageGrid {
-    private static final int MOST_COLUMNS = 48;
+    private static final int MAX_COLUMNS = 48;
     private static final List<ChronoUnit> STEPS =
             List.of(ChronoUnit.HOURS, ChronoUnit.DAYS, ChronoUnit.WEEKS, ChronoUnit.MONTHS, ChronoUnit.YEARS);
 
     private CoverageGrid() {}
 
-    static Json of(JobState state, Asked asked) {
+    static Json of(JobState state, RequestParameters asked) {
         List<Interval> spans = state.units().values().stream()
                 .flatMap(unit -> Stream.of(unit.covered(), unit.failed().all()))
                 .filter(known -> !known.isEmpty())
@@ -37,7 +37,7 @@ final class CoverageGrid {
                         .map(Instant::toEpochMilli)
                         .orElse(spans.stream().mapToLong(Interval::high).max().orElse(0)));
         ChronoUnit step = STEPS.stream()
-                .filter(each -> range.length() <= each.getDuration().toMillis() * MOST_COLUMNS)
+                .filter(each -> range.length() <= each.getDuration().toMillis() * MAX_COLUMNS)
                 .findFirst()
                 .orElse(ChronoUnit.YEARS);
         List<Interval> columns = columns(range, step);
@@ -92,7 +92,7 @@ final class CoverageGrid {
         ZonedDateTime first = step == ChronoUnit.MONTHS
                 ? start.withDayOfMonth(1)
                 : step == ChronoUnit.YEARS ? start.withDayOfYear(1) : start;
-        return IntStream.rangeClosed(0, MOST_COLUMNS)
+        return IntStream.rangeClosed(0, MAX_COLUMNS)
                 .mapToObj(n -> new Interval(
                                 first.plus(n, step).toInstant().toEpochMilli(),
                                 first.plus(n + 1L, step).toInstant().toEpochMilli())

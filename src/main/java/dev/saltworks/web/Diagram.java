@@ -14,7 +14,7 @@ import java.util.TreeSet;
 /** Lays a small DAG out from left to right, on the server, so that it is links in a page and needs no script. */
 final class Diagram {
     private static final int LETTER = 8;
-    private static final int MOST_LETTERS = 36;
+    private static final int MAX_LETTERS = 36;
     private static final int HEIGHT = 48;
     private static final int ROW = 68;
     private static final int GAP = 48;
@@ -24,8 +24,8 @@ final class Diagram {
 
     private record Node(String name, String state, String link, boolean current, List<String> after) {
         String label() {
-            return name.length() > MOST_LETTERS
-                    ? name.substring(0, MOST_LETTERS / 2) + "…" + name.substring(name.length() - MOST_LETTERS / 2 + 1)
+            return name.length() > MAX_LETTERS
+                    ? name.substring(0, MAX_LETTERS / 2) + "…" + name.substring(name.length() - MAX_LETTERS / 2 + 1)
                     : name;
         }
     }
@@ -37,7 +37,7 @@ final class Diagram {
                 .map(node -> new Node(
                         node.get("path").text(),
                         node.get("state").text(),
-                        "/asset?path=" + Pages.escaped(node.get("path").text()),
+                        "/asset?path=" + PageRenderer.escaped(node.get("path").text()),
                         node.get("path").equals(lineage.get("path")),
                         lineage.get("edges").items().stream()
                                 .filter(edge -> edge.get("to").equals(node.get("path")))

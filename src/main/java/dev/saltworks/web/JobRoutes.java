@@ -64,10 +64,10 @@ record JobRoutes(Services services) {
                                 "unit",
                                 "One unit's values, as an object"),
                         this::backfill,
-                        WorkRoutes::page));
+                        PipelineRoutes::page));
     }
 
-    private Asset asset(Asked asked) {
+    private Asset asset(RequestParameters asked) {
         return services.lake().asset(AssetPath.parse(asked.required("asset")));
     }
 
@@ -82,7 +82,7 @@ record JobRoutes(Services services) {
         return run.has("batches");
     }
 
-    private Json job(Asked asked) {
+    private Json job(RequestParameters asked) {
         Asset asset = asset(asked);
         String name = asked.required("name");
         JobState state = JobState.fromJson(asset.state(name)
@@ -101,12 +101,12 @@ record JobRoutes(Services services) {
                                 .toList());
     }
 
-    private Json run(Asked asked) {
+    private Json run(RequestParameters asked) {
         return asset(asked).run(asked.required("id")).with("asset", asset(asked).path());
     }
 
     /** The job is taken as it last ran. Its record holds no secret, so one that was written out must come from its file. */
-    private Json backfill(Asked asked) {
+    private Json backfill(RequestParameters asked) {
         Asset asset = asset(asked);
         Json run = runs(asset, asked.required("name")).findFirst().orElse(Json.NULL);
         if (runs(asset, asked.required("name")).limit(RUNS_SHOWN).anyMatch(JobRoutes::isEgress)) {

@@ -49,11 +49,11 @@ record LakeRoutes(Services services) {
                         "rows"));
     }
 
-    private Json datasets(Asked asked) {
+    private Json datasets(RequestParameters asked) {
         return asked.paged("datasets", slice -> services.catalog().datasets(asked.words(), slice));
     }
 
-    private Json dataset(Asked asked) {
+    private Json dataset(RequestParameters asked) {
         DatasetPath path = DatasetPath.parse(asked.required("path"));
         Json dataset = services.catalog().dataset(path);
         return dataset.with("versions", services.catalog().versions(path.name()))
@@ -61,7 +61,7 @@ record LakeRoutes(Services services) {
                 .withAll(asked.paged("assets", slice -> services.catalog().assets(path, slice)));
     }
 
-    private Json asset(Asked asked) {
+    private Json asset(RequestParameters asked) {
         AssetPath path = AssetPath.parse(asked.required("path"));
         Catalog catalog = services.catalog();
         // A link from a task that has only just ended may be ahead of the index.
@@ -73,13 +73,13 @@ record LakeRoutes(Services services) {
         Json revision = catalog.revision(lineage.start()).orElseThrow();
         return revision.with("dataset", DatasetPath.of(path))
                 .with("columns", columns(revision.get("schema")))
-                .with("downstream", catalog.downstream(lineage.start(), new Slice(0, Asked.PAGE_SIZE)))
+                .with("downstream", catalog.downstream(lineage.start(), new Slice(0, RequestParameters.PAGE_SIZE)))
                 .with("lineage", lineage.toJson())
                 .with("jobs", services.lake().asset(path).jobs())
                 .withAll(asked.paged("revisions", slice -> catalog.history(path, slice)));
     }
 
-    private Json rows(Asked asked) {
+    private Json rows(RequestParameters asked) {
         AssetPath path = AssetPath.parse(asked.required("path"));
         Dataset<Row> rows = new Assets(services.platform()).load(path).rows();
         return Json.object()

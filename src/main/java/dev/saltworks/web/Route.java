@@ -16,7 +16,7 @@ record Route(
         String path,
         String summary,
         Map<String, String> parameters,
-        Function<Asked, Json> answer,
+        Function<RequestParameters, Json> answer,
         String template,
         @Nullable Function<Json, String> next) {
     static final String PAGE = "Which page of the list, from 1. The answer's \"more\" says whether another follows.";
@@ -25,7 +25,7 @@ record Route(
             String path,
             String summary,
             Map<String, String> parameters,
-            Function<Asked, Json> answer,
+            Function<RequestParameters, Json> answer,
             String template) {
         return new Route(path, summary, parameters, answer, template, null);
     }
@@ -34,7 +34,7 @@ record Route(
             String path,
             String summary,
             Map<String, String> parameters,
-            Function<Asked, Json> answer,
+            Function<RequestParameters, Json> answer,
             Function<Json, String> next) {
         return new Route(path, summary, parameters, answer, "", next);
     }

@@ -24,15 +24,15 @@ import java.util.stream.Stream;
 
 /** Serves the routes, and keeps the catalog's index following the lake meanwhile. */
 public final class WebConsole implements AutoCloseable {
-    private static final long MOST_BODY = 64 * 1024;
+    private static final long MAX_BODY = 64 * 1024;
     private static final Duration SYNC_PAUSE = Duration.ofSeconds(3);
     private static final Map<String, String> FILES =
             Map.of("console.css", "text/css", "console.js", "text/javascript", "icon.svg", "image/svg+xml");
 
     private final Services services;
     private final Access access;
-    private final Guard guard;
-    private final Pages pages = new Pages();
+    private final AccessFilter guard;
+    private final PageRenderer pages = new PageRenderer();
     private final Javalin server;
     private final Thread indexer = new Thread(this::follow, "saltworks-index");
     private volatile boolean closed;
@@ -40,7 +40,7 @@ public final class WebConsole implements AutoCloseable {
     private WebConsole(Services services, Access access) {
         this.services = services;
         this.access = access;
-        this.guard = new Guard(access);
+        this.guard = new AccessFilter(access);
         this.server = Javalin.create(this::configure);
     }
 
@@ -64,14 +64,16 @@ public final class WebConsole implements AutoCloseable {
 
     private void configure(JavalinConfig config) {
         List<Route> routes = Stream.of(
-                        new LakeRoutes(services).all(), new JobRoutes(services).all(), new WorkRoutes(services).all())
+                        new LakeRoutes(services).all(),
+                        new JobRoutes(services).all(),
+                        new PipelineRoutes(services).all())
                 .flatMap(List::stream)
                 .toList();
         config.startup.showJavalinBanner = false;
-        config.http.maxRequestSize = MOST_BODY;
+        config.http.maxRequestSize = MAX_BODY;
         config.routes.before(guard::check);
         config.routes.exception(
-                Guard.Denied.class, (e, request) -> refuse(request, e.code, String.valueOf(e.getMessage())));
+                AccessFilter.Denied.class, (e, request) -> refuse(request, e.code, String.valueOf(e.getMessage())));
         config.routes.exception(
                 HttpResponseException.class,
                 (e, request) -> refuse(
@@ -81,7 +83,7 @@ public final class WebConsole implements AutoCloseable {
                                 ? "The request is over 64 KB. Send less."
                                 : "There is no such page. /api/openapi.json lists the routes."));
         config.routes.get("/", request -> request.redirect("/datasets"));
-        config.routes.post(Guard.LOGIN, request -> {
+        config.routes.post(AccessFilter.LOGIN, request -> {
             guard.logIn(request);
             request.redirect("/", HttpStatus.SEE_OTHER);
         });
@@ -118,8 +120,9 @@ public final class WebConsole implements AutoCloseable {
                 .with(
                         "answer",
                         route.answer()
-                                .apply(new Asked((body.isBlank() ? Json.of(given) : Text.json("The body", body))
-                                        .withAll(Json.of(request.pathParamMap()))))));
+                                .apply(new RequestParameters(
+                                        (body.isBlank() ? Json.of(given) : Text.json("The body", body))
+                                                .withAll(Json.of(request.pathParamMap()))))));
         if (Launcher.exitCode(answer) != 0) {
             fail(
                     request,

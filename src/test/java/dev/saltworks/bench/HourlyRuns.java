@@ -8,7 +8,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.runtime.Launcher;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -26,7 +26,7 @@ public final class HourlyRuns implements DataApplication {
 
     @Override
     public Json run(AppContext context, Json input) {
-        Place drop = Lake.of(context).root().child("_hourly").child("rows.jsonl");
+        StoragePath drop = Lake.of(context).root().child("_hourly").child("rows.jsonl");
         Json job = Json.object()
                 .with("sw.asset", ASSET)
                 .with("ms.source.uri", drop)

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.apps.ingest.Planning;
-import dev.saltworks.fetch.Meter;
+import dev.saltworks.fetch.FetchMetrics;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -41,7 +41,9 @@ class PlanCasesTest {
             Planning planned = planning.get();
             assertEquals(
                     theCase.get("units"),
-                    Json.of(planned.plan().units().stream().map(Meter::describe).toList()));
+                    Json.of(planned.plan().units().stream()
+                            .map(FetchMetrics::describe)
+                            .toList()));
             assertEquals(theCase.get("deferred").number(0), planned.plan().deferred());
             if (theCase.has("warns")) {
                 assertHolds("ms.work.unit.partition", planned.warnings());

@@ -8,9 +8,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.Planning;
-import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server.Asked;
 import java.io.IOException;
@@ -66,8 +66,8 @@ abstract class Example extends Scenario {
         assertEquals(List.of(), planning.warnings());
     }
 
-    Order order() {
-        return Order.read(space, input(day(40), Json.object()));
+    IngestRequest order() {
+        return IngestRequest.read(space, input(day(40), Json.object()));
     }
 
     private Json input(Instant now, Json set) {
@@ -109,7 +109,7 @@ abstract class Example extends Scenario {
         List<String> rows = space.rows(asset).stream()
                 .map(row -> {
                     Map<String, Json> fields = row.members();
-                    fields.keySet().removeAll(Stamps.ALL);
+                    fields.keySet().removeAll(MetadataColumns.ALL);
                     return canonical(Json.of(fields)).toString();
                 })
                 .sorted()

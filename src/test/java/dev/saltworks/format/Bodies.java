@@ -18,7 +18,7 @@ final class Bodies {
     private Bodies() {}
 
     static Body read(byte[] bytes, String contentType, String properties) throws IOException {
-        return Decoder.read(
+        return BodyDecoder.read(
                 new ByteArrayInputStream(bytes),
                 contentType,
                 "items",

@@ -7,13 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.job.Job;
-import dev.saltworks.schema.CsvCells;
-import dev.saltworks.schema.CsvColumnSurvey;
-import dev.saltworks.schema.Declared;
-import dev.saltworks.schema.Evolution;
-import dev.saltworks.schema.Fitter;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.CsvCellParser;
+import dev.saltworks.schema.CsvColumnProfiler;
+import dev.saltworks.schema.DeclaredSchema;
+import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.Type;
+import dev.saltworks.schema.ValueCoercer;
 import dev.saltworks.testing.Jobs;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -34,23 +34,24 @@ class CsvExportsTest {
     /** The values as a new table would hold them. */
     private Json read(String text, String properties) throws IOException {
         Job job = Jobs.of(properties);
-        Declared declared = job.columns().declared();
-        CsvCells cells = job.decoding().csv().cells();
+        DeclaredSchema declared = job.columns().declared();
+        CsvCellParser cells = job.decoding().csv().cells();
         try (Body body =
                 Bodies.read(text.replace('~', '\n').replace('>', '\t').getBytes(UTF_8), "text/csv", properties)) {
-            CsvColumnSurvey survey = new CsvColumnSurvey(cells, declared);
-            Shape shape = new Shape();
-            body.records().drain(Long.MAX_VALUE, record -> shape.add(survey.add(record)));
+            CsvColumnProfiler profiler = new CsvColumnProfiler(cells, declared);
+            ObservedTypes observed = new ObservedTypes();
+            body.records().drain(Long.MAX_VALUE, record -> observed.add(profiler.add(record)));
             warnings.addAll(body.warnings());
-            warnings.addAll(survey.warnings(Type.Struct.EMPTY));
-            Fitter fitter = new Fitter(
-                    Evolution.of(Type.Struct.EMPTY, shape, declared, Shape::new).columns(),
+            warnings.addAll(profiler.warnings(Type.Struct.EMPTY));
+            ValueCoercer coercer = new ValueCoercer(
+                    SchemaEvolution.of(Type.Struct.EMPTY, observed, declared, ObservedTypes::new)
+                            .columns(),
                     declared,
                     cells,
                     ZoneOffset.UTC);
             List<Object> rows = new ArrayList<>();
             body.records()
-                    .drain(Long.MAX_VALUE, record -> rows.add(Arrays.asList(fitter.fit(record, 0, new HashMap<>()))));
+                    .drain(Long.MAX_VALUE, record -> rows.add(Arrays.asList(coercer.fit(record, 0, new HashMap<>()))));
             return Json.of(rows);
         }
     }

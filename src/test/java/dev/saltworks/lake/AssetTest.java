@@ -12,7 +12,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.schema.VersionOrder;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoredJson;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Spark;
@@ -138,7 +138,9 @@ class AssetTest extends Scenario {
         Json failed = assertStatus("failed", space.ingest(job("{}")));
         assertEquals(
                 failed.get("errors"),
-                Stored.read(space.asset().own("runs").child(failed.get("runId").text() + ".json"))
+                StoredJson.read(space.asset()
+                                .own("runs")
+                                .child(failed.get("runId").text() + ".json"))
                         .orElseThrow()
                         .get("errors"));
         try (Stream<Path> files = Files.walk(Path.of(space.asset().own("").toString()))) {
@@ -149,7 +151,7 @@ class AssetTest extends Scenario {
                 assertTrue(Files.readString(file).startsWith("{\"formatVersion\":1,"), file::toString);
             }
         }
-        Stored.numbered(space.asset().own("heads"), 99).write("{\"formatVersion\": 2}".getBytes(UTF_8));
+        StoredJson.numbered(space.asset().own("heads"), 99).write("{\"formatVersion\": 2}".getBytes(UTF_8));
         assertHolds(
                 "Upgrade Saltworks",
                 assertStatus("refused", space.ingest(job("{}"))).get("errors"));

@@ -4,8 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.catalog.Database;
 import dev.saltworks.pipeline.Definitions;
-import dev.saltworks.pipeline.Dues;
-import dev.saltworks.store.Place;
+import dev.saltworks.pipeline.ScheduleTrigger;
+import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Cli;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -35,10 +35,10 @@ class FormatOneTest extends Scenario {
         assertEquals(
                 "Data", cli.json("catalog", "list", "case:1.0:1").get("team").text());
         assertEquals("succeeded", cli.json("execution", "show", 1).get("state").text());
-        Definitions definitions = Definitions.load(space, Place.of(space.lake + "/_config", space::hadoop));
+        Definitions definitions = Definitions.load(space, StoragePath.of(space.lake + "/_config", space::hadoop));
         assertEquals(
                 List.of(),
-                new Dues(Database.open(Database.defaultUrl(space)))
+                new ScheduleTrigger(Database.open(Database.defaultUrl(space)))
                         .tick(definitions, Instant.parse("2024-06-03T12:00:00Z"), false));
 
         server.answer =

@@ -5,7 +5,7 @@ import static dev.saltworks.testing.Workspace.assertStatus;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Cli;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Spark;
@@ -51,10 +51,10 @@ class RegistrationTest extends Scenario {
         rows.write().format("delta").mode("append").save(delta.toString());
         List<Runnable> losses = List.of(
                 () -> {},
-                () -> Place.of(delta.toString(), space::hadoop).list().stream()
+                () -> StoragePath.of(delta.toString(), space::hadoop).list().stream()
                         .filter(file -> !file.isFolder())
-                        .forEach(Place::delete),
-                () -> Place.of(parquet.toString(), space::hadoop).delete(),
+                        .forEach(StoragePath::delete),
+                () -> StoragePath.of(parquet.toString(), space::hadoop).delete(),
                 () -> space.write("copy [1].csv", "id;code\n"));
         for (Runnable loss : losses) {
             loss.run();

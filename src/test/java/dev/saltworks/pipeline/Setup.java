@@ -2,7 +2,7 @@ package dev.saltworks.pipeline;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.catalog.Database;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Postgres;
 import dev.saltworks.testing.Workspace;
 import java.nio.file.Path;
@@ -44,7 +44,8 @@ final class Setup {
     }
 
     Definitions definitions() {
-        return Definitions.load(space, Place.of(space.folder.resolve("config").toString(), space::hadoop));
+        return Definitions.load(
+                space, StoragePath.of(space.folder.resolve("config").toString(), space::hadoop));
     }
 
     Executions executions() {

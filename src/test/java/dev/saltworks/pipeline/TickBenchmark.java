@@ -7,7 +7,7 @@ import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.catalog.Database;
 import dev.saltworks.lake.Lake;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +22,7 @@ public final class TickBenchmark implements DataApplication {
 
     @Override
     public Json run(AppContext context, Json input) {
-        Place config = Lake.of(context).root().child("_benchmark");
+        StoragePath config = Lake.of(context).root().child("_benchmark");
         config.child("pipelines")
                 .child("p.json")
                 .write(
@@ -36,7 +36,7 @@ public final class TickBenchmark implements DataApplication {
         Function<Integer, Long> tick = day -> {
             database.read(handle -> handle.execute("UPDATE executions SET ended = 0 WHERE ended IS NULL"));
             long began = System.nanoTime();
-            new Dues(database)
+            new ScheduleTrigger(database)
                     .tick(
                             Definitions.load(context, config),
                             Instant.parse("2024-01-01T00:00:00Z").plus(Duration.ofDays(day)),

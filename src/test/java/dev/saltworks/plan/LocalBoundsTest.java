@@ -2,8 +2,8 @@ package dev.saltworks.plan;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.job.Job;
-import dev.saltworks.source.Bindings;
 import dev.saltworks.testing.Jobs;
 import dev.saltworks.testing.Workspace;
 import java.time.Duration;
@@ -46,7 +46,7 @@ class LocalBoundsTest {
     void areInTheJobsZoneHoweverItIsSpelt(String zone, String time) {
         Job job = job(zone, Instant.parse("2024-06-01T00:00:00Z"), "");
         WorkUnit work = Jobs.plan(job, JobState.NEW, Workspace.NOW).units().get(0);
-        assertEquals("2024-06-01 " + time, Bindings.of(job, true, work).text("from"));
+        assertEquals("2024-06-01 " + time, RequestVariables.of(job, true, work).text("from"));
     }
 
     /** Runs every few minutes across the change, against sources that take a repeated time for its first pass and for its second. */
@@ -73,7 +73,7 @@ class LocalBoundsTest {
                     ToLongFunction<String> minute = bound -> Duration.between(
                                     start,
                                     source.apply(LocalDateTime.parse(
-                                                            Bindings.of(job, true, work)
+                                                            RequestVariables.of(job, true, work)
                                                                     .text(bound),
                                                             DateTimeFormatter.ofPattern(PATTERN))
                                                     .atZone(ZoneId.of(zone)))

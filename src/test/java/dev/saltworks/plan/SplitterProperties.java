@@ -81,7 +81,7 @@ class SplitterProperties {
                     return fragment.movedTo(
                             new Position(1, 10, null, null, null).withToken("next", false, TokenKind.OPAQUE),
                             null,
-                            Trail.after(null, 1, seen, time),
+                            PageTimeEstimate.after(null, 1, seen, time),
                             LoopGuard.NEW,
                             PageSeam.START);
                 });

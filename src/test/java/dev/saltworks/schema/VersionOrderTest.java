@@ -66,13 +66,14 @@ class VersionOrderTest {
         "2024,"
     })
     void aDeclaredTimestampReadsAnEpochCountAndTakesNoDateForOne(String text, Instant time) {
-        Declared declared = Jobs.of("{'ms.data.default.type': {'at': 'timestamp'}}")
+        DeclaredSchema declared = Jobs.of("{'ms.data.default.type': {'at': 'timestamp'}}")
                 .columns()
                 .declared();
-        Type.Struct columns = Evolution.of(Type.Struct.EMPTY, new Shape(), declared, Shape::new)
+        Type.Struct columns = SchemaEvolution.of(Type.Struct.EMPTY, new ObservedTypes(), declared, ObservedTypes::new)
                 .columns();
         assertEquals(
                 time,
-                new Fitter(columns, declared, null, ZoneOffset.UTC).fit(Map.of("at", text), 0, new HashMap<>())[0]);
+                new ValueCoercer(columns, declared, null, ZoneOffset.UTC)
+                        .fit(Map.of("at", text), 0, new HashMap<>())[0]);
     }
 }

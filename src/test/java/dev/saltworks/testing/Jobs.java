@@ -5,12 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.job.Job;
-import dev.saltworks.job.Surroundings;
+import dev.saltworks.job.SecretResolver;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.Unit;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.apache.hadoop.conf.Configuration;
 public final class Jobs {
     public static final String SECRET = "s3cr\"et&+/value";
 
-    public static final Surroundings SURROUNDINGS = new Surroundings() {
+    public static final SecretResolver SURROUNDINGS = new SecretResolver() {
         @Override
         public Optional<String> environment(String name) {
             return Optional.of(SECRET).filter(secret -> name.equals("SECRET"));
@@ -29,7 +29,7 @@ public final class Jobs {
 
         @Override
         public Optional<byte[]> file(String uri) {
-            return Place.of(uri, Configuration::new).read();
+            return StoragePath.of(uri, Configuration::new).read();
         }
 
         @Override

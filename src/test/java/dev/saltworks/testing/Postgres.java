@@ -3,7 +3,7 @@ package dev.saltworks.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -73,7 +73,7 @@ public final class Postgres {
                 "start");
         Runtime.getRuntime().addShutdownHook(new Thread(() -> {
             run(folder, "pg_ctl", "-D", "data", "-m", "immediate", "stop");
-            Place.of(folder.toString(), Configuration::new).delete();
+            StoragePath.of(folder.toString(), Configuration::new).delete();
         }));
         return "jdbc:postgresql://127.0.0.1:" + port + "/";
     }
@@ -99,7 +99,7 @@ public final class Postgres {
     }
 
     private static String find(String program) {
-        Stream<String> debian = Place.of("/usr/lib/postgresql", Configuration::new).list().stream()
+        Stream<String> debian = StoragePath.of("/usr/lib/postgresql", Configuration::new).list().stream()
                 .map(version -> version + "/bin");
         return Stream.concat(debian, Stream.of((System.getenv("PATH") + ":.tools/env/bin").split(":", -1)))
                 .map(folder -> Path.of(folder, program).toAbsolutePath())

@@ -11,7 +11,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.Progress;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.DeltaTable;
@@ -19,7 +19,7 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -93,8 +93,8 @@ public final class Workspace implements Platform, Progress {
                         "steps", List.of(Map.of("sql", "SELECT " + columns, "output", Map.of("asset", asset))))));
     }
 
-    public Order order(Json job, Object now) {
-        return Order.read(this, input(job, now));
+    public IngestRequest order(Json job, Object now) {
+        return IngestRequest.read(this, input(job, now));
     }
 
     public static Json assertStatus(String status, Json result) {
@@ -152,7 +152,7 @@ public final class Workspace implements Platform, Progress {
     }
 
     public Path write(String name, byte[] content) {
-        Place.of(folder.resolve(name).toString(), this::hadoop).write(content);
+        StoragePath.of(folder.resolve(name).toString(), this::hadoop).write(content);
         return folder.resolve(name);
     }
 

@@ -5,15 +5,15 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.apps.ingest.Coverage;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.catalog.Database;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.pipeline.Definitions;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import dev.saltworks.testing.Workspace;
 import java.io.IOException;
 import java.io.InputStream;
@@ -44,13 +44,13 @@ public final class ConsoleBenchmark implements DataApplication {
         Json job = Workspace.json(
                 "{'sw.asset': 'job:1:1:/', 'ms.source.uri': 'http://127.0.0.1/{{c}}', 'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-01-01', 'to': '-'}}, {'name': 'c', 'type': 'unit', 'units': "
                         + IntStream.range(0, 10_000).boxed().toList() + "}]}");
-        Coverage.set(context, Order.read(context, job), Optional.empty(), "2024-06-01");
+        Coverage.set(context, IngestRequest.read(context, job), Optional.empty(), "2024-06-01");
         Services services = new Services(
                 context,
                 Database.open(Database.defaultUrl(context)),
                 () -> Definitions.load(
                         context,
-                        Place.of(context.setting("saltworks.home").orElseThrow() + "/config", context::hadoop)),
+                        StoragePath.of(context.setting("saltworks.home").orElseThrow() + "/config", context::hadoop)),
                 InstantSource.system(),
                 false);
         long began = System.nanoTime();
@@ -120,16 +120,18 @@ public final class ConsoleBenchmark implements DataApplication {
                         "schema",
                         Json.parse(StructType.fromDDL("id BIGINT, name STRING").json()))
                 .toString();
-        Place own = asset.table().child("_saltworks");
+        StoragePath own = asset.table().child("_saltworks");
         try {
             Files.createDirectories(Path.of(own + "/revisions"));
             Files.createDirectories(Path.of(own + "/heads"));
             for (int number = 0; number < revisions; number++) {
                 Files.writeString(
-                        Path.of(Stored.numbered(own.child("revisions"), number).toString()), revision);
+                        Path.of(StoredJson.numbered(own.child("revisions"), number)
+                                .toString()),
+                        revision);
             }
             Files.writeString(
-                    Path.of(Stored.numbered(own.child("heads"), 0).toString()),
+                    Path.of(StoredJson.numbered(own.child("heads"), 0).toString()),
                     stored.with("revision", revisions - 1).toString());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -18,7 +18,7 @@ import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.UnitState;
 import dev.saltworks.runtime.Launcher;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Workspace;
 import java.io.IOException;
@@ -60,7 +60,7 @@ class WebConsoleTest {
         services = new Services(
                 space,
                 Database.open("jdbc:sqlite:" + folder.resolve("c.db")),
-                () -> Definitions.load(space, Place.of(folder + "/config", Configuration::new)),
+                () -> Definitions.load(space, StoragePath.of(folder + "/config", Configuration::new)),
                 InstantSource.system(),
                 false);
     }
@@ -242,7 +242,7 @@ class WebConsoleTest {
         assertEquals(
                 Workspace.json(
                         "{'unit': {'c': 'bad'}, 'lastError': '403', 'cells': ['covered', 'partial', 'missing', 'failed']}"),
-                CoverageGrid.of(new JobState(1, 0, units), new Asked(Json.object()))
+                CoverageGrid.of(new JobState(1, 0, units), new RequestParameters(Json.object()))
                         .get("units")
                         .items()
                         .get(0));

@@ -60,7 +60,7 @@ public final class CompactApp implements DataApplication {
 
     /** A revision stays if it is among the last few, or was still the active one within the last days. */
     private static int firstKept(Asset asset, long revisions, long days) {
-        Asset.Standing standing = asset.standing().orElseThrow();
+        Asset.Status standing = asset.standing().orElseThrow();
         Instant edge = Instant.now().minus(Duration.ofDays(days));
         int first = (int) Math.max(0, standing.active() - revisions + 1);
         while (days > 0

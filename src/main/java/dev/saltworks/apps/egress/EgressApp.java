@@ -4,12 +4,14 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.JobRun;
-import dev.saltworks.apps.ingest.Order;
 import dev.saltworks.apps.ingest.Planning;
 import dev.saltworks.apps.ingest.Publisher;
-import dev.saltworks.fetch.Fetched;
-import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.connector.http.HttpConnector;
+import dev.saltworks.connector.http.HttpDestination;
+import dev.saltworks.fetch.FetchCoordinator;
+import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.input.Member;
 import dev.saltworks.job.EgressSpec;
@@ -19,8 +21,6 @@ import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.plan.JobState;
-import dev.saltworks.source.http.HttpDelivery;
-import dev.saltworks.source.http.HttpSource;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -37,7 +37,7 @@ public final class EgressApp implements DataApplication {
         flags.check();
         Map<String, Json> members = input.members();
         members.remove(DRY_RUN);
-        Order order = Order.read(context, Json.of(members));
+        IngestRequest order = IngestRequest.read(context, Json.of(members));
         if (!(order.job().endpoint() instanceof EgressSpec egress)) {
             throw new RefusedException(
                     "ms.secondary.input: the job has nothing to send. Add [{\"path\": \"calls:1.0:1:/\", \"category\": \"payload\"}], with an asset, a file or a folder.");
@@ -53,28 +53,28 @@ public final class EgressApp implements DataApplication {
         Job job = run.order().job();
         Planning planning = Planning.of(run.context(), run.order());
         Outbox outbox = new Outbox(run.writer(), job, run.record().runId());
-        Packing packing = pack(run.order(), planning, outbox, egress);
+        PendingBatches packing = pack(run.order(), planning, outbox, egress);
         outbox.keep(packing.files());
         run.record().planned(planning, packing.batches());
 
         // Any commit puts the receipts that were staged before it into the asset, and so ends their use.
         Staging.Area area = run.staging()
                 .area(job.name(), planning.requests() + run.writer().lastRuns().get(job.name()));
-        Fetcher.Run fetching = run.fetching(planning, delivery(planning, egress, outbox), area);
-        Fetched fetched = new Fetcher(run.context(), fetching, packing.batches(), JobState.NEW).fetch();
+        FetchCoordinator.Run fetching = run.fetching(planning, delivery(planning, egress, outbox), area);
+        FetchResult fetched = new FetchCoordinator(run.context(), fetching, packing.batches(), JobState.NEW).fetch();
         run.record().fetched(fetched);
         if (run.context().stopping()) {
             return;
         }
 
-        Tally tally = new Tally(run.context().spark(), area, packing, fetched);
+        DeliveryReport tally = new DeliveryReport(run.context().spark(), area, packing, fetched);
         new Publisher(run, planning, fetching).append(tally.answered());
         tally.report(run.record(), egress.validation());
         outbox.settle(tally.allAcknowledged());
         run.staging().discard(job.name());
     }
 
-    private static Packing pack(Order order, Planning planning, Outbox outbox, EgressSpec egress) {
+    private static PendingBatches pack(IngestRequest order, Planning planning, Outbox outbox, EgressSpec egress) {
         Dataset<Row> rows =
                 new Payload(outbox.session(), order, planning, egress).rows().persist();
         try {
@@ -84,18 +84,18 @@ public final class EgressApp implements DataApplication {
         }
     }
 
-    private static HttpDelivery delivery(Planning planning, EgressSpec egress, Outbox outbox) {
-        return new HttpDelivery((HttpSource) planning.source(), egress, outbox.parcels());
+    private static HttpDestination delivery(Planning planning, EgressSpec egress, Outbox outbox) {
+        return new HttpDestination((HttpConnector) planning.source(), egress, outbox.parcels());
     }
 
-    private static Json rehearse(AppContext context, Order order, EgressSpec egress) {
+    private static Json rehearse(AppContext context, IngestRequest order, EgressSpec egress) {
         try (AssetWriter writer =
                 AssetWriter.open(context, Lake.of(context).asset(order.job().asset()))) {
             new Assets(context).inherit(writer);
             Planning planning = Planning.of(context, order);
             Outbox outbox = new Outbox(writer, order.job(), Provenance.newRunId(order.now()));
             try {
-                Packing packing = pack(order, planning, outbox, egress);
+                PendingBatches packing = pack(order, planning, outbox, egress);
                 return Json.object()
                         .with("batches", Map.of("planned", packing.batches().size()))
                         .with("rows", packing.counts())
@@ -106,7 +106,8 @@ public final class EgressApp implements DataApplication {
                                         : delivery(planning, egress, outbox)
                                                 .describe(
                                                         packing.batches().get(0),
-                                                        planning.keyring().grant()))
+                                                        planning.credentialsProvider()
+                                                                .credentials()))
                         .with(
                                 "warnings",
                                 Stream.concat(planning.warnings().stream(), packing.warnings().stream())

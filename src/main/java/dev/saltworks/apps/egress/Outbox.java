@@ -5,18 +5,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.http.HttpDestination;
+import dev.saltworks.connector.http.Receipt;
 import dev.saltworks.job.EgressSpec;
 import dev.saltworks.job.Job;
 import dev.saltworks.lake.AssetWriter;
-import dev.saltworks.plan.Edition;
+import dev.saltworks.plan.FileVersion;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.schema.Stamps;
-import dev.saltworks.source.http.HttpDelivery;
-import dev.saltworks.source.http.Receipt;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -78,8 +78,8 @@ final class Outbox {
 
     private final AssetWriter writer;
     private final Job job;
-    private final Place root;
-    private final Place folder;
+    private final StoragePath root;
+    private final StoragePath folder;
     private final Json last;
 
     private record Packed(WorkUnit work, String file, long rows, long order, boolean again) implements Serializable {}
@@ -94,14 +94,14 @@ final class Outbox {
 
     /** -1 if there is none. */
     private long lastNumber() {
-        return Stored.numbers(root).stream().reduce(-1L, Math::max);
+        return StoredJson.numbers(root).stream().reduce(-1L, Math::max);
     }
 
     private Json lastNote() {
         long number = lastNumber();
         return number < 0
                 ? Json.NULL
-                : Stored.read(Stored.numbered(root, number)).orElse(Json.NULL);
+                : StoredJson.read(StoredJson.numbered(root, number)).orElse(Json.NULL);
     }
 
     SparkSession session() {
@@ -109,7 +109,7 @@ final class Outbox {
     }
 
     /** Writes the payload's due rows as batches, which do not count until they are kept. */
-    Packing pack(Dataset<Row> payload, EgressSpec egress) {
+    PendingBatches pack(Dataset<Row> payload, EgressSpec egress) {
         Map<String, Long> places = new HashMap<>();
         long keyless = 0;
         for (Row row : payload.groupBy("place", "keyed").count().collectAsList()) {
@@ -117,7 +117,7 @@ final class Outbox {
             keyless += !row.isNullAt(1) && !row.getBoolean(1) ? row.getLong(2) : 0;
         }
         long all = places.values().stream().mapToLong(count -> count).sum();
-        long unplaced = places.getOrDefault(Router.UNPLACED, 0L);
+        long unplaced = places.getOrDefault(RowRouter.UNPLACED, 0L);
         List<String> warnings = new ArrayList<>();
         if (unplaced > 0) {
             String said = "ms.secondary.input: " + unplaced + " of the payload's " + all
@@ -136,7 +136,7 @@ final class Outbox {
         payload.createOrReplaceTempView("payload");
         receipts().createOrReplaceTempView("receipts");
         open().createOrReplaceTempView("outbox");
-        Place into = folder;
+        StoragePath into = folder;
         String owner = job.asset().dataset() + "\n" + job.asset().path() + "\n" + job.name();
         List<Packed> packed = session()
                 .sql(DUE, Map.<String, Object>of("size", egress.batchSize()))
@@ -156,13 +156,13 @@ final class Outbox {
                     + " batches is unknown. Those without an answer are sent again, under the same idempotency keys.");
         }
         long due = packed.stream().mapToLong(Packed::rows).sum();
-        long inside = places.getOrDefault(Router.INSIDE, 0L);
+        long inside = places.getOrDefault(RowRouter.INSIDE, 0L);
         Map<String, Long> counts = new LinkedHashMap<>();
         counts.put("payload", all);
         counts.put("outside", all - inside);
         counts.put("sentBefore", inside - due);
         counts.put("due", due);
-        return new Packing(
+        return new PendingBatches(
                 packed.stream().map(Packed::work).toList(),
                 packed.stream().map(Packed::file).distinct().toList(),
                 counts,
@@ -177,15 +177,15 @@ final class Outbox {
                 ? session()
                         .createDataFrame(
                                 List.<Row>of(), StructType.fromDDL("batch STRING, at BIGINT, marks ARRAY<STRING>"))
-                : stored.where(functions.col(Stamps.JOB).equalTo(job.name()))
+                : stored.where(functions.col(MetadataColumns.JOB).equalTo(job.name()))
                         .where(functions.col(Receipt.OUTCOME).equalTo(Receipt.Outcome.ACKNOWLEDGED.toString()))
-                        .select(Receipt.BATCH, Stamps.EXTRACTED, Receipt.MARKS)
+                        .select(Receipt.BATCH, MetadataColumns.EXTRACTED, Receipt.MARKS)
                         .toDF("batch", "at", "marks");
     }
 
     /** The rows of the last run's batches. */
     private Dataset<Row> open() {
-        List<Place> files = last.get("files").items().stream()
+        List<StoragePath> files = last.get("files").items().stream()
                 .map(file -> root.child(last.get("folder").text()).child(file.text()))
                 .toList();
         JavaRDD<Row> rows = JavaSparkContext.fromSparkContext(session().sparkContext())
@@ -213,7 +213,7 @@ final class Outbox {
                         (long) i));
     }
 
-    private static Iterator<Packed> write(Iterator<Row> batches, Place folder, String owner) throws IOException {
+    private static Iterator<Packed> write(Iterator<Row> batches, StoragePath folder, String owner) throws IOException {
         List<Packed> packed = new ArrayList<>();
         if (!batches.hasNext()) {
             return packed.iterator();
@@ -232,9 +232,9 @@ final class Outbox {
                 WorkUnit work = new WorkUnit(
                         Unit.fromJson(Json.parse(batch.getAs("unit"))).with(EgressSpec.BATCH, key),
                         window,
-                        new Edition(key, 1, file + "@" + out.getByteCount()));
+                        new FileVersion(key, 1, file + "@" + out.getByteCount()));
                 Json line = Json.object()
-                        .with("formatVersion", Stored.FORMAT)
+                        .with("formatVersion", StoredJson.FORMAT)
                         .with("key", key)
                         .with("low", window.low())
                         .with("high", window.high())
@@ -252,14 +252,14 @@ final class Outbox {
         return packed.iterator();
     }
 
-    HttpDelivery.Parcels parcels() {
-        Place from = folder;
+    HttpDestination.Parcels parcels() {
+        StoragePath from = folder;
         return batch -> {
             String[] locator = requireNonNull(batch.edition()).locator().split("@", -1);
             try (BufferedReader lines = new BufferedReader(
                     new InputStreamReader(from.child(locator[0]).open(Long.parseLong(locator[1])), UTF_8))) {
                 Json line = Json.parse(lines.readLine());
-                return new HttpDelivery.Parcel(
+                return new HttpDestination.Parcel(
                         line.get("rows").items(), line.get("marks").items());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
@@ -283,11 +283,11 @@ final class Outbox {
 
     private void note(Json content) {
         writer.confirm();
-        Place file = Stored.numbered(root, lastNumber() + 1);
-        Stored.write(file, content);
+        StoragePath file = StoredJson.numbered(root, lastNumber() + 1);
+        StoredJson.write(file, content);
         root.list().stream()
                 .filter(other -> !List.of(file.name(), folder.name()).contains(other.name()))
-                .forEach(Place::delete);
+                .forEach(StoragePath::delete);
     }
 
     /** Removes this run's batches. */

@@ -3,18 +3,18 @@ package dev.saltworks.apps.egress;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.apps.ingest.Order;
+import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.Planning;
+import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.fetch.RowFiles;
 import dev.saltworks.format.Body;
-import dev.saltworks.format.MalformedException;
+import dev.saltworks.format.MalformedBodyException;
 import dev.saltworks.job.EgressSpec;
 import dev.saltworks.job.Template;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.source.Bindings;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -43,26 +43,26 @@ import org.apache.spark.util.TaskCompletionListener;
 /** Reads a payload on the executors, and gives each row its work unit. */
 final class Payload {
     private final SparkSession session;
-    private final Order order;
+    private final IngestRequest order;
     private final Planning planning;
     private final EgressSpec egress;
 
-    private record Part(Place file, Router router) implements Serializable {}
+    private record Part(StoragePath file, RowRouter router) implements Serializable {}
 
-    Payload(SparkSession session, Order order, Planning planning, EgressSpec egress) {
+    Payload(SparkSession session, IngestRequest order, Planning planning, EgressSpec egress) {
         this.session = session;
         this.order = order;
         this.planning = planning;
         this.egress = egress;
     }
 
-    /** With the columns of {@link Router#COLUMNS}, and {@code position}, which rises in the payload's order. */
+    /** With the columns of {@link RowRouter#COLUMNS}, and {@code position}, which rises in the payload's order. */
     Dataset<Row> rows() {
         JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
         JavaRDD<Row> rows = spark.emptyRDD();
         List<Part> parts = new ArrayList<>();
         for (Map.Entry<String, List<WorkUnit>> path : byPath().entrySet()) {
-            Router router = Router.of(order.job(), egress, path.getKey(), path.getValue());
+            RowRouter router = RowRouter.of(order.job(), egress, path.getKey(), path.getValue());
             Optional<Dataset<Row>> table = open(path.getKey(), file -> parts.add(new Part(file, router)));
             if (table.isPresent()) {
                 StructType schema = table.get().schema();
@@ -80,14 +80,14 @@ final class Payload {
             rows = rows.union(spark.parallelize(parts, Math.min(parts.size(), 4 * spark.defaultParallelism()))
                     .flatMap(Payload::read));
         }
-        return session.createDataFrame(rows, StructType.fromDDL(Router.COLUMNS))
+        return session.createDataFrame(rows, StructType.fromDDL(RowRouter.COLUMNS))
                 .withColumn("position", functions.monotonically_increasing_id());
     }
 
     private Map<String, List<WorkUnit>> byPath() {
         Map<String, List<WorkUnit>> byPath = new LinkedHashMap<>();
         for (WorkUnit work : Planner.grid(order.job().schedule(), planning.units(), order.now())) {
-            Bindings bindings = Bindings.of(order.job(), true, work);
+            RequestVariables bindings = RequestVariables.of(order.job(), true, work);
             for (String name : egress.path().variables()) {
                 if (Stream.of(Objects.requireNonNullElse(bindings.text(name), "")
                                         .split("/", -1))
@@ -104,7 +104,7 @@ final class Payload {
     }
 
     /** The rows if Spark reads them; else the files go to the consumer. A path with variables need not exist. */
-    private Optional<Dataset<Row>> open(String path, Consumer<Place> files) {
+    private Optional<Dataset<Row>> open(String path, Consumer<StoragePath> files) {
         boolean optional = !egress.path().variables().isEmpty();
         try {
             if (AssetPath.looksLike(path)) {
@@ -112,7 +112,7 @@ final class Payload {
                         ? Optional.empty()
                         : Optional.of(planning.load(AssetPath.parse(path)));
             }
-            Place place = order.files().apply(path);
+            StoragePath place = order.files().apply(path);
             if (!place.exists()) {
                 if (optional) {
                     return Optional.empty();
@@ -121,7 +121,7 @@ final class Payload {
                         "ms.secondary.input: " + path + " does not exist. Give a file, a folder or an asset path.");
             }
             Optional<Dataset<Row>> table = RowFiles.bySpark(() -> session, place);
-            (table.isPresent() ? List.<Place>of() : RowFiles.within(place)).forEach(files);
+            (table.isPresent() ? List.<StoragePath>of() : RowFiles.within(place)).forEach(files);
             return table;
         } catch (IOException | UncheckedIOException | FailedException e) {
             throw new RefusedException("ms.secondary.input: " + path + " cannot be read: " + e.getMessage());
@@ -139,7 +139,7 @@ final class Payload {
                 return IteratorUtils.transformedIterator(
                         body.records().records(), record -> part.router().route(record, texts));
             }
-        } catch (MalformedException | FailedException e) {
+        } catch (MalformedBodyException | FailedException e) {
             doubts.add(part.file() + " cannot be read: " + e.getMessage() + ".");
         }
         throw new FailedException("ms.secondary.input: " + doubts.get(0)

@@ -1,7 +1,7 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.fetch.CsvOrigin;
-import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.fetch.UnitProgress;
@@ -9,21 +9,21 @@ import dev.saltworks.job.Job;
 import dev.saltworks.job.Table;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.ColumnPath;
-import dev.saltworks.lake.DeltaField;
-import dev.saltworks.lake.Layout;
-import dev.saltworks.lake.Precedence;
+import dev.saltworks.lake.FileLayout;
+import dev.saltworks.lake.LatestRowSelector;
+import dev.saltworks.lake.VersionColumn;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.schema.Compatibility;
-import dev.saltworks.schema.CsvCells;
-import dev.saltworks.schema.Evolution;
+import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.schema.SchemaCompatibility;
+import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.schema.Stamps;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueFormat;
 import dev.saltworks.schema.VersionOrder;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -49,17 +49,22 @@ final class Batch {
     private final RunRecord record;
     private final SparkSession session;
     private final Type.Struct columns;
-    private final CollectionAccumulator<Stamper.Rescues> rescues;
-    private final Optional<Precedence> precedence;
+    private final CollectionAccumulator<RowConverter.Rescues> rescues;
+    private final Optional<LatestRowSelector> selector;
     private final Dataset<Row> rows;
-    private final Layout layout;
+    private final FileLayout layout;
     private final long count;
     private final boolean inKeyOrder;
     private final boolean mayHaveRepeatedKeys;
-    private final @Nullable CsvCells csv;
+    private final @Nullable CsvCellParser csv;
     private final Optional<String> slowness;
 
-    Batch(AssetWriter writer, Fetcher.Run run, Map<WorkUnit, UnitProgress> units, RunRecord record, Place rejected) {
+    Batch(
+            AssetWriter writer,
+            FetchCoordinator.Run run,
+            Map<WorkUnit, UnitProgress> units,
+            RunRecord record,
+            StoragePath rejected) {
         this.job = run.job();
         this.table = job.table();
         this.record = record;
@@ -73,10 +78,10 @@ final class Batch {
                 .max(Comparator.naturalOrder())
                 .orElse(CsvOrigin.NONE);
         this.csv = origin == CsvOrigin.NONE ? null : job.decoding().csv().cells();
-        Survey survey = Survey.of(records.all(), job, csv);
+        BatchStatistics statistics = BatchStatistics.of(records.all(), job, csv);
 
-        writer.table().expect(writer.rows(), survey.rows);
-        BatchChecks checks = new BatchChecks(survey, table, record);
+        writer.table().expect(writer.rows(), statistics.rows);
+        BatchChecks checks = new BatchChecks(statistics, table, record);
         checks.setAside(records.all(), rejected);
         checks.checkTimes();
         // The assets of a dataset share their columns.
@@ -84,29 +89,28 @@ final class Batch {
         Type.Struct existing = SparkTypes.columns(writer.asset()
                 .dataset()
                 .schema()
-                .map(shared -> Compatibility.extended(stored, shared))
+                .map(shared -> SchemaCompatibility.extended(stored, shared))
                 .orElse(stored));
-        Evolution.Result evolution = Evolution.of(
+        SchemaEvolution.Result evolution = SchemaEvolution.of(
                 existing,
-                Shape.ofColumns(run.staging().types()).merge(survey.shape),
+                ObservedTypes.ofColumns(run.staging().types()).merge(statistics.observed),
                 job.columns().declared(),
-                () -> writer.hasTable() ? StoredColumns.shapeOf(writer.table().read()) : new Shape());
+                () -> writer.hasTable() ? StoredColumns.shapeOf(writer.table().read()) : new ObservedTypes());
         this.columns = evolution.columns();
         checks.checkKeys(path -> column(path).isPresent());
         evolution.warnings().forEach(record::warn);
         this.slowness = evolution.tooWide();
         slowness.ifPresent(record::warn);
-        if (survey.csv != null) {
-            survey.csv.warnings(existing).forEach(record::warn);
+        if (statistics.csv != null) {
+            statistics.csv.warnings(existing).forEach(record::warn);
         }
-        this.precedence = precedence(survey);
-        this.count = survey.rows;
-        this.layout = Layout.of(
+        this.selector = selector(statistics);
+        this.count = statistics.rows;
+        this.layout = FileLayout.of(
                 Math.max(writer.rows(), count),
                 table.fileRows(),
-                precedence
-                        .filter(keys -> table.matchesByKey())
-                        .map(Precedence::keys)
+                selector.filter(keys -> table.matchesByKey())
+                        .map(LatestRowSelector::keys)
                         .orElse(List.of()));
         writer.table().follow(layout);
         List<Segment> segments =
@@ -118,7 +122,7 @@ final class Batch {
         if (writer.hasTable()) {
             StoredColumns.evolve(writer.table(), evolution, record::warn);
         }
-        Optional<Set<Long>> repeated = repeatedKeys(survey, records);
+        Optional<Set<Long>> repeated = repeatedKeys(statistics, records);
         Dataset<Row> latest = latest(records, repeated, run.start());
         if (origin == CsvOrigin.SPACED && writer.rows() > 0) {
             latest = SpacedKeys.speltAsStored(
@@ -127,7 +131,7 @@ final class Batch {
                     table.keys().stream().flatMap(key -> column(key).stream()).toList());
         }
         this.mayHaveRepeatedKeys = !repeated.equals(Optional.of(Set.of()));
-        this.inKeyOrder = repeated.isPresent() && survey.keyOrder.stretches() <= Layout.SPREAD;
+        this.inKeyOrder = repeated.isPresent() && statistics.keyOrder.stretches() <= FileLayout.SPREAD;
         // Delta puts new columns last, behind the stamps.
         this.rows = writer.hasTable()
                 ? latest.select(ColumnPath.all(writer.table().read().columns()))
@@ -152,17 +156,17 @@ final class Batch {
         return slowness;
     }
 
-    Layout layout() {
+    FileLayout layout() {
         return layout;
     }
 
     /** Nothing if the job has no keys, or no row has had one yet. */
-    Optional<Precedence> precedence() {
-        return precedence;
+    Optional<LatestRowSelector> selector() {
+        return selector;
     }
 
     Optional<ColumnPath> column(FieldPath path) {
-        if (Stamps.ALL.contains(path.text())) {
+        if (MetadataColumns.ALL.contains(path.text())) {
             return Optional.of(ColumnPath.stamp(path.text()));
         }
         return Optional.of(columns.route(path))
@@ -170,20 +174,20 @@ final class Batch {
                 .map(ColumnPath::of);
     }
 
-    private Optional<Precedence> precedence(Survey survey) {
+    private Optional<LatestRowSelector> selector(BatchStatistics statistics) {
         List<ColumnPath> keys = new ArrayList<>(
                 table.keys().stream().flatMap(key -> column(key).stream()).toList());
         if (keys.isEmpty()) {
             return Optional.empty();
         }
         if (table.wholeWindows()) {
-            keys.addAll(List.of(ColumnPath.stamp(Stamps.UNIT), ColumnPath.stamp(Stamps.WINDOW)));
+            keys.addAll(List.of(ColumnPath.stamp(MetadataColumns.UNIT), ColumnPath.stamp(MetadataColumns.WINDOW)));
         }
         table.order().stream()
-                .filter(field -> survey.rows > 0 && column(field).isEmpty())
+                .filter(field -> statistics.rows > 0 && column(field).isEmpty())
                 .forEach(field -> record.warn("extract.delta.fields: no record has a value in \"" + field
                         + "\", so the later extraction wins. Check the name."));
-        return Optional.of(new Precedence(
+        return Optional.of(new LatestRowSelector(
                 session,
                 keys,
                 table.order().stream()
@@ -191,14 +195,14 @@ final class Batch {
                         .toList()));
     }
 
-    private DeltaField deltaField(FieldPath path, ColumnPath column) {
+    private VersionColumn deltaField(FieldPath path, ColumnPath column) {
         List<Type.Field> route = columns.route(path);
-        Type type = Stamps.ALL.contains(path.text())
+        Type type = MetadataColumns.ALL.contains(path.text())
                 ? null
                 : route.get(route.size() - 1).type();
         Type declared = job.columns().declared().types().get(path.text());
         if (!(type == Type.Scalar.STRING || Type.isNumber(type) || Type.isTime(type))) {
-            return DeltaField.plain(column);
+            return VersionColumn.plain(column);
         }
         ValueFormat format = Type.isNumber(declared)
                 ? null
@@ -207,37 +211,37 @@ final class Batch {
                 format,
                 Type.isTime(type) || Type.isTime(declared),
                 job.schedule().zone());
-        return DeltaField.read(session, column, path.text(), order, declared == Type.Scalar.STRING);
+        return VersionColumn.read(session, column, path.text(), order, declared == Type.Scalar.STRING);
     }
 
     /** The hashes of the keys that several rows have. Nothing if they are too many, or if two spellings may be stored as one key. */
-    private Optional<Set<Long>> repeatedKeys(Survey survey, StagedRecords records) {
-        if (precedence.isEmpty() || count <= 1) {
+    private Optional<Set<Long>> repeatedKeys(BatchStatistics statistics, StagedRecords records) {
+        if (selector.isEmpty() || count <= 1) {
             return Optional.of(Set.of());
         }
         boolean respelt = table.keys().stream()
                 .filter(key -> job.columns().declared().types().containsKey(key.text()))
                 .anyMatch(key -> column(key).filter(ColumnPath::isText).isEmpty());
-        return respelt || survey.keysMayConverge() ? Optional.empty() : records.repeatedKeys();
+        return respelt || statistics.keysMayConverge() ? Optional.empty() : records.repeatedKeys();
     }
 
     /** Cuts by time overlap, so a few keys of a large batch often repeat. Only their rows are then shuffled. */
     private Dataset<Row> latest(StagedRecords records, Optional<Set<Long>> repeated, Instant start) {
         if (repeated.isPresent() && repeated.get().isEmpty()) {
-            return stamp(records.all(), start, 0).drop(Precedence.ARRIVAL);
+            return stamp(records.all(), start, 0).drop(LatestRowSelector.ARRIVAL);
         }
         if (repeated.isEmpty() || count < layout.rowsPerFile()) {
-            return precedence.orElseThrow().latest(stamp(records.all(), start, 0));
+            return selector.orElseThrow().latest(stamp(records.all(), start, 0));
         }
         Dataset<Row> single =
-                stamp(records.withoutKey(repeated.get()), start, 0).drop(Precedence.ARRIVAL);
+                stamp(records.withoutKey(repeated.get()), start, 0).drop(LatestRowSelector.ARRIVAL);
         Dataset<Row> rivals = stamp(records.withKey(repeated.get()), start, 1);
-        return single.union(precedence.orElseThrow().latest(rivals));
+        return single.union(selector.orElseThrow().latest(rivals));
     }
 
     private Dataset<Row> stamp(JavaRDD<StagedRecords.Staged> records, Instant start, int series) {
         Table keyed = table;
-        Stamper stamper = new Stamper(
+        RowConverter converter = new RowConverter(
                 columns,
                 job.columns().declared(),
                 csv,
@@ -247,10 +251,10 @@ final class Batch {
                 start.toEpochMilli(),
                 rescues);
         return session.createDataFrame(
-                records.filter(staged -> !Survey.isRejected(staged.record(), keyed))
+                records.filter(staged -> !BatchStatistics.isRejected(staged.record(), keyed))
                         .mapPartitionsWithIndex(
-                                (index, partition) -> stamper.rows(2 * index + series, partition), false),
-                SparkTypes.table(columns).add(Precedence.ARRIVAL, DataTypes.LongType));
+                                (index, partition) -> converter.rows(2 * index + series, partition), false),
+                SparkTypes.table(columns).add(LatestRowSelector.ARRIVAL, DataTypes.LongType));
     }
 
     /** Tells of what only showed while the rows were written. */
@@ -263,12 +267,10 @@ final class Batch {
             record.warn(rescued + " rows have values that do not fit their column, as in \""
                     + rescues.value().get(0).path()
                     + "\". The column is null there, or has a time cut to microseconds, and the value is in "
-                    + Stamps.RESCUED + ".");
+                    + MetadataColumns.RESCUED + ".");
         }
-        precedence.ifPresent(
-                keys -> keys.warnings().forEach(warning -> record.warn("extract.delta.fields: " + warning)));
-        precedence
-                .flatMap(Precedence::clash)
+        selector.ifPresent(keys -> keys.warnings().forEach(warning -> record.warn("extract.delta.fields: " + warning)));
+        selector.flatMap(LatestRowSelector::clash)
                 .ifPresent(units -> record.warn("extract.primary.key.fields: one key came from"
                         + " several units, such as " + units
                         + ", and only one row is kept. If ids repeat between units, add the"

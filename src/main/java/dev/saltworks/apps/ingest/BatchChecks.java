@@ -3,12 +3,12 @@ package dev.saltworks.apps.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.fetch.Meter;
+import dev.saltworks.fetch.FetchMetrics;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.job.Table;
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import java.io.BufferedWriter;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
@@ -18,22 +18,22 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Fails or warns of what a batch's survey has found: rows without a key, times outside their window, and keys that are no column. */
-record BatchChecks(Survey survey, Table table, RunRecord record) {
+record BatchChecks(BatchStatistics statistics, Table table, RunRecord record) {
     /** Writes the rows without a key into a folder. */
-    void setAside(JavaRDD<StagedRecords.Staged> records, Place folder) {
-        long count = survey.rejected;
+    void setAside(JavaRDD<StagedRecords.Staged> records, StoragePath folder) {
+        long count = statistics.rejected;
         if (count == 0) {
             return;
         }
         Table keyed = table;
         records.foreachPartition(partition -> {
-            Place file = folder.child("part-" + TaskContext.getPartitionId() + ".jsonl");
+            StoragePath file = folder.child("part-" + TaskContext.getPartitionId() + ".jsonl");
             try (Writer out = new BufferedWriter(new OutputStreamWriter(file.create(), UTF_8))) {
                 while (partition.hasNext()) {
                     StagedRecords.Staged staged = partition.next();
-                    if (Survey.isRejected(staged.record(), keyed)) {
-                        out.write(Meter.describe(staged.work())
-                                        .with("formatVersion", Stored.FORMAT)
+                    if (BatchStatistics.isRejected(staged.record(), keyed)) {
+                        out.write(FetchMetrics.describe(staged.work())
+                                        .with("formatVersion", StoredJson.FORMAT)
                                         .with("record", staged.record())
                                 + "\n");
                     }
@@ -43,7 +43,7 @@ record BatchChecks(Survey survey, Table table, RunRecord record) {
         record.count("rejected", count);
         String said = "extract.primary.key.fields: " + count + " rows have no value in " + table.keys()
                 + ", and are set aside in " + folder + ".";
-        if (count > table.mostRejected()) {
+        if (count > table.maxRejected()) {
             throw new FailedException(
                     said + " Check the key's name against them, or allow for them with sw.max.rejected.");
         }
@@ -51,32 +51,32 @@ record BatchChecks(Survey survey, Table table, RunRecord record) {
     }
 
     void checkTimes() {
-        if (survey.strays > 0) {
-            String said =
-                    survey.strays + " rows lie outside the window that was asked for, such as " + survey.firstStray
-                            + ". Check that the bounds filter on sw.time.field, and sw.window.end and the zones.";
+        if (statistics.strays > 0) {
+            String said = statistics.strays + " rows lie outside the window that was asked for, such as "
+                    + statistics.firstStray
+                    + ". Check that the bounds filter on sw.time.field, and sw.window.end and the zones.";
             if (table.deletes()) {
                 throw new FailedException("sw.deletes: nothing is published, because " + said);
             }
             record.warn("sw.time.field: " + said + " Rows that two windows return are stored twice.");
         }
-        if (survey.timeless > 0) {
-            record.warn(
-                    "sw.time.field: " + survey.timeless + " rows have no time that can be read, and are replaced only"
-                            + " when their whole window is read again. Check the field's name and format.");
+        if (statistics.timeless > 0) {
+            record.warn("sw.time.field: " + statistics.timeless
+                    + " rows have no time that can be read, and are replaced only"
+                    + " when their whole window is read again. Check the field's name and format.");
         }
     }
 
     /** A misspelt part of a key would be null in every row, and let different rows pass for one. */
     void checkKeys(Predicate<FieldPath> isColumn) {
-        for (FieldPath path : survey.valued) {
+        for (FieldPath path : statistics.valued) {
             if (!isColumn.test(path)) {
                 throw new FailedException("The job goes by \"" + path + "\", which is no column: it is empty, or lies"
                         + " in an array or in JSON text. Lift it into a column with ms.derived.fields, and name that.");
             }
         }
-        for (FieldPath key : survey.rows == 0 ? List.<FieldPath>of() : table.keys()) {
-            if (!isColumn.test(key) && !survey.keysSeen.contains(key)) {
+        for (FieldPath key : statistics.rows == 0 ? List.<FieldPath>of() : table.keys()) {
+            if (!isColumn.test(key) && !statistics.keysSeen.contains(key)) {
                 throw new FailedException(
                         "extract.primary.key.fields: no record has a value in \"" + key + "\". Check the"
                                 + " name; if it is right and may be absent, declare its type in ms.data.default.type.");

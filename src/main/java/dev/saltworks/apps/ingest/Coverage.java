@@ -36,7 +36,7 @@ public final class Coverage {
     private Coverage() {}
 
     /** For each unit what is covered, missing, owed and failed, and its last error. */
-    public static Json show(Platform platform, Order order) {
+    public static Json show(Platform platform, IngestRequest order) {
         requireIngest(order);
         Planning planning = Planning.of(platform, order);
         Intervals range = Intervals.of(new Windows(order.job().schedule(), order.now()).range());
@@ -69,7 +69,7 @@ public final class Coverage {
                 .with("warnings", planning.warnings());
     }
 
-    private static void requireIngest(Order order) {
+    private static void requireIngest(IngestRequest order) {
         if (order.job().endpoint() instanceof EgressSpec) {
             throw new RefusedException(
                     "An egress has no coverage: its asset says which rows were acknowledged. See what is left with: saltworks egress --dry-run JOB");
@@ -85,7 +85,7 @@ public final class Coverage {
     }
 
     /** Forgets that the order's units have read a range, so that the next run reads it. No row is removed. */
-    public static Json reset(Platform platform, Order order, Optional<String> from, Optional<String> to) {
+    public static Json reset(Platform platform, IngestRequest order, Optional<String> from, Optional<String> to) {
         Tick tick = order.job().schedule().tick();
         Interval range = range(
                 from.map(text -> tick.floor(bound("--from", text, order))).orElse(Long.MIN_VALUE),
@@ -104,7 +104,7 @@ public final class Coverage {
     }
 
     /** Marks a range as read by the order's units, from the start of the job's range if no other is given. */
-    public static Json set(Platform platform, Order order, Optional<String> from, String to) {
+    public static Json set(Platform platform, IngestRequest order, Optional<String> from, String to) {
         Schedule schedule = order.job().schedule();
         long high = bound("--to", to, order);
         if (high > order.now().toEpochMilli()) {
@@ -126,7 +126,7 @@ public final class Coverage {
                                         .toList())));
     }
 
-    private static long bound(String flag, String text, Order order) {
+    private static long bound(String flag, String text, IngestRequest order) {
         Bound bound = new Bound(text, order.job().schedule().zone());
         bound.fault().ifPresent(fault -> {
             throw new RefusedException(flag + ": " + fault);
@@ -141,7 +141,7 @@ public final class Coverage {
         return new Interval(low, high);
     }
 
-    private static Json edit(Platform platform, Order order, Function<Planning, JobState> change) {
+    private static Json edit(Platform platform, IngestRequest order, Function<Planning, JobState> change) {
         requireIngest(order);
         Asset asset = Lake.of(platform).asset(order.job().asset());
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {

@@ -4,7 +4,7 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Rereads;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.job.EgressSpec;
@@ -13,7 +13,7 @@ import dev.saltworks.job.EgressSpec;
 public final class IngestApp implements DataApplication {
     @Override
     public Json run(AppContext context, Json input) {
-        Order order = Order.read(context, input);
+        IngestRequest order = IngestRequest.read(context, input);
         if (order.job().endpoint() instanceof EgressSpec) {
             throw new RefusedException(
                     "ms.secondary.input: the job has a payload, which an ingest does not send. Run it with: saltworks egress JOB");
@@ -27,8 +27,9 @@ public final class IngestApp implements DataApplication {
         planning.alignWith(area);
         run.record().planned(planning, planning.plan().units());
 
-        Fetcher.Run fetching = run.fetching(planning, planning.source(), area);
-        Fetcher fetcher = new Fetcher(run.context(), fetching, planning.plan().units(), planning.state());
+        FetchCoordinator.Run fetching = run.fetching(planning, planning.source(), area);
+        FetchCoordinator fetcher =
+                new FetchCoordinator(run.context(), fetching, planning.plan().units(), planning.state());
         Publisher publisher = new Publisher(run, planning, fetching);
         Rereads rereads = publisher.publish(fetcher.fetch());
         while (!rereads.isEmpty()) {

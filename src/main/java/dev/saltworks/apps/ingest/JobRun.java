@@ -4,7 +4,8 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
@@ -12,7 +13,6 @@ import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Metastore;
 import dev.saltworks.lake.Revision;
-import dev.saltworks.source.Source;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
@@ -21,9 +21,9 @@ import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** What surrounds the work of any job: its asset's lock, the tidying of staging, and the record that it leaves. */
-public record JobRun(AppContext context, Order order, AssetWriter writer, Staging staging, RunRecord record) {
+public record JobRun(AppContext context, IngestRequest order, AssetWriter writer, Staging staging, RunRecord record) {
     /** Does the work, and gives its result. A failure is recorded too; only a refusal is thrown. */
-    public static Json perform(AppContext context, Order order, Consumer<JobRun> work) {
+    public static Json perform(AppContext context, IngestRequest order, Consumer<JobRun> work) {
         Asset asset = Lake.of(context).asset(order.job().asset());
         asset.dataset().requireOpen(order.now());
         if (asset.active().filter(Revision::isRegistered).isPresent()) {
@@ -64,14 +64,14 @@ public record JobRun(AppContext context, Order order, AssetWriter writer, Stagin
     }
 
     /** What fetches from a source into an area of the staging. */
-    public Fetcher.Run fetching(Planning planning, Source source, Staging.Area area) {
-        return new Fetcher.Run(
+    public FetchCoordinator.Run fetching(Planning planning, Connector source, Staging.Area area) {
+        return new FetchCoordinator.Run(
                 record.runId(),
                 Instant.ofEpochMilli(writer.extractedDate(order.now())),
                 writer.lastExtractedDate(),
                 order.job(),
                 source,
-                planning.keyring(),
+                planning.credentialsProvider(),
                 area);
     }
 }

@@ -2,7 +2,7 @@ package dev.saltworks.apps.ingest;
 
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.lake.AssetWriter;
-import dev.saltworks.lake.Precedence;
+import dev.saltworks.lake.LatestRowSelector;
 import dev.saltworks.plan.WorkUnit;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +17,7 @@ final class OutdatedStaging {
 
     /** The work units with a key whose row has been published since they began to be read. */
     static Set<WorkUnit> among(
-            Map<WorkUnit, UnitProgress> units, Dataset<Row> rows, Precedence keys, AssetWriter writer) {
+            Map<WorkUnit, UnitProgress> units, Dataset<Row> rows, LatestRowSelector keys, AssetWriter writer) {
         long oldest = units.values().stream()
                 .mapToLong(UnitProgress::tableStamp)
                 .min()

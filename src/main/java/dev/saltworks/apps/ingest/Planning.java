@@ -5,6 +5,10 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.RunClock;
 import dev.saltworks.fetch.SecondaryInputs;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.job.EgressSpec;
@@ -21,10 +25,6 @@ import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.source.Bindings;
-import dev.saltworks.source.Keyring;
-import dev.saltworks.source.Source;
-import dev.saltworks.source.Waiter;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -47,7 +47,7 @@ public final class Planning {
     private static final int WORTH_RESUMING = 32;
 
     private final Platform platform;
-    private final Order order;
+    private final IngestRequest order;
     private final Job job;
     private final Asset asset;
     private final JobState state;
@@ -55,12 +55,12 @@ public final class Planning {
     private final Set<String> warnings = new LinkedHashSet<>();
     private final Set<AssetPath> upstream = new LinkedHashSet<>();
     private final SecondaryInputs inputs;
-    private final Source source;
+    private final Connector source;
     private final Optional<List<WorkUnit>> listed;
     private final List<Unit> units;
     private @Nullable Plan plan;
 
-    private Planning(Platform platform, Order order) {
+    private Planning(Platform platform, IngestRequest order) {
         this.platform = platform;
         this.order = order;
         this.job = order.job();
@@ -79,7 +79,7 @@ public final class Planning {
                                 job.schedule(),
                                 given.stream().filter(order::mayWant).toList(),
                                 order.now()),
-                        Waiter.until(platform::stopping),
+                        RunClock.until(platform::stopping),
                         warnings::add)
                 .map(all ->
                         all.stream().filter(work -> order.wants(work.unit())).toList());
@@ -87,7 +87,7 @@ public final class Planning {
                 listed.map(all -> all.stream().map(WorkUnit::unit).toList()).orElse(given));
     }
 
-    public static Planning of(Platform platform, Order order) {
+    public static Planning of(Platform platform, IngestRequest order) {
         return new Planning(platform, order);
     }
 
@@ -142,9 +142,9 @@ public final class Planning {
             if (listed.isEmpty() && !job.schedule().readsAll() && !(job.endpoint() instanceof EgressSpec)) {
                 warnOfFuture(plan);
             }
-            Sources.intake(platform, job, Optional.empty())
-                    .requireDistinctNames(
-                            listed.orElse(plan.units()).stream().map(work -> Bindings.of(job, isFirstRun(), work)));
+            Sources.bodyReader(platform, job, Optional.empty())
+                    .requireDistinctNames(listed.orElse(plan.units()).stream()
+                            .map(work -> RequestVariables.of(job, isFirstRun(), work)));
             if (job.table().doubles() && plan.units().stream().anyMatch(this::isReread)) {
                 warnings.add(
                         listed.isPresent()
@@ -209,7 +209,7 @@ public final class Planning {
         return job;
     }
 
-    Order order() {
+    IngestRequest order() {
         return order;
     }
 
@@ -250,11 +250,11 @@ public final class Planning {
         return job.requestShape() + "\nfirst=" + (firstMatters && isFirstRun()) + "\nbackfill=" + plan().backfill();
     }
 
-    public Source source() {
+    public Connector source() {
         return source;
     }
 
-    public Keyring keyring() {
+    public CredentialsProvider credentialsProvider() {
         Supplier<Map<String, String>> credentials = () -> {
             Map<String, String> variables = new HashMap<>();
             for (SecondaryInput input : job.secondaryInputs()) {
@@ -267,6 +267,6 @@ public final class Planning {
             }
             return variables;
         };
-        return source.keyring(credentials, order.files(), Waiter.until(platform::stopping));
+        return source.credentialsProvider(credentials, order.files(), RunClock.until(platform::stopping));
     }
 }

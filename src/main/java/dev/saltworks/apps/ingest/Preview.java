@@ -4,20 +4,20 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.format.Shaper;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.Page;
 import dev.saltworks.job.EgressSpec;
 import dev.saltworks.job.Job;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Windows;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.schema.CsvColumnSurvey;
-import dev.saltworks.schema.Evolution;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.CsvColumnProfiler;
+import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.Type;
-import dev.saltworks.source.Grant;
-import dev.saltworks.source.Page;
-import dev.saltworks.source.Pause;
-import dev.saltworks.source.Source;
+import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,7 +34,7 @@ public final class Preview {
 
     private Preview() {}
 
-    public static Json of(Platform platform, Order order, int limit) {
+    public static Json of(Platform platform, IngestRequest order, int limit) {
         Job job = order.job();
         if (job.endpoint() instanceof EgressSpec) {
             throw new RefusedException(
@@ -42,28 +42,28 @@ public final class Preview {
         }
         Planning planning = Planning.of(platform, order);
         WorkUnit work = firstWork(planning);
-        Source source = planning.source();
-        Grant grant = planning.keyring().grant();
-        Json result = Json.object().with("request", source.describe(work, grant));
+        Connector source = planning.source();
+        Credentials credentials = planning.credentialsProvider().credentials();
+        Json result = Json.object().with("request", source.describe(work, credentials));
         Set<String> warnings = new LinkedHashSet<>(planning.warnings());
         List<String> errors = new ArrayList<>();
-        try (Page page = source.peek(grant, work, errors::add)) {
+        try (Page page = source.peek(credentials, work, errors::add)) {
             warnings.addAll(page.warnings());
             List<Map<String, Object>> records = new ArrayList<>();
-            Shaper shaper = new Shaper(job.columns(), order.now());
+            DerivedFields derivedFields = new DerivedFields(job.columns(), order.now());
             page.body()
                     .records()
                     .drain(
                             EXAMINED,
                             raw -> records.add(
-                                    shaper.shape(raw, page.body().envelope(), page.variables(), warnings::add)));
-            Shape shape = Shape.ofColumns(page.body().types());
-            CsvColumnSurvey csv = new CsvColumnSurvey(
+                                    derivedFields.apply(raw, page.body().envelope(), page.variables(), warnings::add)));
+            ObservedTypes observed = ObservedTypes.ofColumns(page.body().types());
+            CsvColumnProfiler csv = new CsvColumnProfiler(
                     job.decoding().csv().cells(), job.columns().declared());
-            records.forEach(record -> shape.add(page.body().csv() == null ? record : csv.add(record)));
+            records.forEach(record -> observed.add(page.body().csv() == null ? record : csv.add(record)));
             warnings.addAll(csv.warnings(Type.Struct.EMPTY));
-            Evolution.Result columns =
-                    Evolution.of(Type.Struct.EMPTY, shape, job.columns().declared(), Shape::new);
+            SchemaEvolution.Result columns = SchemaEvolution.of(
+                    Type.Struct.EMPTY, observed, job.columns().declared(), ObservedTypes::new);
             warnings.addAll(columns.warnings());
             columns.tooWide().ifPresent(warnings::add);
             result = result.with("rowsInPage", page.body().records().size())
@@ -78,10 +78,11 @@ public final class Preview {
                                             .with("type", field.type()))
                                     .toList())
                     .with("suggestions", Suggestions.of(job, page, records));
-        } catch (FailedException | Pause | IOException e) {
+        } catch (FailedException | FetchSuspendedException | IOException e) {
             errors.add(e.getMessage());
         }
-        return grant.secrets()
+        return credentials
+                .secrets()
                 .redact(result.with("status", errors.isEmpty() ? "succeeded" : "failed")
                         .with("warnings", warnings)
                         .with("errors", errors));

@@ -4,8 +4,8 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.fetch.Fetched;
-import dev.saltworks.fetch.Fetcher;
+import dev.saltworks.fetch.FetchCoordinator;
+import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.Rereads;
 import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.Staging;
@@ -15,11 +15,11 @@ import dev.saltworks.job.Job;
 import dev.saltworks.job.Table;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Change;
+import dev.saltworks.lake.CommitIntent;
+import dev.saltworks.lake.LatestRowSelector;
 import dev.saltworks.lake.Origin;
-import dev.saltworks.lake.Precedence;
 import dev.saltworks.lake.Provenance;
-import dev.saltworks.lake.Publication;
-import dev.saltworks.lake.Upkeep;
+import dev.saltworks.lake.TableMaintenance;
 import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Outcome;
@@ -45,12 +45,12 @@ public final class Publisher {
     private final AssetWriter writer;
     private final Staging staging;
     private final Planning planning;
-    private final Fetcher.Run run;
+    private final FetchCoordinator.Run run;
     private final RunRecord record;
     private final Job job;
     private final Platform platform;
 
-    public Publisher(JobRun frame, Planning planning, Fetcher.Run run) {
+    public Publisher(JobRun frame, Planning planning, FetchCoordinator.Run run) {
         this.writer = frame.writer();
         this.staging = frame.staging();
         this.planning = planning;
@@ -66,7 +66,7 @@ public final class Publisher {
     }
 
     /** Publishes what was fetched, unless some of it must first be read again. */
-    Rereads publish(Fetched fetched) {
+    Rereads publish(FetchResult fetched) {
         record.fetched(fetched);
         List<WorkUnit> work = planning.plan().units();
         boolean anyFailed =
@@ -110,7 +110,7 @@ public final class Publisher {
         }
     }
 
-    private void warnOfKeptRows(List<WorkUnit> work, Fetched fetched) {
+    private void warnOfKeptRows(List<WorkUnit> work, FetchResult fetched) {
         List<WorkUnit> tolerated = IntStream.range(0, work.size())
                 .filter(i -> fetched.units().get(i).isTolerated()
                         || fetched.units().get(i).isSkipped())
@@ -184,7 +184,7 @@ public final class Publisher {
         published(counts);
         if (job.table().upkeep() && !counts.equals(AssetWriter.Counts.NONE)) {
             try {
-                Upkeep.afterRevision(platform, writer, batch.layout());
+                TableMaintenance.afterRevision(platform, writer, batch.layout());
             } catch (Exception e) { // Spark throws checked exceptions that it does not declare.
                 record.warn("The run is published, but the table's files could not be tidied: "
                         + FailedException.explain(e));
@@ -200,7 +200,7 @@ public final class Publisher {
     }
 
     private Rereads rereads(Map<WorkUnit, UnitProgress> taken, Batch batch, Removals removals) {
-        Set<WorkUnit> outdated = batch.precedence()
+        Set<WorkUnit> outdated = batch.selector()
                 .filter(keys -> job.table().matchesByKey())
                 .map(keys -> OutdatedStaging.among(taken, batch.rows(), keys, writer))
                 .orElse(Set.of());
@@ -235,9 +235,9 @@ public final class Publisher {
                         upstream));
         return writer.commit(
                 change,
-                new Publication(
+                new CommitIntent(
                         provenance,
-                        Publication.Revises.ON_CHANGE,
+                        CommitIntent.Revises.ON_CHANGE,
                         run.start().toEpochMilli(),
                         job.table().retentionDays(),
                         alone),
@@ -252,12 +252,12 @@ public final class Publisher {
             return new Change.Replace(batch.clustered());
         }
         Optional<Dataset<Row>> doomed = removals.doomed(writer.table().read(), batch);
-        Optional<Precedence> precedence =
-                batch.precedence().filter(keys -> job.table().matchesByKey());
-        if (precedence.isPresent()) {
+        Optional<LatestRowSelector> selector =
+                batch.selector().filter(keys -> job.table().matchesByKey());
+        if (selector.isPresent()) {
             return new Change.Upsert(
                     batch.rows(),
-                    precedence.get(),
+                    selector.get(),
                     doomed,
                     writer.rows() > batch.layout().rowsPerFile());
         }

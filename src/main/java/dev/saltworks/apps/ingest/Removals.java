@@ -9,7 +9,7 @@ import dev.saltworks.job.Table;
 import dev.saltworks.job.Tick;
 import dev.saltworks.lake.ColumnPath;
 import dev.saltworks.plan.WorkUnit;
-import dev.saltworks.schema.Stamps;
+import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Values;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -85,7 +85,8 @@ final class Removals {
     /** The columns that decide whether a row is removed, so that rows which agree in them go together. */
     List<ColumnPath> identity(Batch batch) {
         return Stream.concat(
-                        Stream.of(Stamps.JOB, Stamps.UNIT, Stamps.WINDOW).map(ColumnPath::stamp),
+                        Stream.of(MetadataColumns.JOB, MetadataColumns.UNIT, MetadataColumns.WINDOW)
+                                .map(ColumnPath::stamp),
                         timeColumn(batch).stream())
                 .toList();
     }
@@ -101,7 +102,7 @@ final class Removals {
             return Optional.empty();
         }
         Dataset<Row> inScope = inScope(stored, batch);
-        Dataset<Row> doomed = batch.precedence()
+        Dataset<Row> doomed = batch.selector()
                 .filter(keys -> table.matchesByKey())
                 .map(keys -> keys.unmatched(inScope, batch.rows()))
                 .orElse(inScope);
@@ -118,7 +119,7 @@ final class Removals {
 
     /** The job's stored rows that this run speaks for. */
     private Dataset<Row> inScope(Dataset<Row> stored, Batch batch) {
-        Dataset<Row> own = stored.where(functions.col(Stamps.JOB).equalTo(job.name()));
+        Dataset<Row> own = stored.where(functions.col(MetadataColumns.JOB).equalTo(job.name()));
         return table.snapshot()
                 ? placed(own, Scope.of(spared.stream().map(Removals::extent), null, false), batch)
                         .where(functions.col(WINDOW).isNull())
@@ -135,7 +136,7 @@ final class Removals {
             return Set.of();
         }
         Dataset<Row> inScope = inScope(stored.get(), batch);
-        Set<List<Object>> lacking = countByWindow(batch.precedence()
+        Set<List<Object>> lacking = countByWindow(batch.selector()
                         .map(keys -> keys.unmatched(inScope, batch.rows()))
                         .orElseGet(() -> withoutEqual(inScope, batch.rows())))
                 .keySet();
@@ -149,7 +150,7 @@ final class Removals {
 
     private static Dataset<Row> withoutEqual(Dataset<Row> stored, Dataset<Row> rows) {
         Column content = functions.xxhash64(functions.to_json(functions.struct(ColumnPath.all(Stream.of(rows.columns())
-                .filter(name -> !name.equals(Stamps.EXTRACTED) && !name.equals(Stamps.WINDOW))
+                .filter(name -> !name.equals(MetadataColumns.EXTRACTED) && !name.equals(MetadataColumns.WINDOW))
                 .toArray(String[]::new)))));
         return stored.withColumn(CONTENT, content).join(rows.select(content.as(CONTENT)), CONTENT, "left_anti");
     }
@@ -170,7 +171,7 @@ final class Removals {
     }
 
     private boolean isTooMany(long held, long gone) {
-        return gone > ALWAYS_ALLOWED && gone > held * table.mostDeleted();
+        return gone > ALWAYS_ALLOWED && gone > held * table.maxDeletedShare();
     }
 
     private Scope scope() {
@@ -200,14 +201,14 @@ final class Removals {
                         // Not to be moved before the filter on the job, nor run twice.
                         .asNondeterministic()
                         .apply(
-                                functions.col(Stamps.UNIT),
-                                functions.col(Stamps.WINDOW),
+                                functions.col(MetadataColumns.UNIT),
+                                functions.col(MetadataColumns.WINDOW),
                                 timeColumn(batch).map(ColumnPath::column).orElse(functions.lit(null))));
     }
 
     private static Map<List<Object>, Long> countByWindow(Dataset<Row> rows) {
         Map<List<Object>, Long> counts = new HashMap<>();
-        rows.groupBy(Stamps.UNIT, WINDOW)
+        rows.groupBy(MetadataColumns.UNIT, WINDOW)
                 .count()
                 .collectAsList()
                 .forEach(row -> counts.put(Arrays.asList(row.get(0), row.get(1)), row.getLong(2)));

@@ -3,7 +3,7 @@ package dev.saltworks.apps.ingest;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.fetch.Fetched;
+import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
 /** What a run did: its result, and with the timeline of its fragments the record that stays in the lake. */
 public final class RunRecord {
     /** The result names this many failed work units; the job's state keeps each unit's last error. */
-    private static final int MOST_ERRORS = 20;
+    private static final int MAX_ERRORS = 20;
 
-    private final Order order;
+    private final IngestRequest order;
     private final Asset asset;
     private final String runId;
     private final long began = System.nanoTime();
@@ -40,12 +40,12 @@ public final class RunRecord {
             zeros("fetched", "inserted", "updated", "deleted", "rescued", "rejected", "total");
     private final Map<String, BigDecimal> seconds = new LinkedHashMap<>();
     private List<WorkUnit> work = List.of();
-    private @Nullable Fetched fetched;
+    private @Nullable FetchResult fetched;
     private long phaseBegan = began;
     private boolean published;
-    private Json verdict = Json.object();
+    private Json overrides = Json.object();
 
-    RunRecord(Order order, Asset asset) {
+    RunRecord(IngestRequest order, Asset asset) {
         this.order = order;
         this.asset = asset;
         this.runId = Provenance.newRunId(order.now());
@@ -81,7 +81,7 @@ public final class RunRecord {
         endPhase("plan");
     }
 
-    public void fetched(Fetched result) {
+    public void fetched(FetchResult result) {
         // A fetch that reads some units again gives the whole result anew.
         errors.clear();
         fetched = result;
@@ -89,13 +89,13 @@ public final class RunRecord {
         long failed = 0;
         for (int i = 0; i < work.size(); i++) {
             Optional<String> error = result.units().get(i).error();
-            if (error.isPresent() && ++failed <= MOST_ERRORS) {
+            if (error.isPresent() && ++failed <= MAX_ERRORS) {
                 errors.add(work.get(i) + ": " + error.get());
             }
         }
-        if (failed > MOST_ERRORS) {
+        if (failed > MAX_ERRORS) {
             errors.add(
-                    (failed - MOST_ERRORS) + " more work units failed. saltworks state shows each unit's last error.");
+                    (failed - MAX_ERRORS) + " more work units failed. saltworks state shows each unit's last error.");
         }
         result.stopped()
                 .ifPresent(why -> errors.add(why + " Run the same command again to go on from what is staged."));
@@ -124,7 +124,7 @@ public final class RunRecord {
 
     /** Members of the result that the application works out itself, in place of the usual ones. */
     public void conclude(Json members) {
-        verdict = members;
+        overrides = members;
     }
 
     public void warn(String warning) {
@@ -162,7 +162,7 @@ public final class RunRecord {
                 .with("seconds", seconds)
                 .with("warnings", secrets.redact(Json.of(warnings)))
                 .with("errors", secrets.redact(Json.of(errors)))
-                .withAll(secrets.redact(verdict));
+                .withAll(secrets.redact(overrides));
         try {
             asset.recordRun(
                     runId,

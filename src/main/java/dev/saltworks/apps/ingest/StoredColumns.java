@@ -2,12 +2,12 @@ package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.lake.DeltaTable;
-import dev.saltworks.schema.Evolution;
-import dev.saltworks.schema.Fitter;
-import dev.saltworks.schema.Shape;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.schema.Stamps;
 import dev.saltworks.schema.Type;
+import dev.saltworks.schema.ValueCoercer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,24 +22,24 @@ import org.apache.spark.sql.types.StructType;
 final class StoredColumns {
     private StoredColumns() {}
 
-    static Shape shapeOf(Dataset<Row> stored) {
+    static ObservedTypes shapeOf(Dataset<Row> stored) {
         return stored.javaRDD()
                 .aggregate(
-                        new Shape(),
-                        (shape, row) -> {
-                            shape.add(SparkTypes.record(row));
-                            return shape;
+                        new ObservedTypes(),
+                        (observed, row) -> {
+                            observed.add(SparkTypes.record(row));
+                            return observed;
                         },
-                        Shape::merge);
+                        ObservedTypes::merge);
     }
 
-    static void evolve(DeltaTable delta, Evolution.Result evolution, Consumer<String> warn) {
+    static void evolve(DeltaTable delta, SchemaEvolution.Result evolution, Consumer<String> warn) {
         Type.Struct columns = evolution.columns();
         StructType schema = SparkTypes.table(columns);
         Dataset<Row> stored = delta.read();
         List<String> present = List.of(stored.columns());
         if (evolution.widened().isEmpty()) {
-            if (!SparkTypes.columns(stored.schema()).equals(columns) || !present.containsAll(Stamps.ALL)) {
+            if (!SparkTypes.columns(stored.schema()).equals(columns) || !present.containsAll(MetadataColumns.ALL)) {
                 delta.extend(schema);
             }
             return;
@@ -49,17 +49,18 @@ final class StoredColumns {
         delta.rewrite(delta.session()
                 .createDataFrame(
                         stored.javaRDD().mapPartitions(partition -> {
-                            Fitter fitter = new Fitter(columns);
+                            ValueCoercer coercer = new ValueCoercer(columns);
                             return IteratorUtils.transformedIterator(partition, row -> {
                                 Map<String, Object> misfits = new HashMap<>();
-                                Object[] cells = fitter.fit(SparkTypes.record(row), Stamps.ALL.size(), misfits);
+                                Object[] cells =
+                                        coercer.fit(SparkTypes.record(row), MetadataColumns.ALL.size(), misfits);
                                 if (!misfits.isEmpty()) {
                                     throw new FailedException(
                                             "The stored values of " + misfits.keySet() + " do not fit the wider type."
                                                     + " Declare the column's present type in ms.data.default.type.");
                                 }
-                                for (int i = 0; i < Stamps.ALL.size(); i++) {
-                                    String stamp = Stamps.ALL.get(i);
+                                for (int i = 0; i < MetadataColumns.ALL.size(); i++) {
+                                    String stamp = MetadataColumns.ALL.get(i);
                                     cells[columns.fields().size() + i] =
                                             present.contains(stamp) ? row.getAs(stamp) : null;
                                 }

@@ -1,12 +1,12 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.PaginationDetector;
 import dev.saltworks.job.Endpoint;
 import dev.saltworks.job.Job;
 import dev.saltworks.job.Paging;
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.source.Clues;
-import dev.saltworks.source.Page;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -17,10 +17,10 @@ import java.util.Optional;
 /** Guesses, from a first response, the data field, the paging and the key that a job lacks. */
 final class Suggestions {
     private final List<Json> found = new ArrayList<>();
-    private final Clues clues;
+    private final PaginationDetector detector;
 
     private Suggestions(Page page) {
-        clues = new Clues(page.body().envelope(), null, page.headers());
+        detector = new PaginationDetector(page.body().envelope(), null, page.headers());
     }
 
     /** Each has a {@code property}, a {@code value} and a {@code reason}. */
@@ -48,7 +48,7 @@ final class Suggestions {
     }
 
     private Optional<List<?>> dataField() {
-        Optional<Map.Entry<String, List<?>>> longest = clues.lists().entrySet().stream()
+        Optional<Map.Entry<String, List<?>>> longest = detector.lists().entrySet().stream()
                 .filter(list ->
                         !list.getKey().isEmpty() && list.getValue().stream().allMatch(Map.class::isInstance))
                 .max(Comparator.comparingInt(list -> list.getValue().size()));
@@ -58,25 +58,25 @@ final class Suggestions {
     }
 
     private void paging() {
-        Optional<String> url = clues.nextUrl();
-        Optional<String> cursor = clues.cursor();
-        if (clues.linksToNext()) {
+        Optional<String> url = detector.nextUrl();
+        Optional<String> cursor = detector.cursor();
+        if (detector.linksToNext()) {
             suggest("sw.page.next", "Link", "the Link header names a next page");
         } else if (url.isPresent()) {
             suggest("sw.page.next", url.get(), "it holds the address of the next page");
         } else if (cursor.isPresent()) {
             suggest("ms.session.key.field", Map.of("name", cursor.get()), "it looks like a cursor");
             parameter("cursor", "session", "to send the cursor");
-        } else if (clues.pageCount().isPresent()) {
+        } else if (detector.pageCount().isPresent()) {
             parameter("page", "pageno", "a count of pages suggests page numbers");
             suggest(
                     "ms.pagination",
                     Map.of("initialvalues", List.of(0, 100, 1)),
                     "the last is the first page's number");
-        } else if (clues.total(-1).isPresent()) {
+        } else if (detector.total(-1).isPresent()) {
             parameter("offset", "pagestart", "a total without a cursor suggests offsets");
         }
-        clues.flag().ifPresent(flag -> suggest("sw.page.more", flag, "it says whether more pages follow"));
+        detector.flag().ifPresent(flag -> suggest("sw.page.more", flag, "it says whether more pages follow"));
     }
 
     private void parameter(String name, String type, String reason) {
@@ -87,7 +87,7 @@ final class Suggestions {
     }
 
     private void total(int rows) {
-        clues.total(rows)
+        detector.total(rows)
                 .ifPresent(path -> suggest(
                         "ms.total.count.field", path, "it looks like the total, which proves that no row is missing"));
     }

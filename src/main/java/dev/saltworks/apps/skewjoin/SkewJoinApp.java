@@ -24,7 +24,7 @@ import org.apache.spark.sql.Row;
 /** Joins two assets, and publishes the result. */
 public final class SkewJoinApp implements DataApplication {
     private static final int KEYS_SHOWN = 20;
-    private static final int MOST_PARTITIONS = 10_000;
+    private static final int MAX_PARTITIONS = 10_000;
 
     @Override
     public Json run(AppContext context, Json json) {
@@ -36,7 +36,7 @@ public final class SkewJoinApp implements DataApplication {
                 input.get("on").required("List the columns to join on.").names();
         JoinType how = input.get("how").parsed(JoinType::of, JoinType.INNER);
         String broadcast = input.get("broadcast").word("none", "left", "right");
-        int partitions = (int) input.get("partitions").whole(0, 1, MOST_PARTITIONS);
+        int partitions = (int) input.get("partitions").whole(0, 1, MAX_PARTITIONS);
         Member output = input.get("output").only("asset", "dataTime");
         String target = output.get("asset").target().toString();
         Optional<Instant> dataTime = output.get("dataTime").time();

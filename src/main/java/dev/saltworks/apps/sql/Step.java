@@ -6,7 +6,7 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.input.Member;
 import dev.saltworks.input.Text;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -104,7 +104,7 @@ public record Step(
         String name = file.text("");
         Optional<String> sql = Stream.concat(
                         Stream.of(name), platform.setting("saltworks.home").map(home -> home + "/" + name).stream())
-                .map(location -> Place.of(location, platform::hadoop))
+                .map(location -> StoragePath.of(location, platform::hadoop))
                 .filter(place -> !place.isFolder())
                 .flatMap(place -> place.read().stream())
                 .findFirst()

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.connector.Page;
 import dev.saltworks.runtime.Launcher;
-import dev.saltworks.source.Page;
 import dev.saltworks.testing.PgpKey;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -73,7 +73,7 @@ class FilesTest extends Scenario {
         Files.delete(space.folder.resolve("in/c.json"));
         Coverage.reset(
                 space,
-                Order.read(
+                IngestRequest.read(
                         space,
                         Workspace.input(job, Workspace.NOW)
                                 .with("units", Map.of("file.path", space.folder + "/in/deep/b.jsonl.gz"))),
@@ -132,32 +132,32 @@ class FilesTest extends Scenario {
         Planning planning = Planning.of(space, space.order(drop("", "{}"), Workspace.NOW));
         space.write("in/a.csv", "id,v\n1,a\n2,");
         try (Page page = planning.source()
-                .peek(planning.keyring().grant(), planning.plan().units().get(0), space::event)) {
-            assertEquals(Page.Standing.SKIPPED, page.standing());
+                .peek(planning.credentialsProvider().credentials(), planning.plan().units().get(0), space::event)) {
+            assertEquals(Page.Status.SKIPPED, page.standing());
         }
     }
 
-    private Json decrypting(Json job, Path keyring, String password) {
+    private Json decrypting(Json job, Path credentialsProvider, String password) {
         return job.with("ms.extract.preprocessors", "com.linkedin.cdi.preprocessor.GpgDecryptProcessor,GunzipProcessor")
                 .with(
                         "ms.extract.preprocessor.parameters",
                         Map.of(
                                 "com.linkedin.cdi.preprocessor.GpgDecryptProcessor",
-                                Map.of("keystore_path", keyring, "keystore_password", password)));
+                                Map.of("keystore_path", credentialsProvider, "keystore_password", password)));
     }
 
     @Test
     void pgpIsOpenedWithTheRightKeyAndOnlyIfItIsWhole() throws Exception {
         PgpKey key = new PgpKey();
-        Path keyring = space.write("secret.gpg", key.keyring("open sesame"));
+        Path credentialsProvider = space.write("secret.gpg", key.keyring("open sesame"));
         byte[] message = key.encrypt(("id,v\n" + "1,a\n".repeat(500)).getBytes(UTF_8));
         space.write("in/a.csv.pgp", message);
-        Json job = decrypting(drop("", "{}"), keyring, "open sesame");
+        Json job = decrypting(drop("", "{}"), credentialsProvider, "open sesame");
         assertEquals(500, succeeded(preview(job)).get("rowsInPage").number(0));
         assertHolds("List GpgDecryptProcessor", preview(drop("", "{}")).get("errors"));
         assertHolds(
                 "Check keystore_password",
-                preview(decrypting(job, keyring, "wrong one")).get("errors"));
+                preview(decrypting(job, credentialsProvider, "wrong one")).get("errors"));
         assertHolds(
                 "does not hold",
                 preview(decrypting(job, space.write("other.gpg", new PgpKey().keyring("x")), "open sesame"))

@@ -6,9 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.lake.Upkeep;
-import dev.saltworks.store.Place;
-import dev.saltworks.store.Stored;
+import dev.saltworks.lake.TableMaintenance;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Spark;
@@ -89,15 +89,15 @@ class LayoutTest extends Scenario {
     private void skipToUpkeep() throws IOException {
         Path own = Path.of(space.asset().table().toString(), "_saltworks");
         int active = space.asset().require(null).number();
-        Place revisions = Place.of(own.resolve("revisions").toString(), space::hadoop);
-        for (int number = active + 1; number < Upkeep.EVERY; number++) {
-            Stored.write(
-                    Stored.numbered(revisions, number),
-                    Stored.read(Stored.numbered(revisions, active)).orElseThrow());
+        StoragePath revisions = StoragePath.of(own.resolve("revisions").toString(), space::hadoop);
+        for (int number = active + 1; number < TableMaintenance.EVERY; number++) {
+            StoredJson.write(
+                    StoredJson.numbered(revisions, number),
+                    StoredJson.read(StoredJson.numbered(revisions, active)).orElseThrow());
         }
-        Place heads = Place.of(own.resolve("heads").toString(), space::hadoop);
-        Place head = Stored.numbered(heads, Stored.numbers(heads).get(0));
-        Stored.write(head, Stored.read(head).orElseThrow().with("revision", Upkeep.EVERY - 1));
+        StoragePath heads = StoragePath.of(own.resolve("heads").toString(), space::hadoop);
+        StoragePath head = StoredJson.numbered(heads, StoredJson.numbers(heads).get(0));
+        StoredJson.write(head, StoredJson.read(head).orElseThrow().with("revision", TableMaintenance.EVERY - 1));
     }
 
     @Test
@@ -160,7 +160,7 @@ class LayoutTest extends Scenario {
         Json result = ingest(IntStream.of(1002), id -> id, "{'sw.file.rows': 1000}");
 
         assertEquals(List.of(), result.get("warnings").items());
-        assertEquals(Upkeep.EVERY, space.asset().require(null).number());
+        assertEquals(TableMaintenance.EVERY, space.asset().require(null).number());
         assertEquals(2, files().size());
         assertTrue(files().containsAll(large));
         assertEquals(1003, space.rows().size());
@@ -208,7 +208,7 @@ class LayoutTest extends Scenario {
         skipToUpkeep();
         ingest(IntStream.of(2001), id -> id, "{'sw.upkeep': " + upkeep + "}");
 
-        assertEquals(Upkeep.EVERY, space.asset().require(null).number());
+        assertEquals(TableMaintenance.EVERY, space.asset().require(null).number());
         assertEquals(2002, space.cells("id").stream().distinct().count());
         assertEquals(upkeep, filesRewrittenBy(() -> ingest(IntStream.range(500, 550))) <= 2);
     }

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.store.Place;
+import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Events;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -143,7 +143,7 @@ class RecoveryTest extends Scenario {
     void stagingIsNotReusedAfterADayOnTheWallClock() {
         Json job = failOnTheFourthPage();
         long old = Instant.now().minus(Duration.ofHours(25)).toEpochMilli();
-        for (Place entry :
+        for (StoragePath entry :
                 space.asset().staging().list().get(0).child("journal").list()) {
             entry.write(new String(entry.read().orElseThrow(), UTF_8)
                     .replaceAll("\"stagedAt\":\\d+", "\"stagedAt\":" + old)

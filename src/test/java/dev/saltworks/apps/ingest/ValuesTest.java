@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.lake.Assets;
+import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.SparkTypes;
-import dev.saltworks.schema.Stamps;
 import dev.saltworks.testing.AnyJson;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -74,7 +74,7 @@ class ValuesTest extends Scenario {
         List<Row> rows = new Assets(space).load(space.asset().path()).rows().collectAsList();
         assertEquals(all.size(), rows.size());
         for (Row row : rows) {
-            String rescued = row.getAs(Stamps.RESCUED);
+            String rescued = row.getAs(MetadataColumns.RESCUED);
             AnyJson.assertKept(
                     all.get((int) row.<Long>getAs("id").longValue()),
                     SparkTypes.record(row),
@@ -105,7 +105,7 @@ class ValuesTest extends Scenario {
                 List.of(
                         "12:2024-06-01T10:00:00Z:2024-06-01:{\"p\":1.50}:null",
                         "null:2024-06-01T10:00:00Z:null:{\"p\":null}:{\"n\":\"n/a\",\"o.p\":1.555}"),
-                space.cells("n", "at", "day", "o", Stamps.RESCUED));
+                space.cells("n", "at", "day", "o", MetadataColumns.RESCUED));
         assertEquals(1, result.get("rows").get("rescued").number(0));
         assertEquals("boolean", type("never"));
     }
@@ -197,7 +197,7 @@ class ValuesTest extends Scenario {
                 succeeded(ingest(units.apply("a,b"), "[{'id': 1}]")).get("warnings"));
         assertEquals(
                 List.of("{\"u\":\"b\"}:2019-01-01T00:00:00Z/2024-06-01T00:00:00Z"),
-                space.cells(Stamps.UNIT, Stamps.WINDOW));
+                space.cells(MetadataColumns.UNIT, MetadataColumns.WINDOW));
         assertEquals(
                 List.of(), succeeded(ingest(units.apply("b"))).get("warnings").items());
         assertHolds("several units", succeeded(ingest(units.apply("c"))).get("warnings"));
@@ -210,7 +210,7 @@ class ValuesTest extends Scenario {
         succeeded(space.ingest(job("{}"), "2024-06-01"));
         assertEquals(
                 List.of(String.valueOf(Instant.parse("2024-06-02T00:00:00.001Z").toEpochMilli())),
-                space.cells(Stamps.EXTRACTED));
+                space.cells(MetadataColumns.EXTRACTED));
     }
 
     @Test

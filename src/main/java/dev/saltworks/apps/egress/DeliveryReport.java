@@ -1,0 +1,137 @@
+package dev.saltworks.apps.egress;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.apps.ingest.RunRecord;
+import dev.saltworks.connector.http.Receipt;
+import dev.saltworks.fetch.FetchResult;
+import dev.saltworks.fetch.StagedRecords;
+import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.UnitProgress;
+import dev.saltworks.job.EgressSpec;
+import dev.saltworks.plan.WorkUnit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+
+/** What became of a run's batches, and whether that is good enough. */
+final class DeliveryReport {
+    /** The result quotes this many batches' errors; the asset has them all. */
+    private static final int MAX_QUOTED = 5;
+
+    private final PendingBatches packing;
+    private final FetchResult fetched;
+    private final Map<WorkUnit, UnitProgress> answered = new LinkedHashMap<>();
+    private final List<Receipt> receipts;
+
+    DeliveryReport(SparkSession spark, Staging.Area area, PendingBatches packing, FetchResult fetched) {
+        this.packing = packing;
+        this.fetched = fetched;
+        IntStream.range(0, packing.batches().size())
+                .filter(i -> fetched.units().get(i).rows() > 0)
+                .forEach(i ->
+                        answered.put(packing.batches().get(i), fetched.units().get(i)));
+        this.receipts = answered.isEmpty()
+                ? List.of()
+                : new StagedRecords(JavaSparkContext.fromSparkContext(spark.sparkContext()), area.data(), answered)
+                        .all()
+                        .map(staged -> Receipt.of(staged.record()))
+                        .collect();
+    }
+
+    /** The batches that have a receipt. */
+    Map<WorkUnit, UnitProgress> answered() {
+        return answered;
+    }
+
+    private List<Receipt> with(Receipt.Outcome outcome) {
+        return receipts.stream().filter(receipt -> receipt.outcome() == outcome).toList();
+    }
+
+    boolean allAcknowledged() {
+        return with(Receipt.Outcome.ACKNOWLEDGED).size() == packing.batches().size();
+    }
+
+    void report(RunRecord record, EgressSpec.Validation validation) {
+        List<Receipt> acknowledged = with(Receipt.Outcome.ACKNOWLEDGED);
+        int planned = packing.batches().size();
+        long taken = acknowledged.stream()
+                .mapToLong(receipt -> receipt.rows() - receipt.failed())
+                .sum();
+        long failed = packing.due() - taken;
+        packing.counts().forEach(record::count);
+        record.count("acknowledged", taken);
+        record.count("failed", failed);
+        packing.warnings().forEach(record::warn);
+        long doubled = acknowledged.stream()
+                .filter(receipt -> receipt.unanswered() > 0)
+                .count();
+        if (doubled > 0) {
+            record.warn(
+                    doubled
+                            + " batches were acknowledged only after a try whose outcome is unknown. They have arrived twice, unless the API goes by their idempotency keys.");
+        }
+
+        List<String> troubles = troubles();
+        boolean unsent = receipts.size() < planned;
+        boolean passes = !unsent && validation.passes(packing.due(), failed);
+        if (failed > 0) {
+            troubles.add(
+                    0,
+                    failed + " of " + packing.due() + " rows failed, which "
+                            + (passes
+                                    ? "ms.validation.attributes allows."
+                                    : "fails the run; ms.validation.attributes sets how many may."));
+        }
+        if (passes) {
+            troubles.forEach(record::warn);
+        }
+        Json batches = Json.object().with("planned", planned);
+        for (Receipt.Outcome outcome : Receipt.Outcome.values()) {
+            batches = batches.with(outcome.toString(), with(outcome).size());
+        }
+        record.conclude(Json.object()
+                .with("status", passes ? "succeeded" : "failed")
+                .with("batches", batches.with("unsent", planned - receipts.size()))
+                .with(
+                        "units",
+                        Json.object()
+                                .with("planned", planned)
+                                .with("succeeded", acknowledged.size())
+                                .with("failed", planned - acknowledged.size())
+                                .with("deferred", 0)
+                                .with("skipped", 0))
+                .with("errors", passes ? List.of() : troubles));
+    }
+
+    private List<String> troubles() {
+        List<String> troubles = new ArrayList<>();
+        with(Receipt.Outcome.UNKNOWN).stream()
+                .limit(MAX_QUOTED)
+                .forEach(receipt ->
+                        troubles.add("The outcome of batch " + receipt.batch() + " is unknown: it may have arrived. "
+                                + receipt.error() + " The next run sends it again, under the same idempotency key."));
+        with(Receipt.Outcome.REJECTED).stream()
+                .limit(MAX_QUOTED)
+                .forEach(receipt -> troubles.add("Batch " + receipt.batch() + " was rejected: " + receipt.error()
+                        + " The next run sends it again."));
+        long named = with(Receipt.Outcome.ACKNOWLEDGED).stream()
+                .mapToLong(Receipt::failed)
+                .sum();
+        if (named > 0) {
+            troubles.add(
+                    "The responses name " + named
+                            + " rows as failed, in errorColumn. Their batches are acknowledged, so such a row is sent again only once it has changed.");
+        }
+        fetched.units().stream()
+                .flatMap(unit -> unit.error().stream())
+                .distinct()
+                .limit(MAX_QUOTED)
+                .forEach(error -> troubles.add("A batch was not sent: " + error));
+        fetched.stopped().ifPresent(why -> troubles.add(why + " Run the same command again to send the rest."));
+        return troubles;
+    }
+}

@@ -1,0 +1,58 @@
+package dev.saltworks.cli;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.input.Text;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Text in aligned columns, for a person. */
+final class TextTable {
+    private final List<List<String>> rows = new ArrayList<>();
+    private final int widest;
+
+    /** Cells are cut to a width; the last of a row is never padded. */
+    TextTable(int widest) {
+        this.widest = widest;
+    }
+
+    static String count(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    static String count(long number, String thing) {
+        return count(number) + " " + thing + (number == 1 ? "" : "s");
+    }
+
+    /** A JSON object as {@code a=1, b=2}. */
+    static String pairs(Json object) {
+        return object.members().entrySet().stream()
+                .map(member -> member.getKey() + "=" + member.getValue().text())
+                .collect(Collectors.joining(", "));
+    }
+
+    TextTable add(String... cells) {
+        rows.add(Stream.of(cells)
+                .map(Text::printable)
+                .map(cell -> cell.length() > widest ? cell.substring(0, widest - 3) + "..." : cell)
+                .toList());
+        return this;
+    }
+
+    void print(PrintWriter out, String indent) {
+        int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
+        rows.forEach(row -> IntStream.range(0, row.size())
+                .forEach(i -> widths[i] = Math.max(widths[i], row.get(i).length())));
+        for (List<String> row : rows) {
+            StringBuilder line = new StringBuilder(indent);
+            for (int i = 0; i < row.size(); i++) {
+                line.append(row.get(i)).append(" ".repeat(widths[i] - row.get(i).length() + 2));
+            }
+            out.println(line.toString().stripTrailing());
+        }
+    }
+}

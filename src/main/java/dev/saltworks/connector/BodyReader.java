@@ -1,0 +1,132 @@
+package dev.saltworks.connector;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.format.Body;
+import dev.saltworks.format.BodyDecoder;
+import dev.saltworks.format.ContainerFormat;
+import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.format.GzipMembers;
+import dev.saltworks.format.Pgp;
+import dev.saltworks.job.Decoding;
+import dev.saltworks.job.DumpSpec;
+import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.store.StoragePath;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What becomes of a response's or a file's bytes: records or, with {@code FileDumpExtractor}, a landed file and one record about it.
+ *
+ * @param folder where files are landed; null if nothing may be written
+ */
+public record BodyReader(
+        Decoding decoding,
+        ExpectedColumns expected,
+        @Nullable StoragePath folder) implements Serializable {
+    private static final int HEAD = 64;
+
+    /** The same, for a preview. */
+    public BodyReader dry() {
+        return new BodyReader(decoding, expected, null);
+    }
+
+    /** Reads to the end, as {@link BodyDecoder#read} does. */
+    public Body read(InputStream in, String contentType, String name, RequestVariables bindings) throws IOException {
+        DumpSpec dump = decoding.dump();
+        return dump == null
+                ? BodyDecoder.read(in, contentType, name, decoding, expected)
+                : land(in, dump, target(dump, bindings));
+    }
+
+    /** Two work units that land under one name would lose one of the files. */
+    public void requireDistinctNames(Stream<RequestVariables> all) {
+        DumpSpec dump = decoding.dump();
+        Map<String, WorkUnit> taken = new HashMap<>();
+        (dump == null ? Stream.<RequestVariables>of() : all).forEach(bindings -> {
+            String name = name(requireNonNull(dump), bindings);
+            WorkUnit other = taken.put(name, bindings.work());
+            if (other != null) {
+                throw new RefusedException("ms.extractor.target.file.name: " + other + " and " + bindings.work()
+                        + " would both land as " + name + ". Put a variable into the name that tells them apart.");
+            }
+        });
+    }
+
+    private String name(DumpSpec dump, RequestVariables bindings) {
+        if (dump.name() != null) {
+            return bindings.render(dump.name()).replaceFirst("^/+", "");
+        }
+        String own = requireNonNull(bindings.work().edition()).locator();
+        String clear = decoding.pgp() == null ? own : ContainerFormat.PGP.unwrapped(own);
+        return dump.gunzips() ? ContainerFormat.GZIP.unwrapped(clear) : clear;
+    }
+
+    private String target(DumpSpec dump, RequestVariables bindings) {
+        String name = name(dump, bindings);
+        if (Stream.of(name.split("/", -1)).anyMatch(step -> step.matches("\\.{0,2}") || step.contains("\0"))) {
+            throw new FailedException("ms.extractor.target.file.name: \"" + name
+                    + "\" is no name of a file within data.publisher.final.dir. Remove the unit that gives it.");
+        }
+        return name;
+    }
+
+    private Body land(InputStream in, DumpSpec dump, String name) throws IOException {
+        MessageDigest digest = DigestUtils.getSha256Digest();
+        AtomicLong bytes = new AtomicLong();
+        StoragePath.Content content =
+                out -> unwrap(in, dump, clear -> bytes.set(clear.transferTo(new DigestOutputStream(out, digest))));
+        try {
+            if (folder == null) {
+                content.writeTo(OutputStream.nullOutputStream());
+            } else {
+                folder.child(name).write(content, dump.permission());
+            }
+        } catch (UncheckedIOException e) {
+            throw new FailedException("data.publisher.final.dir: " + name + " cannot be written in " + folder + " ("
+                    + e.getCause() + "). Check the permissions and the space there.");
+        }
+        Map<String, Object> record = new LinkedHashMap<>();
+        record.put("path", folder == null ? name : folder.child(name).toString());
+        record.put("bytes", bytes.get());
+        record.put("sha256", HexFormat.of().formatHex(digest.digest()));
+        return Body.of(record);
+    }
+
+    /** Only as far as the job's preprocessors say. */
+    private void unwrap(InputStream raw, DumpSpec dump, Pgp.Reading reading) throws IOException {
+        Pgp.Reading unzipping = clear -> {
+            BufferedInputStream in = new BufferedInputStream(clear);
+            reading.read(dump.gunzips() && wrapping(in) == ContainerFormat.GZIP ? new GzipMembers(in) : in);
+        };
+        BufferedInputStream in = new BufferedInputStream(raw);
+        if (decoding.pgp() != null && wrapping(in) == ContainerFormat.PGP) {
+            Pgp.decrypt(in, decoding.pgp(), unzipping);
+        } else {
+            unzipping.read(in);
+        }
+    }
+
+    private static ContainerFormat wrapping(BufferedInputStream in) throws IOException {
+        in.mark(HEAD);
+        byte[] head = in.readNBytes(HEAD);
+        in.reset();
+        return ContainerFormat.of(head);
+    }
+}

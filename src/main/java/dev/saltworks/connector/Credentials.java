@@ -1,0 +1,25 @@
+package dev.saltworks.connector;
+
+import dev.saltworks.api.Secrets;
+import dev.saltworks.job.Job;
+import java.io.Serializable;
+import java.util.Map;
+
+/**
+ * The credentials for one round.
+ *
+ * @param token an OAuth2 access token; empty if there is none
+ * @param variables from the authentication secondary input
+ * @param secrets the job's, and these
+ */
+public record Credentials(String token, Map<String, String> variables, Secrets secrets) implements Serializable {
+    /** For a source whose credentials are all in the job. */
+    public static Credentials of(Job job) {
+        return new Credentials("", Map.of(), job.secrets());
+    }
+
+    @Override
+    public String toString() {
+        return "grant";
+    }
+}

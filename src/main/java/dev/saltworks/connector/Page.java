@@ -1,0 +1,45 @@
+package dev.saltworks.connector;
+
+import dev.saltworks.format.Body;
+import dev.saltworks.plan.Position;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One whole page, which must be closed.
+ *
+ * @param total the rows of the whole query, if the source says
+ * @param next null after the last page
+ * @param headers by their names in lower case
+ * @param variables the text of each variable in its request
+ */
+public record Page(
+        Body body,
+        @Nullable Long total,
+        @Nullable Position next,
+        Status standing,
+        Map<String, String> headers,
+        Function<String, @Nullable String> variables,
+        List<String> warnings)
+        implements AutoCloseable {
+    /** A page from a source that has neither totals nor headers. */
+    public static Page of(Body body, @Nullable Position next, RequestVariables bindings) {
+        return new Page(body, null, next, Status.SOUND, Map.of(), bindings::text, body.warnings());
+    }
+
+    /** How far a page vouches for its work unit, from best to worst. */
+    public enum Status {
+        SOUND,
+        /** An error that the job lets pass. It says nothing of which rows exist, so none is removed on its word. */
+        TOLERATED,
+        /** The job says to leave the work unit unread. */
+        SKIPPED
+    }
+
+    @Override
+    public void close() {
+        body.close();
+    }
+}

@@ -1,0 +1,145 @@
+package dev.saltworks.connector;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.job.FileSpec;
+import dev.saltworks.job.Job;
+import dev.saltworks.job.Paging;
+import dev.saltworks.job.Parameter;
+import dev.saltworks.job.RequestSpec;
+import dev.saltworks.job.Template;
+import dev.saltworks.job.Tick;
+import dev.saltworks.plan.Interval;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.schema.Values;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The value of each variable in one request. A variable with no value yet is null. */
+public final class RequestVariables {
+    private final Job job;
+    private final boolean firstRun;
+    private final Credentials credentials;
+    private final WorkUnit work;
+    private final Query query;
+    private final Position at;
+
+    public RequestVariables(
+            Job job, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
+        this.job = job;
+        this.firstRun = firstRun;
+        this.credentials = credentials;
+        this.work = work;
+        this.query = query;
+        this.at = at;
+    }
+
+    /** Of a work unit's first request, without credentials. */
+    public static RequestVariables of(Job job, boolean firstRun, WorkUnit work) {
+        return new RequestVariables(job, firstRun, Credentials.of(job), work, Query.whole(work, job), Position.START);
+    }
+
+    WorkUnit work() {
+        return work;
+    }
+
+    public @Nullable String text(String name) {
+        Object value = value(name);
+        return value == null ? null : Values.text(value);
+    }
+
+    /** With nothing for a variable that has no value. */
+    public String render(Template template) {
+        return template.render(name -> Objects.requireNonNullElse(text(name), ""));
+    }
+
+    public @Nullable Object value(String name) {
+        for (Parameter parameter : job.request().parameters()) {
+            if (parameter.name().equals(name)) {
+                return value(parameter);
+            }
+        }
+        RequestSpec.IdRange range = job.request().idRange();
+        if (range != null && (name.equals(range.low()) || name.equals(range.high()))) {
+            return name.equals(range.low()) ? query.ids().low() : query.ids().high();
+        }
+        String file = work.unit().values().get(FileSpec.PATH);
+        if (file != null && name.equals(FileSpec.NAME)) {
+            return file.substring(file.lastIndexOf('/') + 1);
+        }
+        return work.unit().values().getOrDefault(name, credentials.variables().get(name));
+    }
+
+    private @Nullable Object value(Parameter parameter) {
+        if (parameter instanceof Parameter.Constant constant) {
+            return fill((firstRun ? constant.first() : constant.later()).value());
+        }
+        if (parameter instanceof Parameter.Watermark bound) {
+            Tick tick = job.schedule().tick();
+            Interval asked = query.asked(work, tick);
+            long high = job.request().inclusiveEnd() ? asked.high() - 1 : asked.high();
+            return bound.format().write(bound.high() ? high : asked.low());
+        }
+        if (parameter instanceof Parameter.Group group) {
+            Map<String, Object> members = new LinkedHashMap<>();
+            group.members().forEach(member -> members.computeIfAbsent(member.name(), name -> value(member)));
+            return members;
+        }
+        return paged((Parameter.Paged) parameter);
+    }
+
+    private @Nullable Object paged(Parameter.Paged parameter) {
+        Paging paging = job.paging();
+        return switch (parameter.role()) {
+            case PAGESTART ->
+                at.offset() != null ? at.offset() : paging.offset().initial();
+            case PAGENO -> at.number() != null ? at.number() : paging.number().initial();
+            case PAGESIZE -> {
+                Long size = at.size() != null ? at.size() : paging.size().initial();
+                // A source with a cap refuses a page that would reach past it.
+                boolean trim = size != null && paging.style() == Paging.Style.OFFSET && at.rows() < paging.cap();
+                yield size != null && trim ? (Long) Math.min(size, paging.cap() - at.rows()) : size;
+            }
+            case SESSION -> cursor(parameter.initial());
+        };
+    }
+
+    /** Text, or else a {@link Json}, which a JSON body takes as it is and any other place as one text. */
+    private @Nullable Object cursor(Json initial) {
+        if (at.token() != null && job.paging().style() == Paging.Style.CURSOR) {
+            String token = credentials.secrets().unmask(at.token());
+            return at.tokenIsJson() ? Json.parse(token) : token;
+        }
+        Object first = fill(initial.value());
+        return first == null || first instanceof String ? first : Json.of(first);
+    }
+
+    /** Variables fill strings and never change the shape, but a member that is one variable without a value is left out, and a cursor keeps its type. */
+    private @Nullable Object fill(@Nullable Object value) {
+        if (value instanceof String text) {
+            Template template = new Template(text);
+            Optional<String> sole = template.soleVariable();
+            if (sole.isEmpty()) {
+                return render(template);
+            }
+            Object inner = value(sole.get());
+            return inner == null || inner instanceof Json ? inner : Values.text(inner);
+        }
+        if (value instanceof Map<?, ?> members) {
+            Map<String, Object> filled = new LinkedHashMap<>();
+            members.forEach((name, member) -> {
+                Object content = fill(member);
+                if (content != null || member == null) {
+                    filled.put(render(new Template((String) name)), content);
+                }
+            });
+            return filled;
+        }
+        return value instanceof List<?> items ? items.stream().map(this::fill).toList() : value;
+    }
+}

@@ -1,0 +1,292 @@
+package dev.saltworks.connector.file;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.Attempts;
+import dev.saltworks.connector.BodyReader;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.format.Body;
+import dev.saltworks.format.MalformedBodyException;
+import dev.saltworks.job.FileSpec;
+import dev.saltworks.job.Job;
+import dev.saltworks.job.SftpSpec;
+import dev.saltworks.plan.FileVersion;
+import dev.saltworks.plan.Interval;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.plan.Unit;
+import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.store.StoragePath;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.nio.file.AccessDeniedException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.AccessControlException;
+
+/** Files. The driver lists them, and an executor reads each as one page. */
+public final class FileConnector implements Connector {
+    private static final long serialVersionUID = 1L;
+
+    /** The bytes that are about as much work as a page of an API. */
+    private static final double PAGE_BYTES = 1 << 18;
+
+    private final Job job;
+    private final FileSpec files;
+    private final boolean firstRun;
+    private final BodyReader bodyReader;
+    private final String root;
+    private final FileTree.Opener trees;
+
+    /**
+     * Prepares on the driver.
+     *
+     * @param places finds a local path
+     */
+    public FileConnector(
+            Job job,
+            FileSpec files,
+            boolean firstRun,
+            BodyReader bodyReader,
+            Function<String, StoragePath> places,
+            Supplier<Configuration> hadoop) {
+        this.job = job;
+        this.files = files;
+        this.firstRun = firstRun;
+        this.bodyReader = bodyReader;
+        SftpSpec sftp = files.sftp();
+        if (sftp != null) {
+            this.root = files.root();
+            this.trees = () -> new SftpTree(sftp, job.network());
+        } else if (places.apply(files.root()).uri().startsWith("file:")) {
+            this.root = places.apply(files.root()).toString();
+            this.trees = LocalTree::new;
+        } else {
+            Map<String, String> settings = new HashMap<>();
+            hadoop.get().forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+            settings.putAll(files.hadoop());
+            this.root = files.root().matches("[^/]*//[^/]*") ? files.root() + "/" : files.root();
+            this.trees =
+                    () -> new HadoopTree(files.root(), settings, !files.hadoop().isEmpty());
+        }
+    }
+
+    @Override
+    public CredentialsProvider credentialsProvider(
+            Supplier<Map<String, String>> input, Function<String, StoragePath> places, RunClock clock) {
+        return CredentialsProvider.of(Credentials.of(job));
+    }
+
+    /** Every window is looked into by every run, so that a late file is found however late it is. */
+    @Override
+    public Optional<List<WorkUnit>> list(Supplier<List<WorkUnit>> grid, RunClock clock, Consumer<String> warn) {
+        Map<String, WorkUnit> listed = new LinkedHashMap<>();
+        Set<List<String>> walked = new HashSet<>();
+        Set<Unit> astray = new LinkedHashSet<>();
+        Throttle throttle = Throttle.alone(clock);
+        try (FileTree tree = trees.open()) {
+            if (attempt(tree, throttle, job.limits().retries(), root, () -> tree.stat(root))
+                    .isEmpty()) {
+                throw new RefusedException("ms.source.uri: there is no " + root + ". Check the path.");
+            }
+            for (WorkUnit within : grid.get()) {
+                Optional<List<String>> steps =
+                        FileFinder.steps(files.rest(), RequestVariables.of(job, firstRun, within));
+                if (steps.isEmpty()) {
+                    astray.add(within.unit());
+                } else if (walked.add(steps.get())) {
+                    attempt(
+                                    tree,
+                                    throttle,
+                                    job.limits().retries(),
+                                    root,
+                                    () -> new FileFinder(tree, root).files(steps.get()))
+                            .stream()
+                            .filter(this::isWanted)
+                            .forEach(file -> listed.putIfAbsent(file.path(), unitOf(file, within)));
+                }
+            }
+        }
+        if (!astray.isEmpty()) {
+            warn.accept(
+                    "ms.source.uri: " + astray.size() + " of the units, such as "
+                            + astray.iterator().next()
+                            + ", have a value that is empty or would lead out of its folder, and so name no file. Remove them.");
+        }
+        if (listed.isEmpty()) {
+            warn.accept("ms.source.uri: no file was found in " + root
+                    + ". If there should be some, check the path and ms.source.files.pattern.");
+        }
+        return Optional.of(List.copyOf(listed.values()));
+    }
+
+    private boolean isWanted(FileFinder.Found file) {
+        Pattern pattern = files.pattern();
+        return pattern == null
+                || Stream.of(file.entry().name(), file.below(), file.path())
+                        .anyMatch(name -> pattern.matcher(name).matches());
+    }
+
+    /** A file that no window placed lies at the time of its last change. */
+    private WorkUnit unitOf(FileFinder.Found file, WorkUnit within) {
+        FileTree.Entry entry = file.entry();
+        return new WorkUnit(
+                within.unit().with(FileSpec.PATH, file.path()),
+                job.request().bounds().isEmpty()
+                        ? new Interval(entry.modified(), entry.modified() + 1)
+                        : within.interval(),
+                new FileVersion(entry.mark(), entry.bytes() / PAGE_BYTES, file.below()));
+    }
+
+    private static String pathOf(WorkUnit work) {
+        return requireNonNull(work.unit().values().get(FileSpec.PATH));
+    }
+
+    @Override
+    public Json describe(WorkUnit work, Credentials credentials) {
+        return Json.object()
+                .with("method", "FILE")
+                .with("url", (files.sftp() == null ? "" : files.sftp() + " ") + pathOf(work));
+    }
+
+    @Override
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
+        try (FileTree tree = trees.open()) {
+            return attempt(
+                    tree,
+                    Throttle.alone(RunClock.until(() -> false)),
+                    0,
+                    pathOf(work),
+                    () -> page(tree, work, bodyReader.dry()));
+        }
+    }
+
+    @Override
+    public PageReader open(Credentials credentials, Throttle throttle) {
+        FileTree tree = trees.open();
+        return new PageReader() {
+            @Override
+            public Page read(WorkUnit work, Query query, Position at) {
+                return attempt(tree, throttle, job.limits().retries(), "The file", () -> page(tree, work, bodyReader));
+            }
+
+            @Override
+            public void cancel() {
+                tree.close();
+            }
+
+            @Override
+            public void close() {
+                tree.close();
+            }
+        };
+    }
+
+    private Page page(FileTree tree, WorkUnit work, BodyReader into) throws IOException {
+        String path = pathOf(work);
+        RequestVariables bindings = RequestVariables.of(job, firstRun, work);
+        Optional<FileTree.Entry> entry = asListed(tree, work);
+        if (entry.isEmpty()) {
+            return changed(work, bindings);
+        }
+        Body body;
+        try (LengthCheckedStream in =
+                new LengthCheckedStream(tree.read(path), entry.get().bytes())) {
+            body = in.readBy(
+                    bytes -> entry.get().bytes() == 0 && into.decoding().dump() == null
+                            ? Body.empty()
+                            : into.read(bytes, "", entry.get().name(), bindings));
+        } catch (MalformedBodyException e) {
+            if (asListed(tree, work).isEmpty()) {
+                return changed(work, bindings);
+            }
+            throw new FailedException("The file cannot be read, as " + e.getMessage()
+                    + ". Mend it, or leave it out with ms.source.files.pattern.");
+        }
+        boolean whole = false;
+        try {
+            if (!body.hasData()) {
+                throw new FailedException("The file has no list or object at \""
+                        + job.decoding().dataField() + "\". Check ms.data.field.");
+            }
+            whole = asListed(tree, work).isPresent();
+            return whole
+                    ? new Page(
+                            body,
+                            null,
+                            null,
+                            Page.Status.SOUND,
+                            Map.of(),
+                            bindings::text,
+                            body.warnings().stream()
+                                    .map(warning -> path + ": " + warning)
+                                    .toList())
+                    : changed(work, bindings);
+        } finally {
+            if (!whole) {
+                body.close();
+            }
+        }
+    }
+
+    private static Optional<FileTree.Entry> asListed(FileTree tree, WorkUnit work) throws IOException {
+        return tree.stat(pathOf(work)).filter(entry -> entry.mark().equals(work.mark()));
+    }
+
+    private static Page changed(WorkUnit work, RequestVariables bindings) {
+        return new Page(
+                Body.empty(),
+                null,
+                null,
+                Page.Status.SKIPPED,
+                Map.of(),
+                bindings::text,
+                List.of(pathOf(work) + " has changed or gone since it was listed, and is left for a later run."));
+    }
+
+    @FunctionalInterface
+    private interface Access<T> {
+        T run() throws IOException;
+    }
+
+    private <T> T attempt(FileTree tree, Throttle throttle, int retries, String what, Access<T> access) {
+        return Attempts.repeat(throttle, retries, () -> {
+            try {
+                return access.run();
+            } catch (AccessDeniedException | AccessControlException e) {
+                throw new FailedException(what + " may not be read ("
+                        + job.secrets().redact(e.toString()) + "). Check the credentials and the permissions.");
+            } catch (IOException e) {
+                tree.close();
+                throw new RequestFailedException(
+                        e instanceof ConnectException || e instanceof UnknownHostException
+                                ? RequestFailedException.Kind.UNREACHABLE
+                                : RequestFailedException.Kind.UNAVAILABLE,
+                        what + " could not be read (" + job.secrets().redact(String.valueOf(e.getMessage())) + ").");
+            }
+        });
+    }
+}

@@ -1,0 +1,72 @@
+package dev.saltworks.connector.file;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.format.BlockStream;
+import dev.saltworks.format.Body;
+import dev.saltworks.format.MalformedBodyException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** A file's bytes, which must be as many as were listed. It tells a broken connection from a broken file, which parsers do not. */
+final class LengthCheckedStream extends BlockStream {
+    private final InputStream in;
+    private long left;
+    private @Nullable IOException broken;
+
+    @FunctionalInterface
+    interface Parser {
+        Body parse(InputStream bytes) throws IOException;
+    }
+
+    LengthCheckedStream(InputStream in, long bytes) {
+        this.in = in;
+        this.left = bytes;
+    }
+
+    /**
+     * The parser's result.
+     *
+     * @throws MalformedBodyException if the bytes came as they are stored, and do not parse
+     */
+    Body readBy(Parser parser) throws IOException {
+        try {
+            Body body = parser.parse(this);
+            if (broken == null) {
+                return body;
+            }
+            body.close();
+        } catch (MalformedBodyException | FailedException e) {
+            if (broken == null) {
+                throw e;
+            }
+        } catch (EOFException e) {
+            if (broken == null) {
+                throw new MalformedBodyException("it stops short");
+            }
+        }
+        throw broken;
+    }
+
+    @Override
+    public int read(byte[] bytes, int offset, int length) throws IOException {
+        try {
+            int count = in.read(bytes, offset, length);
+            left -= Math.max(0, count);
+            if (left < 0 || (count < 0 && left > 0)) {
+                throw new IOException("it is not of the size that was listed");
+            }
+            return count;
+        } catch (IOException e) {
+            broken = e;
+            throw e;
+        }
+    }
+
+    @Override
+    public void close() {
+        IOUtils.closeQuietly(in);
+    }
+}

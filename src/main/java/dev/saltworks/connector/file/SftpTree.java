@@ -1,0 +1,163 @@
+package dev.saltworks.connector.file;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.jcraft.jsch.ChannelSftp;
+import com.jcraft.jsch.JSch;
+import com.jcraft.jsch.JSchException;
+import com.jcraft.jsch.JSchHostKeyException;
+import com.jcraft.jsch.ProxyHTTP;
+import com.jcraft.jsch.Session;
+import com.jcraft.jsch.SftpATTRS;
+import com.jcraft.jsch.SftpException;
+import dev.saltworks.api.FailedException;
+import dev.saltworks.job.Network;
+import dev.saltworks.job.SftpSpec;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An SFTP server, whose key must be among the known hosts. */
+final class SftpTree implements FileTree {
+    private final SftpSpec server;
+    private final Network network;
+    private volatile @Nullable Session session;
+    private volatile @Nullable ChannelSftp channel;
+
+    SftpTree(SftpSpec server, Network network) {
+        this.server = server;
+        this.network = network;
+    }
+
+    private ChannelSftp channel() throws IOException {
+        ChannelSftp open = channel;
+        if (open != null) {
+            return open;
+        }
+        int timeout = (int) server.timeout().toMillis();
+        try {
+            Session made = client().getSession(server.user(), server.host(), server.port());
+            session = made;
+            made.setConfig("StrictHostKeyChecking", "yes");
+            made.setConfig(
+                    "PreferredAuthentications",
+                    server.privateKey().isEmpty() ? "password,keyboard-interactive" : "publickey,password");
+            if (!server.password().isEmpty()) {
+                made.setPassword(server.password().getBytes(UTF_8));
+            }
+            if (!network.proxyHost().isEmpty()) {
+                made.setProxy(new ProxyHTTP(network.proxyHost(), network.proxyPort()));
+            }
+            made.setDaemonThread(true);
+            made.setTimeout(timeout);
+            made.connect(timeout);
+            open = (ChannelSftp) made.openChannel("sftp");
+            open.connect(timeout);
+            channel = open;
+            return open;
+        } catch (JSchHostKeyException e) {
+            throw new FailedException(
+                    "source.conn.known.hosts: the key of " + server + " is not the known one (" + e.getMessage()
+                            + "), so nothing was sent to it. Ask the server's owner for its key, and only then add it.");
+        } catch (JSchException e) {
+            if (String.valueOf(e.getMessage())
+                    .matches("(?s).*(Auth (fail|cancel)|USERAUTH fail|Algorithm negotiation).*")) {
+                throw new FailedException(server + " refused the login (" + e.getMessage()
+                        + "). Check source.conn.username, and source.conn.password or source.conn.private.key.");
+            }
+            throw new ConnectException(server + " gave no connection: " + e.getMessage());
+        }
+    }
+
+    private JSch client() {
+        JSch client = new JSch();
+        try {
+            client.setKnownHosts(new ByteArrayInputStream((server.knownHosts() + "\n").getBytes(UTF_8)));
+            if (!server.privateKey().isEmpty()) {
+                client.addIdentity(
+                        "source.conn.private.key",
+                        server.privateKey().getBytes(UTF_8),
+                        null,
+                        server.password().isEmpty() ? null : server.password().getBytes(UTF_8));
+            }
+        } catch (JSchException e) {
+            throw new FailedException(
+                    "source.conn.private.key or source.conn.known.hosts cannot be read. Give them in OpenSSH's formats, and a key's passphrase as source.conn.password.");
+        }
+        return client;
+    }
+
+    /** JSch takes every path for a pattern. */
+    private static String literal(String path) {
+        return path.replaceAll("[\\\\*?]", "\\\\$0");
+    }
+
+    private static Entry entry(String name, SftpATTRS about) {
+        return new Entry(name, about.isDir(), about.getSize(), Integer.toUnsignedLong(about.getMTime()) * 1000, "");
+    }
+
+    private static IOException failure(String path, SftpException e) {
+        return switch (e.id) {
+            case ChannelSftp.SSH_FX_NO_SUCH_FILE -> new NoSuchFileException(path);
+            case ChannelSftp.SSH_FX_PERMISSION_DENIED -> new AccessDeniedException(path);
+            default ->
+                new IOException(
+                        e.getCause() == null ? e.getMessage() : e.getCause().getMessage(), e);
+        };
+    }
+
+    @Override
+    public Optional<Entry> stat(String path) throws IOException {
+        try {
+            return Optional.of(
+                    entry(path.substring(path.lastIndexOf('/') + 1), channel().stat(literal(path))));
+        } catch (SftpException e) {
+            if (e.id == ChannelSftp.SSH_FX_NO_SUCH_FILE) {
+                return Optional.empty();
+            }
+            throw failure(path, e);
+        }
+    }
+
+    @Override
+    public List<Entry> list(String folder) throws IOException {
+        List<Entry> entries = new ArrayList<>();
+        try {
+            for (ChannelSftp.LsEntry child : channel().ls(literal(folder) + "/*")) {
+                if (child.getAttrs().isLink()) {
+                    stat(folder + "/" + child.getFilename()).ifPresent(entries::add);
+                } else if (!child.getFilename().contains("/")) {
+                    entries.add(entry(child.getFilename(), child.getAttrs()));
+                }
+            }
+        } catch (SftpException e) {
+            throw failure(folder, e);
+        }
+        return entries;
+    }
+
+    @Override
+    public InputStream read(String file) throws IOException {
+        try {
+            return channel().get(literal(file));
+        } catch (SftpException e) {
+            throw failure(file, e);
+        }
+    }
+
+    @Override
+    public void close() {
+        Session open = session;
+        channel = null;
+        if (open != null) {
+            open.disconnect();
+        }
+    }
+}

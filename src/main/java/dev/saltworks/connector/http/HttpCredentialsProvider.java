@@ -1,0 +1,75 @@
+package dev.saltworks.connector.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.job.Authentication;
+import dev.saltworks.job.Job;
+import java.util.Base64;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A job's credentials on the driver: fixed ones, those of a secondary input, and OAuth2 tokens. */
+final class HttpCredentialsProvider implements CredentialsProvider {
+    /** A token is renewed this long before it expires, or half-way if it is shorter-lived. Well over a round. */
+    private static final double MARGIN_MILLIS = 120_000;
+
+    private final Job job;
+    private final Supplier<Map<String, String>> input;
+    private final @Nullable TokenEndpoint endpoint;
+    private final RunClock clock;
+    private @Nullable Credentials credentials;
+    private double renewAt = Double.POSITIVE_INFINITY;
+
+    HttpCredentialsProvider(
+            Job job, Supplier<Map<String, String>> input, @Nullable TokenEndpoint endpoint, RunClock clock) {
+        this.job = job;
+        this.input = input;
+        this.endpoint = endpoint;
+        this.clock = clock;
+    }
+
+    static String encoded(Authentication.Header header, String token) {
+        return header.base64() ? Base64.getEncoder().encodeToString(token.getBytes(UTF_8)) : token;
+    }
+
+    @Override
+    public Credentials credentials() {
+        if (credentials == null || clock.now() >= renewAt) {
+            credentials = obtain();
+        }
+        return credentials;
+    }
+
+    @Override
+    public boolean renews() {
+        return endpoint != null || !credentials().variables().isEmpty();
+    }
+
+    @Override
+    public void renew() {
+        renewAt = Double.NEGATIVE_INFINITY;
+    }
+
+    private Credentials obtain() {
+        Map<String, String> variables = input.get();
+        Secrets secrets = credentials == null ? job.secrets() : credentials.secrets();
+        for (String value : variables.values()) {
+            secrets = secrets.and(value);
+        }
+        if (job.authentication() instanceof Authentication.Header header) {
+            secrets = secrets.and(encoded(header, header.token().render(name -> variables.getOrDefault(name, ""))));
+        }
+        if (endpoint == null) {
+            renewAt = Double.POSITIVE_INFINITY;
+            return new Credentials("", variables, secrets);
+        }
+        TokenEndpoint.Token token = endpoint.fetch();
+        renewAt = clock.now() + Math.max(token.lifeMillis() - MARGIN_MILLIS, token.lifeMillis() / 2);
+        return new Credentials(token.value(), variables, secrets.and(token.value()));
+    }
+}

@@ -1,0 +1,143 @@
+package dev.saltworks.connector.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.format.Body;
+import dev.saltworks.format.RecordBuffer;
+import dev.saltworks.job.EgressSpec;
+import dev.saltworks.job.ResponseRule;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.Values;
+import dev.saltworks.store.StoragePath;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+
+/** An HTTP API as an egress's destination. A work unit is a batch, reading it sends it, and its one record is a {@link Receipt}. */
+public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parcels) implements Connector {
+    /** A batch's rows, and the mark of each. */
+    public record Parcel(List<Json> rows, List<Json> marks) {}
+
+    /** Where the batches lie. */
+    @FunctionalInterface
+    public interface Parcels extends Serializable {
+        Parcel of(WorkUnit batch);
+    }
+
+    @Override
+    public CredentialsProvider credentialsProvider(
+            Supplier<Map<String, String>> input, Function<String, StoragePath> files, RunClock clock) {
+        return api.credentialsProvider(input, files, clock);
+    }
+
+    @Override
+    public Json describe(WorkUnit work, Credentials credentials) {
+        return api.first(work, credentials, parcels.of(work).rows()).describe();
+    }
+
+    @Override
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
+        throw new RefusedException("An egress cannot be previewed, as that would send a batch.");
+    }
+
+    @Override
+    public PageReader open(Credentials credentials, Throttle throttle) {
+        RequestSender exchange = api.exchange(credentials, throttle);
+        return new PageReader() {
+            @Override
+            public Page read(WorkUnit work, Query query, Position at) {
+                Parcel parcel = parcels.of(work);
+                RequestBuilder requests = api.first(work, credentials, parcel.rows());
+                Body body = Body.typed(RecordBuffer.empty(), Receipt.TYPES);
+                Map<String, Object> receipt = deliver(exchange, requests, parcel);
+                body.records().add(receipt);
+                Page.Status standing = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
+                        ? Page.Status.SOUND
+                        : Page.Status.TOLERATED;
+                return new Page(body, null, null, standing, Map.of(), requests::text, List.of());
+            }
+
+            @Override
+            public void cancel() {
+                exchange.cancel();
+            }
+        };
+    }
+
+    /** A batch that has certainly not reached the server gets no receipt. */
+    private Map<String, Object> deliver(RequestSender exchange, RequestBuilder requests, Parcel parcel) {
+        List<Map<String, Object>> response = new ArrayList<>();
+        String error;
+        try {
+            Reply reply = exchange.send(requests);
+            try (Body body = reply.body()) {
+                body.records().drain(Long.MAX_VALUE, response::add);
+            }
+            error = refusal(reply);
+        } catch (RequestFailedException | FetchSuspendedException e) {
+            if (exchange.unanswered() == 0
+                    && (e instanceof FetchSuspendedException || exchange.last().isEmpty())) {
+                throw e;
+            }
+            error = String.valueOf(e.getMessage());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Receipt.Outcome outcome = error.isEmpty()
+                ? Receipt.Outcome.ACKNOWLEDGED
+                : exchange.unanswered() > 0 ? Receipt.Outcome.UNKNOWN : Receipt.Outcome.REJECTED;
+        long rows = parcel.rows().size();
+        long failed = error.isEmpty()
+                ? Math.min(rows, response.stream().filter(this::isFailure).count())
+                : rows;
+        return new Receipt(
+                        requireNonNull(requests.text(EgressSpec.BATCH)),
+                        outcome,
+                        rows,
+                        failed,
+                        exchange.unanswered(),
+                        error)
+                .record(exchange.last(), response, parcel.marks());
+    }
+
+    /** Why the reply is no acknowledgement; empty if it is one. */
+    private String refusal(Reply reply) {
+        String said = reply.request() + " gave HTTP " + reply.status() + ": " + reply.excerpt();
+        if (reply.action() == ResponseRule.Action.SKIP) {
+            return said + ", which a rule leaves for a later run.";
+        }
+        boolean explained = reply.byRule()
+                || (egress.validation().errorColumn() != null && reply.body().hasData());
+        return !explained
+                        && reply.body().envelope() instanceof Map<?, ?> document
+                        && ErrorPatterns.declaresError(document)
+                ? said
+                        + ", which holds an error. If the rows were taken all the same, accept it in sw.responses, or name its errorColumn in ms.validation.attributes."
+                : "";
+    }
+
+    private boolean isFailure(Map<String, Object> record) {
+        FieldPath column = egress.validation().errorColumn();
+        Object value = column == null ? null : column.in(record);
+        return value != null && !Values.text(value).matches("\\s*|\\[]|\\{}|false");
+    }
+}

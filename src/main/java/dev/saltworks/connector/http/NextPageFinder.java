@@ -1,0 +1,125 @@
+package dev.saltworks.connector.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.format.RecordBuffer;
+import dev.saltworks.job.Paging;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.TokenKind;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.Values;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import okhttp3.HttpUrl;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a reply's cursor or next address, and works out what kind of token it is. */
+final class NextPageFinder {
+    private static final Pattern LINK = Pattern.compile("<([^>]*)>((?:[^<\"]|\"[^\"]*\")*)");
+    private static final Pattern NEXT =
+            Pattern.compile("(?i);\\s*rel\\s*=\\s*(\"([^\"]*\\s)?next(\\s[^\"]*)?\"|next\\b)");
+
+    private final Paging paging;
+    private final List<FieldPath> keys;
+    private final Secrets secrets;
+
+    /** Null for the Link header, and where the job has no tokens. */
+    private final @Nullable FieldPath field;
+
+    private final boolean inRecords;
+
+    NextPageFinder(Paging paging, @Nullable FieldPath dataField, List<FieldPath> keys, Secrets secrets) {
+        this.paging = paging;
+        this.keys = keys.isEmpty() ? List.of(new FieldPath("id")) : keys;
+        this.secrets = secrets;
+        this.field = paging.style() == Paging.Style.CURSOR
+                ? requireNonNull(paging.session()).field()
+                : paging.next();
+        this.inRecords = field != null && field.text().startsWith(dataField == null ? "-1." : dataField + ".-1.");
+    }
+
+    /** Where the job looks for it, for a message. */
+    String place() {
+        return field == null ? "the Link header" : "\"" + field + "\"";
+    }
+
+    /** Whether the reply has that place, even if it is empty. */
+    boolean isNamedIn(Reply reply) {
+        return field == null
+                ? reply.headers().get("Link") != null
+                : inRecords || field.isIn(reply.body().envelope()) || reply.find(field) != null;
+    }
+
+    /** The next position with the reply's token; null if it has none, or is an empty page that gives its own back. */
+    @Nullable
+    Position follow(Reply reply, RecordBuffer records, Position at, Position next) {
+        Object value = paging.style() == Paging.Style.CURSOR ? given(reply) : nextUrl(reply);
+        if (value == null) {
+            return null;
+        }
+        String token = secrets.mask(Values.text(value));
+        boolean same = token.equals(at.token());
+        // A token that has changed before is no scroll's, so the request that it came back to lost nothing.
+        if (same && at.repeated() && (records.size() > 0 || at.pages() == 1)) {
+            throw placeLost(reply);
+        }
+        if (same && records.size() == 0) {
+            return null;
+        }
+        TokenKind kind = same || at.isScroll() ? TokenKind.SCROLL : kind(parts(value, reply), records, at, next);
+        return next.withToken(token, !(value instanceof String || value instanceof HttpUrl), kind);
+    }
+
+    private TokenKind kind(List<String> parts, RecordBuffer records, Position at, Position next) {
+        boolean counts = !inRecords
+                && LongStream.of(next.rows(), next.rows() + 1, next.pages(), next.pages() + 1)
+                        .anyMatch(count -> parts.contains(String.valueOf(count)));
+        boolean isKey = records.size() > 0
+                && keys.stream()
+                        .map(key -> key.in(records.last()))
+                        .allMatch(value -> value != null && parts.contains(Values.text(value)));
+        return TokenKind.after(at.tokenKind(), counts, isKey);
+    }
+
+    /** The cursor, or what is new in the next address's query. */
+    private static List<String> parts(Object token, Reply reply) {
+        return token instanceof HttpUrl url
+                ? url.queryParameterNames().stream()
+                        .flatMap(name -> Stream.ofNullable(url.queryParameter(name))
+                                .filter(value -> !value.equals(reply.url().queryParameter(name))))
+                        .toList()
+                : List.of(Values.text(token));
+    }
+
+    private @Nullable Object given(Reply reply) {
+        Object value = reply.find(requireNonNull(field));
+        return value == null || List.of("", false, List.of(), Map.of()).contains(value) ? null : value;
+    }
+
+    private @Nullable HttpUrl nextUrl(Reply reply) {
+        Object given = field != null
+                ? given(reply)
+                : LINK.matcher(String.join(",", reply.headers().values("Link")))
+                        .results()
+                        .filter(link -> NEXT.matcher(link.group(2)).find())
+                        .map(link -> link.group(1))
+                        .findFirst()
+                        .orElse(null);
+        HttpUrl url = given == null ? null : reply.url().resolve(Values.text(given));
+        if (given != null && url == null) {
+            throw Paginator.noWayOn(reply, "what it gives for the next page is no HTTP address");
+        }
+        return url;
+    }
+
+    static RequestFailedException placeLost(Reply reply) {
+        return new RequestFailedException(
+                RequestFailedException.Kind.PLACE_LOST,
+                reply.request() + " had to be sent again, and the source may have moved on meanwhile.");
+    }
+}

@@ -1,0 +1,281 @@
+package dev.saltworks.connector.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.PaginationDetector;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.format.Body;
+import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.job.Job;
+import dev.saltworks.job.Paging;
+import dev.saltworks.job.Paging.Style;
+import dev.saltworks.job.ResponseRule.Action;
+import dev.saltworks.plan.Position;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a reply into a page: whether it holds the data, what the total is, and where the next page begins. */
+final class Paginator {
+    /** These say that the caller or the server is at fault, whatever page was asked for. */
+    private static final Set<Integer> NEVER_THE_END = Set.of(401, 403, 408, 429, 502, 503, 504);
+
+    private final Paging paging;
+    private final @Nullable FieldPath dataField;
+    private final Secrets secrets;
+    private final ErrorDetector errors;
+    private final NextPageFinder tokens;
+
+    Paginator(Job job, ExpectedColumns expected, Secrets secrets) {
+        this.paging = job.paging();
+        this.dataField = job.decoding().dataField();
+        this.secrets = secrets;
+        this.errors = new ErrorDetector(dataField, expected);
+        this.tokens = new NextPageFinder(paging, dataField, job.table().keys(), secrets);
+    }
+
+    /** The page, or nothing if the source is not ready and is to be asked again. */
+    Optional<Page> page(Reply reply, Position at, Function<String, @Nullable String> variables) {
+        List<String> warnings = new ArrayList<>(reply.body().warnings());
+        Action action = reply.action();
+        if (action == Action.WARN || action == Action.SKIP) {
+            warnings.add(reply.request() + " gave HTTP " + reply.status()
+                    + (action == Action.SKIP
+                            ? ", and the work unit is left for a later run."
+                            : ", a warning in ms.http.statuses."));
+        }
+        if (action == Action.SKIP || (!reply.isSuccess() && action != Action.ACCEPT)) {
+            reply.body().close();
+            Page.Status standing = action == Action.SKIP ? Page.Status.SKIPPED : standingOfError(reply, at, null);
+            return Optional.of(
+                    new Page(Body.empty(), null, null, standing, reply.headersByName(), variables, warnings));
+        }
+        Body body = reply.body();
+        // A rule that accepts a lone object says that it is a record, whatever its members are called.
+        boolean erred = !reply.isSuccess()
+                || (!(reply.byRule() && action != Action.EMPTY && dataField == null) && errors.findsError(body, at));
+        if (action == Action.EMPTY) {
+            body.close();
+            body = Body.empty();
+        }
+        boolean done = sessionEnded(reply);
+        long rows = body.records().size();
+        boolean waits = paging.session() != null && paging.session().done() != null && !done && action != Action.EMPTY;
+        if (waits && (paging.style() == Style.POLLING || (paging.style() != Style.CURSOR && rows == 0))) {
+            return Optional.empty();
+        }
+        if (erred && !reply.byRule()) {
+            throw error(reply, rows);
+        }
+        Long total = total(reply, at, body);
+        if (!body.hasData() && !Long.valueOf(0).equals(total) && !errors.isPageWithoutList(body, at)) {
+            if (at.pages() == 0 || !reply.byRule()) {
+                throw missingList(reply);
+            }
+            erred = true;
+        }
+        if (at.isScroll() && at.repeated()) {
+            throw NextPageFinder.placeLost(reply);
+        }
+        boolean ends = (done && endsPaging(reply)) || ends(reply, at, rows, total);
+        Position next = ends ? null : next(reply, at, body);
+        if (next == null && (!ends || paging.style() == Style.SINGLE)) {
+            unreadPages(reply, at, rows).ifPresent(warnings::add);
+        }
+        return Optional.of(new Page(
+                body,
+                total,
+                next,
+                erred ? standingOfError(reply, at, next) : Page.Status.SOUND,
+                reply.headersByName(),
+                variables,
+                warnings));
+    }
+
+    /** Under a rule that calls it empty, an error after pages that promised no more is how the source says that they have ended. */
+    private Page.Status standingOfError(Reply reply, Position at, @Nullable Position next) {
+        if (at.token() != null && at.repeated() && next == null && reply.action() != Action.ACCEPT) {
+            throw NextPageFinder.placeLost(reply); // A cursor that has expired since must not pass for the end.
+        }
+        boolean isTheEnd = reply.action() == Action.EMPTY
+                && at.pages() > 0
+                && next == null
+                && paging.more() == null
+                && mayBeTheEnd(reply);
+        return isTheEnd ? Page.Status.SOUND : Page.Status.TOLERATED;
+    }
+
+    private static boolean mayBeTheEnd(Reply reply) {
+        return !NEVER_THE_END.contains(reply.status())
+                && !ErrorPatterns.speaksOfOutage(reply.text())
+                && (reply.status() < 500 || ErrorPatterns.speaksOfLastPage(reply.text()));
+    }
+
+    private RequestFailedException error(Reply reply, long rows) {
+        String what = dataField != null && rows > 0
+                ? "an error beside its records"
+                : rows > 1 ? "an error after its records" : "an error and no records";
+        return new RequestFailedException(
+                RequestFailedException.Kind.REJECTED,
+                reply.request() + " gave " + what + ", with HTTP " + reply.status() + ": " + reply.excerpt()
+                        + ". Run the job again when the source is well. If such a reply is to be expected, add a rule to sw.responses, as in"
+                        + " [{\"body\": {\"$\": \"WORDS OF THE REPLY\"}, \"action\": \"retry\"}]; the action \"empty\" takes it for no rows, and \"accept\" for records.");
+    }
+
+    private RequestFailedException missingList(Reply reply) {
+        return new RequestFailedException(
+                RequestFailedException.Kind.REJECTED,
+                reply.request() + " gave no list or object at \"" + dataField + "\": " + reply.excerpt()
+                        + ". Check ms.data.field. If that is how the source says \"no rows\", add to sw.responses the rule {\"missing\": \""
+                        + dataField + "\", \"action\": \"empty\"}.");
+    }
+
+    /** A warning if the job has no way to a next page, and the reply suggests that there is one. */
+    private Optional<String> unreadPages(Reply reply, Position at, long rows) {
+        if (paging.more() != null && more(reply) != null) {
+            return Optional.empty();
+        }
+        PaginationDetector detector = new PaginationDetector(
+                dataField == null ? null : reply.body().envelope(), dataField, reply.headersByName());
+        if (paging.style() == Style.SINGLE) {
+            return detector.ofMorePages(rows, true)
+                    .filter(clue -> paging.more() == null && paging.total() == null && paging.cap() == Long.MAX_VALUE)
+                    .map(clue ->
+                            "Rows may be missing: the job reads one page, and a response's \"" + secrets.redact(clue)
+                                    + "\" suggests that more follow. saltworks preview shows how to page.");
+        }
+        return (tokens.isNamedIn(reply)
+                        ? detector.flagOfMorePages()
+                        : detector.ofMorePages(rows, at.pages() == 0 && paging.total() == null))
+                .map(clue -> "Rows may be missing: a response gives no next page at " + tokens.place() + ", and its \""
+                        + secrets.redact(clue)
+                        + "\" suggests that more follow. Check that name with saltworks preview.");
+    }
+
+    private boolean sessionEnded(Reply reply) {
+        Paging.Session session = paging.session();
+        if (session == null) {
+            return false;
+        }
+        Object value = reply.find(session.field());
+        String text = value != null
+                ? Values.text(value)
+                : session.field().isIn(reply.body().envelope()) ? "null" : "";
+        if (session.done() != null && session.done().matcher(text).matches()) {
+            return true;
+        }
+        if (session.failed() != null && session.failed().matcher(text).matches()) {
+            throw new RequestFailedException(
+                    RequestFailedException.Kind.REJECTED,
+                    reply.request() + " says that " + session.field() + " is \"" + secrets.redact(text)
+                            + "\", the failCondition of ms.session.key.field: " + reply.excerpt());
+        }
+        return false;
+    }
+
+    /**
+     * Whether a met condition says "no more pages", as a cursor's or a flag's does. A status such as "done" says only
+     * that the pages are ready.
+     */
+    private boolean endsPaging(Reply reply) {
+        Object value = reply.find(requireNonNull(paging.session()).field());
+        return paging.style() == Style.CURSOR
+                || value == null
+                || Values.text(value).matches("(?i)true|false|0|1|");
+    }
+
+    private @Nullable Long total(Reply reply, Position at, Body body) {
+        FieldPath field = paging.total();
+        Long total = whole(reply, field);
+        if (field != null && total == null && at.pages() == 0 && body.records().size() > 0) {
+            throw new RequestFailedException(
+                    RequestFailedException.Kind.REJECTED,
+                    reply.request() + " gave no total: neither its body"
+                            + " nor its headers have a whole number at \"" + field
+                            + "\". Check ms.total.count.field. It gave "
+                            + reply.excerpt());
+        }
+        // An initial offset of 0 or 1 is the first row; a higher one leaves rows out on purpose.
+        Long initial = paging.offset().initial();
+        long leftOut = paging.style() == Style.OFFSET && initial != null && initial > 1 ? initial : 0;
+        return total == null || total < 0 ? null : Math.max(0, total - leftOut);
+    }
+
+    private static @Nullable Long whole(Reply reply, @Nullable FieldPath field) {
+        Object value = field == null ? null : reply.find(field);
+        String text = value == null ? "" : Values.text(value).strip();
+        // Content-Range: items 0-24/319
+        return Values.number(text.replaceFirst("^.*/|\\.0+$", "")) instanceof Long number ? number : null;
+    }
+
+    /** Whether more pages follow; null if the job names no flag or the reply has none. */
+    private @Nullable Boolean more(Reply reply) {
+        Object flag = paging.more() == null ? null : reply.find(paging.more());
+        return flag == null ? null : Values.text(flag).matches("(?i)false|0|no|") == paging.moreMeansEnd();
+    }
+
+    private boolean ends(Reply reply, Position at, long rows, @Nullable Long total) {
+        Boolean more = more(reply);
+        if (Boolean.TRUE.equals(more) && (paging.style() == Style.SINGLE || paging.style() == Style.POLLING)) {
+            throw noWayOn(reply, "the job has no paging parameter");
+        }
+        if (more != null && (!more || rows > 0 || paging.style() != Style.OFFSET)) {
+            return !more;
+        }
+        boolean reached = total != null && at.rows() + rows >= total;
+        return switch (paging.style()) {
+            case SINGLE, POLLING -> true;
+            case CURSOR, NEXT_URL -> reached && rows == 0;
+            case OFFSET, NUMBER -> {
+                if (more != null) {
+                    throw noWayOn(reply, "its page is empty, so the offset cannot move on");
+                }
+                // A total that the rows have passed is wrong, and an estimate that a full page meets may be too low.
+                Long size = paging.size().initial();
+                boolean met = total != null && at.rows() + rows == total;
+                yield rows == 0 || (met && (paging.exactTotal() || (size != null && rows < size)));
+            }
+        };
+    }
+
+    private @Nullable Position next(Reply reply, Position at, Body body) {
+        long rows = body.records().size();
+        Long offset = current(at.offset(), paging.offset(), reply);
+        Long number = current(at.number(), paging.number(), reply);
+        boolean countsRows = paging.style() == Style.OFFSET || (offset != null && paging.style() != Style.NUMBER);
+        Position next = new Position(
+                        at.pages() + 1,
+                        at.rows() + rows,
+                        countsRows ? Objects.requireNonNullElse(offset, 0L) + rows : null,
+                        current(at.size(), paging.size(), reply),
+                        Objects.requireNonNullElse(number, 0L) + 1)
+                .withFields(rows > 0 ? errors.fields(body) : at.fields());
+        if (paging.style().isPositional()) {
+            return next;
+        }
+        Position following = tokens.follow(reply, body.records(), at, next);
+        if (following == null && Boolean.TRUE.equals(more(reply))) {
+            throw noWayOn(reply, "it gives no new cursor or next address");
+        }
+        return following;
+    }
+
+    /** What this page was asked for with or, if it was asked for without, what the reply says that it had. */
+    private static @Nullable Long current(@Nullable Long sent, Paging.Counter counter, Reply reply) {
+        return sent != null ? sent : counter.initial() != null ? counter.initial() : whole(reply, counter.field());
+    }
+
+    static FailedException noWayOn(Reply reply, String why) {
+        return new FailedException(reply.request() + " says that more pages follow, but " + why
+                + ". Check sw.page.more, sw.page.next and ms.session.key.field against " + reply.excerpt());
+    }
+}

@@ -1,0 +1,228 @@
+package dev.saltworks.connector.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.job.Authentication;
+import dev.saltworks.job.EgressSpec;
+import dev.saltworks.job.Job;
+import dev.saltworks.job.Paging;
+import dev.saltworks.job.RequestSpec.Method;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.plan.WorkUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import okhttp3.FormBody;
+import okhttp3.Headers;
+import okhttp3.HttpUrl;
+import okhttp3.MediaType;
+import okhttp3.Request;
+import okhttp3.RequestBody;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the request for one page. The job's headers and credentials go to the job's own origin, and to no other. */
+final class RequestBuilder {
+    private static final String FORM = "application/x-www-form-urlencoded";
+
+    private final Job job;
+    private final Credentials credentials;
+    private final Position at;
+    private final RequestVariables bindings;
+    private final Map<String, Object> implicit = new LinkedHashMap<>();
+    private final HttpUrl home;
+    private final @Nullable List<Json> array;
+
+    /** The rows are an egress's. */
+    RequestBuilder(
+            Job job,
+            boolean firstRun,
+            Credentials credentials,
+            WorkUnit work,
+            Query query,
+            Position at,
+            @Nullable List<Json> rows) {
+        this.job = job;
+        this.credentials = credentials;
+        this.at = at;
+        this.bindings = new RequestVariables(job, firstRun, credentials, work, query, at);
+        job.request().implicit().forEach(name -> implicit.computeIfAbsent(name, bindings::value));
+        boolean raw = job.request().method() == Method.GET_XE;
+        HttpUrl.Builder url = UrlTemplate.of(job.request().uri(), bindings, raw).newBuilder();
+        this.array = rows != null && job.endpoint() instanceof EgressSpec egress ? carry(egress, rows) : null;
+        if (!hasBody() || array != null) {
+            pairs(raw ? url::addEncodedQueryParameter : url::addQueryParameter);
+        }
+        this.home = url.build();
+    }
+
+    /** Puts the rows into the body, or gives them back if they are to be the whole of it. */
+    private @Nullable List<Json> carry(EgressSpec egress, List<Json> rows) {
+        if (!egress.batched()) {
+            rows.get(0).members().forEach((name, value) -> implicit.put(name, value.isArray() ? value.items() : value));
+        } else if (egress.field().isEmpty()) {
+            return rows;
+        } else {
+            implicit.put(egress.field(), Json.of(rows));
+        }
+        return null;
+    }
+
+    boolean isScroll() {
+        return at.isScroll();
+    }
+
+    RequestVariables bindings() {
+        return bindings;
+    }
+
+    @Nullable
+    String text(String variable) {
+        return bindings.text(variable);
+    }
+
+    private boolean hasBody() {
+        return job.request().method().hasBody();
+    }
+
+    /** An array repeats its name, and an object is sent as JSON. */
+    private void pairs(BiConsumer<String, String> add) {
+        implicit.forEach((name, value) -> (value instanceof List<?> items ? items : List.of(value))
+                .forEach(item -> add.accept(name, Json.of(item).text(""))));
+    }
+
+    Request first() {
+        String next = job.paging().style() == Paging.Style.NEXT_URL ? at.token() : null;
+        return to(
+                next == null
+                        ? home
+                        : withQueryKey(HttpUrl.get(credentials.secrets().unmask(next))),
+                true);
+    }
+
+    /** A key in the query is a credential too, and a next address may leave it out. */
+    private HttpUrl withQueryKey(HttpUrl next) {
+        HttpUrl.Builder url = next.newBuilder();
+        for (String name : isHome(next) ? home.queryParameterNames() : Set.<String>of()) {
+            String value = home.queryParameter(name);
+            if (value != null
+                    && credentials.secrets().redact(value).equals("***")
+                    && next.queryParameter(name) == null) {
+                url.addQueryParameter(name, value);
+            }
+        }
+        return url.build();
+    }
+
+    /**
+     * The request for an address.
+     *
+     * @param sameMethod false to follow a redirect with a GET
+     */
+    Request to(HttpUrl url, boolean sameMethod) {
+        // Named here, so that OkHttp leaves the unpacking, and with it the limit on its ratio, to the decoder.
+        Headers.Builder headers = new Headers.Builder()
+                .set("Accept-Encoding", job.decoding().dump() == null ? "gzip" : "identity")
+                .set("User-Agent", "Saltworks");
+        RequestBody body = null;
+        if (isHome(url)) {
+            job.request().headers().forEach((name, value) -> set(headers, name, bindings.render(value)));
+            authorize(headers);
+            if (job.endpoint() instanceof EgressSpec egress) {
+                set(headers, egress.idempotencyHeader(), requireNonNull(bindings.text(EgressSpec.BATCH)));
+            }
+            body = sameMethod && hasBody() ? body(headers.get("Content-Type")) : null;
+        }
+        String method =
+                body != null || (sameMethod && isHome(url) && job.request().method() == Method.DELETE)
+                        ? job.request().method().name()
+                        : "GET";
+        return new Request.Builder()
+                .url(url)
+                .headers(headers.build())
+                .method(method, body)
+                .build();
+    }
+
+    private boolean isHome(HttpUrl url) {
+        boolean upgraded = url.isHttps() && !home.isHttps() && url.port() == 443 && home.port() == 80;
+        return url.host().equals(home.host())
+                && (upgraded || (url.scheme().equals(home.scheme()) && url.port() == home.port()));
+    }
+
+    private void authorize(Headers.Builder headers) {
+        if (job.authentication() instanceof Authentication.Header header) {
+            set(
+                    headers,
+                    header.name(),
+                    header.scheme() + HttpCredentialsProvider.encoded(header, bindings.render(header.token())));
+        } else if (!credentials.token().isEmpty()) {
+            set(headers, "Authorization", "Bearer " + credentials.token());
+        } else if (!home.username().isEmpty()) {
+            set(headers, "Authorization", okhttp3.Credentials.basic(home.username(), home.password(), UTF_8));
+        }
+    }
+
+    private static void set(Headers.Builder headers, String name, String value) {
+        if (value.chars().anyMatch(c -> Character.isISOControl(c) && c != '\t')) {
+            throw new FailedException("The value of the header " + name + " holds a line break or another control"
+                    + " character, which a header cannot carry. Remove it, or send the value elsewhere.");
+        }
+        headers.removeAll(name).addUnsafeNonAscii(name, value);
+    }
+
+    private RequestBody body(@Nullable String contentType) {
+        if (array == null
+                && contentType != null
+                && contentType.toLowerCase(Locale.ROOT).startsWith(FORM)) {
+            FormBody.Builder form = new FormBody.Builder();
+            pairs(form::add);
+            return form.build();
+        }
+        return RequestBody.create(
+                content().toString().getBytes(UTF_8),
+                MediaType.parse(contentType == null ? "application/json" : contentType));
+    }
+
+    private Json content() {
+        return Json.of(array == null ? implicit : array);
+    }
+
+    /** For a message: the method and the address, without secrets. */
+    String label(Request request) {
+        HttpUrl.Builder url =
+                request.url().newBuilder().username("").password("").query(null);
+        // A signed link to another host carries its own secrets in the query.
+        for (int i = 0; isHome(request.url()) && i < request.url().querySize(); i++) {
+            String value = request.url().queryParameterValue(i);
+            url.addQueryParameter(
+                    request.url().queryParameterName(i),
+                    value == null ? null : credentials.secrets().redact(value));
+        }
+        return credentials
+                .secrets()
+                .redact(request.method() + " " + url.build().toString().replace("%3A", ":"));
+    }
+
+    Json describe() {
+        Request request = first();
+        Map<String, String> headers = new LinkedHashMap<>();
+        request.headers().names().forEach(name -> headers.put(name, String.valueOf(request.header(name))));
+        headers.computeIfPresent("Authorization", (name, value) -> value.replaceFirst("(^\\S+ )?.*", "$1***"));
+        return credentials
+                .secrets()
+                .redact(Json.object()
+                        .with("method", request.method())
+                        .with("url", label(request).substring(request.method().length() + 1))
+                        .with("headers", headers)
+                        .with("body", hasBody() ? content() : null));
+    }
+}

@@ -1,0 +1,306 @@
+package dev.saltworks.connector.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Attempts;
+import dev.saltworks.connector.BodyReader;
+import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestFailedException.Kind;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.connector.http.ResponseClassifier.Classification;
+import dev.saltworks.format.Body;
+import dev.saltworks.format.BodyDecoder;
+import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.format.MalformedBodyException;
+import dev.saltworks.job.EgressSpec;
+import dev.saltworks.job.Job;
+import dev.saltworks.job.ResponseRule.Action;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.security.cert.CertificateException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.zip.GZIPInputStream;
+import javax.net.ssl.SSLHandshakeException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import okhttp3.Call;
+import okhttp3.HttpUrl;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's requests: retries outside the throttle, outside redirects, outside credentials. */
+final class RequestSender {
+    /** As many as browsers follow. */
+    private static final int MAX_REDIRECTS = 20;
+
+    /** Of a body's start, for rules and messages. */
+    private static final int KEPT_BYTES = 4096;
+
+    private final Job job;
+    private final OkHttpClient client;
+    private final BodyReader bodyReader;
+    private final boolean delivers;
+    private final Throttle throttle;
+    private final RunClock clock;
+    private final Secrets secrets;
+    private final int retries;
+    private final ResponseClassifier classifier;
+    private volatile @Nullable Call call;
+    private double lastSent = Double.NEGATIVE_INFINITY;
+
+    private int unanswered;
+    private boolean resent;
+    private @Nullable Reply last;
+
+    RequestSender(
+            Job job, OkHttpClient client, BodyReader bodyReader, Throttle throttle, Secrets secrets, int retries) {
+        this.retries = retries;
+        this.job = job;
+        this.bodyReader = bodyReader;
+        this.delivers = job.endpoint() instanceof EgressSpec;
+        // Each delivery that may have arrived must be counted, so OkHttp may repeat none by itself.
+        this.client =
+                delivers ? client.newBuilder().retryOnConnectionFailure(false).build() : client;
+        this.throttle = throttle;
+        this.clock = throttle.clock();
+        this.secrets = secrets;
+        this.classifier =
+                new ResponseClassifier(job, new ErrorDetector(job.decoding().dataField(), bodyReader.expected()));
+    }
+
+    /** How many tries of the last request may have taken effect without saying so. */
+    int unanswered() {
+        return unanswered;
+    }
+
+    /** Whether the source may have served the last request more than once. */
+    boolean resent() {
+        return resent;
+    }
+
+    /** The last request's last reply, whose body is closed if it was no success. */
+    Optional<Reply> last() {
+        return Optional.ofNullable(last);
+    }
+
+    void cancel() {
+        Call current = call;
+        if (current != null) {
+            current.cancel();
+        }
+    }
+
+    /** A reply that is to be read, taken as empty or skipped. */
+    Reply send(RequestBuilder requests) {
+        resent = false;
+        unanswered = 0;
+        last = null;
+        for (int failures = 0; ; ) {
+            clock.sleep(lastSent + job.limits().callInterval().toMillis() - clock.now());
+            Throttle.Ticket ticket = throttle.enter();
+            RequestFailedException failure;
+            double wait = Attempts.backoff(failures);
+            try {
+                Reply reply = follow(requests);
+                Classification classification = classifier.of(reply);
+                last = reply;
+                // Of a server's errors only 503 says that nothing was done.
+                unanswered += reply.status() >= 500 && reply.status() != 503 ? 1 : 0;
+                if (!EnumSet.of(Action.RETRY, Action.RENEW, Action.FAIL).contains(classification.action())) {
+                    return reply.judged(classification);
+                }
+                reply.body().close();
+                wait = waitBeforeRetry(reply, classification, wait);
+                failure = new RequestFailedException(Kind.UNAVAILABLE, classification.reason());
+                if (reply.status() == 429 || classification.until() != null) {
+                    throttle.slowDown(ticket, wait);
+                    // While there is still a share to give up, the refusal is of the crowd and not of this request.
+                    failures -= ticket.crowd() > 1 ? 1 : 0;
+                    if (failures >= retries) {
+                        throw new FetchSuspendedException(
+                                FetchSuspendedException.Reason.THROTTLED,
+                                classification.reason() + " Lower sw.rate.limit.");
+                    }
+                } else {
+                    resent = true;
+                }
+            } catch (IOException e) {
+                boolean arrived = !(isUnreached(e)
+                        || e instanceof SSLHandshakeException
+                        || e instanceof SSLPeerUnverifiedException);
+                unanswered += arrived ? 1 : 0;
+                resent |= arrived;
+                clock.sleep(0);
+                failure = broken(requests, e);
+            } finally {
+                throttle.leave();
+            }
+            if (resent && requests.isScroll()) {
+                throw new RequestFailedException(Kind.PLACE_LOST, String.valueOf(failure.getMessage()));
+            }
+            if (++failures > retries) {
+                throw Attempts.exhausted(failure, failures);
+            }
+            throttle.retrying();
+            clock.sleep(wait);
+        }
+    }
+
+    /** Throws where trying again here and now is not the answer. */
+    private double waitBeforeRetry(Reply reply, Classification classification, double backoff) {
+        if (classification.action() == Action.RENEW) {
+            throw new FetchSuspendedException(FetchSuspendedException.Reason.UNAUTHORIZED, classification.reason());
+        }
+        if (classification.action() == Action.FAIL) {
+            throw new RequestFailedException(
+                    reply.status() == 403 ? Kind.UNAVAILABLE : Kind.REJECTED, classification.reason());
+        }
+        double asked = RetryAfter.millis(reply.headers(), classification.until());
+        if (asked > job.limits().maxWait().toMillis()) {
+            throw new FetchSuspendedException(
+                    FetchSuspendedException.Reason.LONG_WAIT,
+                    classification.reason() + " Its "
+                            + Objects.requireNonNullElse(classification.until(), "Retry-After") + " asks for a wait of "
+                            + Math.round(asked / 1000) + " s, and ms.wait.timeout.seconds allows "
+                            + job.limits().maxWait().toSeconds() + ".");
+        }
+        return asked > 0 ? asked + backoff / 10 : backoff;
+    }
+
+    private static boolean isUnreached(IOException e) {
+        return e instanceof ConnectException || e instanceof UnknownHostException;
+    }
+
+    private RequestFailedException broken(RequestBuilder requests, IOException e) {
+        String request = requests.label(requests.first());
+        String cause = secrets.redact(String.valueOf(e.getMessage()));
+        if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
+            throw new RequestFailedException(
+                    Kind.UNREACHABLE,
+                    request + " met a certificate that is not trusted (" + cause
+                            + "). If it is your own, name its authority as trustStorePath in ms.ssl.");
+        }
+        if (isUnreached(e)) {
+            return new RequestFailedException(
+                    Kind.UNREACHABLE, request + " found no server (" + cause + "). Check the address.");
+        }
+        if (e instanceof RequestDeadline.MissedException) {
+            return new RequestFailedException(
+                    Kind.UNAVAILABLE,
+                    request + " timed out: " + cause + ". If the server is that slow, raise sw.timeout.seconds.");
+        }
+        return new RequestFailedException(
+                Kind.UNAVAILABLE,
+                e instanceof SocketTimeoutException
+                        ? request + " timed out: the server was silent for longer than sw.timeout.seconds."
+                        : request + " broke off (" + cause
+                                + "). If that lasts, check the request with saltworks preview, and any proxy on its way.");
+    }
+
+    private Reply follow(RequestBuilder requests) throws IOException {
+        Request first = requests.first();
+        Request request = first;
+        for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+            AtomicInteger sendings = new AtomicInteger();
+            Call current = client.newCall(request.newBuilder()
+                    .tag(Throttle.class, throttle)
+                    .tag(AtomicInteger.class, sendings)
+                    .build());
+            call = current;
+            try (Response response = current.execute()) {
+                lastSent = clock.now();
+                // OkHttp repeats a request by itself when a connection breaks before the response.
+                resent |= sendings.get() > 1;
+                String location = response.isRedirect() ? response.header("Location") : null;
+                HttpUrl target = location == null ? null : request.url().resolve(location);
+                Request next = target == null
+                        ? null
+                        : requests.to(
+                                target,
+                                response.code() >= 307 && request.method().equals(first.method()));
+                // Only 303 says that the rows were taken. After any other, a GET's success would pass for theirs.
+                if (next == null
+                        || (delivers && request.body() != null && next.body() == null && response.code() != 303)) {
+                    return read(requests, requests.label(request), request.url(), response);
+                }
+                request = next;
+            }
+        }
+        throw new RequestFailedException(
+                Kind.REJECTED,
+                requests.label(first) + " was redirected over " + MAX_REDIRECTS
+                        + " times. Check the address and the credentials.");
+    }
+
+    private Reply read(RequestBuilder requests, String label, HttpUrl url, Response response) throws IOException {
+        String contentType = Objects.requireNonNullElse(response.header("Content-Type"), "");
+        byte[] start = response.peekBody(KEPT_BYTES).bytes();
+        Body body = Body.empty();
+        String malformed = null;
+        try {
+            if (response.code() != 204) {
+                List<String> segments = response.request().url().pathSegments();
+                InputStream in = response.body().byteStream();
+                body = response.isSuccessful()
+                        ? bodyReader.read(in, contentType, segments.get(segments.size() - 1), requests.bindings())
+                        : BodyDecoder.read(
+                                in, "application/json", "", job.decoding().asJson(), ExpectedColumns.NONE);
+                malformed = unexpectedType(contentType);
+            }
+        } catch (MalformedBodyException e) {
+            malformed = secrets.redact(String.valueOf(e.getMessage()));
+        } catch (FailedException e) {
+            if (response.isSuccessful() && !delivers) {
+                throw new FailedException(label + ": " + e.getMessage(), e);
+            }
+        }
+        return new Reply(
+                label,
+                url,
+                response.code(),
+                response.headers(),
+                body,
+                text(start),
+                // A delivery is acknowledged by its status, also with an empty body or a plain "OK".
+                response.isSuccessful() && !delivers ? malformed : null,
+                Action.ACCEPT,
+                false,
+                secrets);
+    }
+
+    private @Nullable String unexpectedType(String contentType) {
+        String wanted =
+                job.decoding().contentType().replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
+        String type = contentType.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
+        return wanted.isEmpty() || type.equals(wanted) || type.matches("application/json|text/csv")
+                ? null
+                : "its type is \"" + type + "\", and ms.http.response.type expects " + wanted;
+    }
+
+    private static String text(byte[] start) {
+        ByteArrayOutputStream unpacked = new ByteArrayOutputStream();
+        try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(start))) {
+            for (int next = in.read(); next >= 0 && unpacked.size() < KEPT_BYTES; next = in.read()) {
+                unpacked.write(next);
+            }
+        } catch (IOException e) {
+            // Not gzip, or only its start: either way there is something to show.
+        }
+        return unpacked.size() > 0 ? unpacked.toString(UTF_8) : new String(start, UTF_8);
+    }
+}

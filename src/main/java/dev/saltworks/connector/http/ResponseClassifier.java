@@ -1,0 +1,112 @@
+package dev.saltworks.connector.http;
+
+import dev.saltworks.job.Job;
+import dev.saltworks.job.RequestSpec;
+import dev.saltworks.job.ResponseRule;
+import dev.saltworks.job.ResponseRule.Action;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.Values;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what a response means: by the job's first matching rule, else by the defaults. */
+final class ResponseClassifier {
+    private final Job job;
+    private final ErrorDetector errors;
+    private final boolean graphQl;
+
+    /**
+     * A decision.
+     *
+     * @param reason what went wrong, and the remedy where one is known; empty if nothing did
+     * @param until the header that tells when to try again
+     */
+    record Classification(
+            Action action, String reason, @Nullable String until) {}
+
+    ResponseClassifier(Job job, ErrorDetector errors) {
+        this.job = job;
+        this.errors = errors;
+        RequestSpec request = job.request();
+        this.graphQl = request.uri().text().toLowerCase(Locale.ROOT).contains("graphql")
+                || (request.method() == RequestSpec.Method.POST
+                        && request.implicit().contains("query"));
+    }
+
+    Classification of(Reply reply) {
+        for (ResponseRule rule : job.rules()) {
+            boolean readsBody = rule.action() == Action.ACCEPT || (rule.action() == Action.WARN && reply.isSuccess());
+            if (matches(rule, reply) && !(readsBody && reply.malformed() != null)) {
+                return new Classification(
+                        rule.action(), said(reply) + ", which matches a rule of the job.", rule.until());
+            }
+        }
+        int status = reply.status();
+        if (status == 401) {
+            return new Classification(Action.RENEW, said(reply) + ". Check the credentials.", null);
+        }
+        if (status == 408 || status == 429 || status >= 500) {
+            return new Classification(Action.RETRY, said(reply) + ".", null);
+        }
+        if (!reply.isSuccess()) {
+            return new Classification(
+                    Action.FAIL,
+                    said(reply) + ". If that is to be expected, say what it means in"
+                            + " sw.responses, as in [{\"status\": " + status + ", \"action\": \"skip\"}].",
+                    null);
+        }
+        if (reply.malformed() != null) {
+            return new Classification(
+                    Action.RETRY,
+                    reply.request() + " gave a body that cannot be read, as " + reply.malformed() + ": "
+                            + reply.excerpt() + ".",
+                    null);
+        }
+        Object listed = new FieldPath("errors").in(reply.body().envelope());
+        if (graphQl && listed != null && !listed.equals(List.of())) {
+            String first = reply.secrets().redact(Values.text(listed));
+            return new Classification(
+                    Action.FAIL,
+                    reply.request() + " gave GraphQL errors: "
+                            + first.substring(0, Math.min(first.length(), 300))
+                            + ". To retry or accept some, add a rule to"
+                            + " sw.responses, as in [{\"body\": {\"errors.0.message\": \"Throttled\"}, \"action\": \"retry\"}].",
+                    null);
+        }
+        return new Classification(Action.ACCEPT, "", null);
+    }
+
+    private static String said(Reply reply) {
+        return reply.request() + " gave HTTP " + reply.status() + ": " + reply.excerpt();
+    }
+
+    private boolean matches(ResponseRule rule, Reply reply) {
+        Object envelope = reply.body().envelope();
+        // An error lacks the data field too, and must not pass for an empty page unless its status or its body is
+        // named.
+        boolean sound = reply.isSuccess()
+                ? rule.missing() == null
+                        || rule.action() != Action.EMPTY
+                        || !rule.body().isEmpty()
+                        || !errors.explainsMissingList(reply.body())
+                : !rule.statuses().isEmpty();
+        return (rule.statuses().isEmpty() || rule.statuses().contains(reply.status()))
+                && (rule.missing() == null
+                        || (sound && reply.malformed() == null && rule.missing().in(envelope) == null))
+                && rule.headers().entrySet().stream()
+                        .allMatch(header ->
+                                finds(header.getValue(), reply.headers().get(header.getKey())))
+                && rule.body().entrySet().stream()
+                        .allMatch(field -> finds(
+                                field.getValue(),
+                                field.getKey().text().equals("$")
+                                        ? reply.text()
+                                        : field.getKey().in(envelope)));
+    }
+
+    private static boolean finds(Pattern pattern, @Nullable Object value) {
+        return value != null && pattern.matcher(Values.text(value)).find();
+    }
+}

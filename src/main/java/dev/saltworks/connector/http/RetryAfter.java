@@ -1,0 +1,50 @@
+package dev.saltworks.connector.http;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.schema.Times;
+import dev.saltworks.schema.Values;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Objects;
+import okhttp3.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Reads how long a server asks to be left alone. */
+final class RetryAfter {
+    /** A number above this is an epoch time rather than a count of seconds. */
+    private static final double EPOCH_FROM = 1e9;
+
+    private RetryAfter() {}
+
+    /**
+     * Milliseconds, or 0 if it does not say. A point in time is measured against the server's own clock.
+     *
+     * @param until a header to go by before {@code Retry-After}
+     */
+    static double millis(Headers headers, @Nullable String until) {
+        String named = until == null ? null : headers.get(until);
+        String value = named != null ? named : headers.get("Retry-After");
+        if (value == null) {
+            return 0;
+        }
+        Instant now = Objects.requireNonNullElseGet(date(headers.get("Date")), Instant::now);
+        Number number = Values.number(value.strip());
+        if (number != null && number.doubleValue() < EPOCH_FROM) {
+            return Math.max(0, number.doubleValue() * 1000);
+        }
+        Instant then = number != null ? Times.ofEpoch((long) Math.ceil(number.doubleValue())) : date(value);
+        return then == null ? 0 : Math.max(0, Duration.between(now, then).toMillis());
+    }
+
+    private static @Nullable Instant date(@Nullable String text) {
+        try {
+            return text == null ? null : Instant.from(DateTimeFormatter.RFC_1123_DATE_TIME.parse(text));
+        } catch (DateTimeParseException e) {
+            return Times.parse(requireNonNull(text), ZoneOffset.UTC);
+        }
+    }
+}

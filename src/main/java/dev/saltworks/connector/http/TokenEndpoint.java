@@ -1,0 +1,220 @@
+package dev.saltworks.connector.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Attempts;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.input.Text;
+import dev.saltworks.job.Authentication;
+import dev.saltworks.schema.Values;
+import dev.saltworks.store.Lock;
+import dev.saltworks.store.StoragePath;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.Signature;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Base64;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import okhttp3.ConnectionPool;
+import okhttp3.FormBody;
+import okhttp3.OkHttpClient;
+import okhttp3.Request;
+import okhttp3.Response;
+
+/** Gets OAuth2 access tokens. A refresh token that rotates is spent once, and its successor saved before any use. */
+final class TokenEndpoint {
+    private static final Duration ASSERTION_LIFE = Duration.ofHours(1);
+    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(2);
+
+    private final Authentication.OAuth2 oauth2;
+    private final OkHttpClient client;
+    private final Function<String, StoragePath> files;
+    private final RunClock clock;
+    private final int retries;
+    private Secrets secrets;
+
+    record Token(String value, double lifeMillis) {
+        @Override
+        public String toString() {
+            return "token";
+        }
+    }
+
+    TokenEndpoint(
+            Authentication.OAuth2 oauth2,
+            OkHttpClient client,
+            Function<String, StoragePath> files,
+            RunClock clock,
+            int retries,
+            Secrets secrets) {
+        this.oauth2 = oauth2;
+        // A new connection for each request, so that OkHttp has no stale one to repeat a request on by itself.
+        this.client = client.newBuilder()
+                .retryOnConnectionFailure(false)
+                .connectionPool(new ConnectionPool(0, 1, TimeUnit.SECONDS))
+                .build();
+        this.files = files;
+        this.clock = clock;
+        this.retries = retries;
+        this.secrets = secrets;
+    }
+
+    Token fetch() {
+        Json answer;
+        if (oauth2.jwt() != null) {
+            answer = post(Map.of(
+                    "grant_type", "urn:ietf:params:oauth:grant-type:jwt-bearer", "assertion", assertion(oauth2.jwt())));
+        } else if (oauth2.refreshFile() != null) {
+            answer = refreshFrom(files.apply(oauth2.refreshFile()));
+        } else if (!oauth2.refreshToken().isEmpty()) {
+            answer = refresh(oauth2.refreshToken());
+            if (!answer.get("refresh_token").text(oauth2.refreshToken()).equals(oauth2.refreshToken())) {
+                throw new FailedException(
+                        "sw.oauth2: the token endpoint rotates the refresh token, and its successor"
+                                + " has nowhere to go. Put a valid one into a file, and give \"refreshToken\": \"${file:PATH}\".");
+            }
+        } else {
+            answer = post(Map.of("grant_type", "client_credentials"));
+        }
+        Number seconds = Values.number(answer.get("expires_in").text(""));
+        return new Token(
+                answer.get("access_token").text(),
+                seconds == null ? Double.POSITIVE_INFINITY : seconds.doubleValue() * 1000);
+    }
+
+    /** Under a lock and from the file as it is now, since other jobs may share it. */
+    private Json refreshFrom(StoragePath file) {
+        try (Lock lock = lock(file.parent().child("." + file.name() + ".lock"))) {
+            String token = Text.decode("sw.oauth2: " + file, file.read().orElse(new byte[0]))
+                    .strip();
+            lock.confirm();
+            Json answer = refresh(token);
+            String successor = answer.get("refresh_token").text(token);
+            if (!successor.equals(token)) {
+                file.write((successor + "\n").getBytes(UTF_8));
+            }
+            return answer;
+        } catch (UncheckedIOException e) {
+            throw new FailedException(
+                    "sw.oauth2: the refresh token's file " + file + " cannot be rewritten (" + e.getCause()
+                            + "). Let the driver write to it and to its folder.",
+                    e);
+        }
+    }
+
+    /** Taking the lock also proves that the folder can be written, before the token is spent. */
+    private Lock lock(StoragePath place) {
+        for (double began = clock.now();
+                clock.now() - began < LOCK_PATIENCE.toMillis();
+                clock.sleep(Attempts.backoff(0))) {
+            Optional<Lock> lock = place.tryLock();
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+        }
+        throw new FailedException("sw.oauth2: another run has held " + place + " for too long. Run the job again.");
+    }
+
+    private Json refresh(String token) {
+        secrets = secrets.and(token);
+        return post(Map.of("grant_type", "refresh_token", "refresh_token", token));
+    }
+
+    private Json post(Map<String, String> grant) {
+        Request request = request(grant);
+        for (int failures = 0; ; failures++) {
+            String trouble;
+            boolean again;
+            try (Response response = client.newCall(request).execute()) {
+                String text = response.peekBody(1 << 20).string();
+                Json answer = parse(text);
+                if (response.isSuccessful() && answer.has("access_token")) {
+                    return answer;
+                }
+                // Only the error's own members: the rest of a token response is secret.
+                trouble = "gave HTTP " + response.code() + " and no access token: "
+                        + (answer.get("error").text("") + " "
+                                        + answer.get("error_description")
+                                                .text(answer.get("message").text("")))
+                                .strip();
+                again = response.code() == 429 || response.code() >= 500;
+            } catch (IOException e) {
+                trouble = "did not answer (" + e.getMessage() + ")";
+                // If the request may have arrived, a second use of a single-use token could revoke its successor too.
+                again = oauth2.refreshFile() == null
+                        || e instanceof ConnectException
+                        || e instanceof UnknownHostException;
+            }
+            if (!again || failures >= retries) {
+                throw new FailedException(secrets.redact("sw.oauth2: " + oauth2.tokenUrl() + " " + trouble
+                        + ". Check the client's id and secret, the refresh token and the scope; some endpoints want"
+                        + " \"clientAuth\": \"basic\"."));
+            }
+            clock.sleep(Attempts.backoff(failures));
+        }
+    }
+
+    private Request request(Map<String, String> grant) {
+        Map<String, String> fields = new TreeMap<>(grant);
+        Request.Builder request = new Request.Builder().url(oauth2.tokenUrl()).header("Accept", "application/json");
+        if (oauth2.basicClient()) {
+            request.header("Authorization", okhttp3.Credentials.basic(oauth2.clientId(), oauth2.clientSecret(), UTF_8));
+        } else {
+            fields.put("client_id", oauth2.clientId());
+            fields.put("client_secret", oauth2.clientSecret());
+        }
+        fields.put("scope", oauth2.jwt() == null ? oauth2.scope() : "");
+        fields.values().removeIf(String::isEmpty);
+        FormBody.Builder form = new FormBody.Builder();
+        fields.forEach(form::add);
+        return request.post(form.build()).build();
+    }
+
+    private static Json parse(String text) {
+        try {
+            return Json.parse(text);
+        } catch (IllegalArgumentException e) {
+            return Json.NULL;
+        }
+    }
+
+    private String assertion(Authentication.Jwt jwt) {
+        Json header = Json.object().with("alg", "RS256").with("typ", "JWT");
+        Instant now = Instant.now();
+        Json claims = Json.object()
+                .with("iss", jwt.issuer())
+                .with("scope", oauth2.scope())
+                .with("aud", oauth2.tokenUrl())
+                .with("iat", now.getEpochSecond())
+                .with("exp", now.plus(ASSERTION_LIFE).getEpochSecond());
+        Base64.Encoder base64 = Base64.getUrlEncoder().withoutPadding();
+        String signed = Stream.of(
+                        jwt.keyId().isEmpty() ? header : header.with("kid", jwt.keyId()),
+                        jwt.subject().isEmpty() ? claims : claims.with("sub", jwt.subject()))
+                .map(part -> base64.encodeToString(part.toString().getBytes(UTF_8)))
+                .collect(Collectors.joining("."));
+        try {
+            Signature signature = Signature.getInstance("SHA256withRSA");
+            signature.initSign(jwt.key());
+            signature.update(signed.getBytes(UTF_8));
+            String assertion = signed + "." + base64.encodeToString(signature.sign());
+            secrets = secrets.and(assertion);
+            return assertion;
+        } catch (GeneralSecurityException e) {
+            throw new FailedException("sw.oauth2: the service account's key cannot sign. Download a new key.", e);
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package dev.saltworks.connector.jdbc;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.Attempts;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.format.Body;
+import dev.saltworks.job.JdbcSpec;
+import dev.saltworks.job.Job;
+import dev.saltworks.job.Paging;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.store.StoragePath;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.OptionalDouble;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A database. A query is one page, since a cursor cannot be taken up by another connection; a huge one is found by counting it. */
+public final class JdbcConnector implements Connector {
+    private static final long serialVersionUID = 1L;
+
+    /** The rows that are about as much work as a page of an API. */
+    private static final double PAGE_ROWS = 5_000;
+
+    private static final int PEEKED_ROWS = 1_000;
+
+    private final Job job;
+    private final JdbcSpec database;
+    private final boolean firstRun;
+
+    public JdbcConnector(Job job, JdbcSpec database, boolean firstRun) {
+        this.job = job;
+        this.database = database;
+        this.firstRun = firstRun;
+    }
+
+    @Override
+    public CredentialsProvider credentialsProvider(
+            Supplier<Map<String, String>> input, Function<String, StoragePath> files, RunClock clock) {
+        if (JdbcSession.driverFor(database.url()).isEmpty()) {
+            throw new RefusedException(JdbcSession.NO_DRIVER);
+        }
+        return CredentialsProvider.of(Credentials.of(job));
+    }
+
+    @Override
+    public Json describe(WorkUnit work, Credentials credentials) {
+        BoundSql sql = BoundSql.of(database.statement(), RequestVariables.of(job, firstRun, work));
+        return credentials
+                .secrets()
+                .redact(Json.object()
+                        .with("method", "SQL")
+                        .with("url", database.url())
+                        .with(
+                                "body",
+                                Json.object().with("statement", sql.text()).with("parameters", sql.values())));
+    }
+
+    @Override
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
+        RequestVariables bindings = RequestVariables.of(job, firstRun, work);
+        try (JdbcSession session = new JdbcSession(database, job.schedule().zone(), job.secrets())) {
+            Body body = session.query(BoundSql.of(database.statement(), bindings), PEEKED_ROWS, this::rows);
+            return Page.of(
+                    body, body.records().size() == PEEKED_ROWS ? Position.START : next(Position.START, body), bindings);
+        }
+    }
+
+    private Body rows(ResultSet rows) throws SQLException {
+        return new ResultRows(rows, database.names()).read();
+    }
+
+    /** A statement may page by itself, with LIMIT and OFFSET. */
+    private @Nullable Position next(Position at, Body page) {
+        Paging paging = job.paging();
+        long rows = page.records().size();
+        if (!paging.style().isPositional() || rows == 0) {
+            return null;
+        }
+        long offset = Objects.requireNonNullElse(paging.offset().initial(), 0L) + at.rows() + rows;
+        long number = Objects.requireNonNullElse(paging.number().initial(), 0L) + at.pages() + 1;
+        return new Position(
+                at.pages() + 1, at.rows() + rows, paging.style() == Paging.Style.OFFSET ? offset : null, null, number);
+    }
+
+    @Override
+    public PageReader open(Credentials credentials, Throttle throttle) {
+        JdbcSession session = new JdbcSession(database, job.schedule().zone(), job.secrets());
+        return new PageReader() {
+            @Override
+            public Page read(WorkUnit work, Query query, Position at) {
+                RequestVariables bindings = new RequestVariables(job, firstRun, credentials, work, query, at);
+                BoundSql sql = BoundSql.of(database.statement(), bindings);
+                Body body = Attempts.repeat(
+                        throttle, job.limits().retries(), () -> session.query(sql, 0, JdbcConnector.this::rows));
+                return Page.of(body, next(at, body), bindings);
+            }
+
+            @Override
+            public OptionalDouble weigh(WorkUnit work, Query query) {
+                if (job.paging().style().isPositional()) {
+                    return OptionalDouble.empty();
+                }
+                BoundSql count = BoundSql.of(
+                                database.statement(),
+                                new RequestVariables(job, firstRun, credentials, work, query, Position.START))
+                        .counting();
+                try {
+                    return OptionalDouble.of(Attempts.repeat(
+                                    throttle,
+                                    0,
+                                    () -> session.query(count, 0, rows -> rows.next() ? rows.getLong(1) : 0L))
+                            / PAGE_ROWS);
+                } catch (FailedException e) {
+                    // Not every statement can be a subquery. Any other fault shows when it is read.
+                    return OptionalDouble.empty();
+                }
+            }
+
+            @Override
+            public void cancel() {
+                session.abort();
+            }
+
+            @Override
+            public void close() {
+                session.close();
+            }
+        };
+    }
+}

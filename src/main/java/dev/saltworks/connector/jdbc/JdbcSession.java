@@ -1,0 +1,203 @@
+package dev.saltworks.connector.jdbc;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.job.JdbcSpec;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.sql.SQLTransientException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** One read-only connection, made at its first query and again after any failure. */
+final class JdbcSession implements AutoCloseable {
+    static final String NO_DRIVER =
+            "ms.source.uri: no JDBC driver takes this address. Check its form; a driver other than PostgreSQL's comes by --jars, or SALTWORKS_CLASSPATH.";
+
+    private static final int FETCHED_ROWS = 2_000;
+
+    /** SQL states of a lost connection, a rolled-back transaction, too many connections, and a server that restarts. */
+    private static final Pattern PASSING = Pattern.compile("(08|40|57P0).*|53300");
+
+    private final JdbcSpec database;
+    private final ZoneId zone;
+    private final Secrets secrets;
+    private final boolean postgres;
+    private volatile @Nullable Connection connection;
+
+    @FunctionalInterface
+    interface Reading<T> {
+        T from(ResultSet rows) throws SQLException;
+    }
+
+    JdbcSession(JdbcSpec database, ZoneId zone, Secrets secrets) {
+        this.database = database;
+        this.zone = zone;
+        this.secrets = secrets;
+        this.postgres = database.url().startsWith("jdbc:postgresql:");
+    }
+
+    /** DriverManager would not see the jars that Spark adds. */
+    static Optional<Driver> driverFor(String url) {
+        for (ClassLoader loader :
+                Arrays.asList(Thread.currentThread().getContextClassLoader(), JdbcSession.class.getClassLoader())) {
+            for (ServiceLoader.Provider<Driver> provider :
+                    ServiceLoader.load(Driver.class, loader).stream().toList()) {
+                try {
+                    Driver driver = provider.get();
+                    if (driver.acceptsURL(url)) {
+                        return Optional.of(driver);
+                    }
+                } catch (SQLException | ServiceConfigurationError e) {
+                    // Some other database's driver that does not work here.
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * Runs a statement in a transaction of its own, which is rolled back.
+     *
+     * @param mostRows 0 for all
+     * @throws RequestFailedException if trying again may help
+     */
+    <T> T query(BoundSql sql, int mostRows, Reading<T> reading) {
+        Connection open = connection == null ? connect() : connection;
+        try {
+            try (PreparedStatement statement = open.prepareStatement(sql.text())) {
+                // MySQL's driver streams only for this one size.
+                statement.setFetchSize(database.url().startsWith("jdbc:mysql:") ? Integer.MIN_VALUE : FETCHED_ROWS);
+                statement.setMaxRows(mostRows);
+                sql.bind(statement, postgres);
+                try (ResultSet rows = statement.executeQuery()) {
+                    return reading.from(rows);
+                }
+            } finally {
+                endTransaction(open);
+            }
+        } catch (SQLException e) {
+            close();
+            throw isPassing(e)
+                    ? new RequestFailedException(
+                            RequestFailedException.Kind.UNAVAILABLE, "The query broke off (" + said(e) + ").")
+                    : new FailedException(
+                            "ms.jdbc.statement: the database refused it (" + said(e)
+                                    + "). Each variable is sent as one value, so none can be a name or a part of the statement.");
+        }
+    }
+
+    private void endTransaction(Connection open) {
+        try {
+            open.rollback();
+        } catch (SQLException e) {
+            close(); // Whatever was read is whole.
+        }
+    }
+
+    private Connection connect() {
+        Properties login = new Properties();
+        Map.of("user", database.user(), "password", database.password()).forEach((name, value) -> {
+            if (!value.isEmpty()) {
+                login.setProperty(name, value);
+            }
+        });
+        if (postgres) {
+            login.putAll(Map.of("ApplicationName", "Saltworks", "tcpKeepAlive", "true", "loginTimeout", "60"));
+            // From a statement's fifth run on, the driver would spell some types its own way, and drop a time's offset.
+            login.setProperty("prepareThreshold", "0");
+        }
+        try {
+            Connection made = driverFor(database.url())
+                    .orElseThrow(() -> new FailedException(NO_DRIVER))
+                    .connect(database.url(), login);
+            connection = made;
+            setUp(made);
+            return made;
+        } catch (SQLException e) {
+            close();
+            String text = "ms.source.uri: the database gave no connection (" + said(e)
+                    + "). Check the address, source.conn.username and source.conn.password.";
+            throw isPassing(e)
+                    ? new RequestFailedException(RequestFailedException.Kind.UNREACHABLE, text)
+                    : new FailedException(text);
+        }
+    }
+
+    private void setUp(Connection made) throws SQLException {
+        if (!database.silence().isZero()) {
+            made.setNetworkTimeout(Runnable::run, (int) database.silence().toMillis());
+        }
+        if (postgres) {
+            // The driver would take the JVM's zone for bounds that name none. An offset's sign is POSIX's, and so
+            // turned round.
+            try (PreparedStatement statement = made.prepareStatement("SELECT set_config('TimeZone', ?, false)")) {
+                statement.setString(
+                        1,
+                        zone.normalized() instanceof ZoneOffset offset
+                                ? "UTC"
+                                        + ZoneOffset.ofTotalSeconds(-offset.getTotalSeconds())
+                                                .getId()
+                                                .replace("Z", "")
+                                : zone.getId());
+                statement.execute();
+            }
+        }
+        try {
+            made.setReadOnly(true);
+        } catch (SQLException e) {
+            // It is a hint, which some drivers refuse. The transaction is rolled back in any case.
+        }
+        made.setAutoCommit(false);
+    }
+
+    private static boolean isPassing(SQLException e) {
+        return e instanceof SQLTransientException
+                || e instanceof SQLRecoverableException
+                || PASSING.matcher(String.valueOf(e.getSQLState())).matches();
+    }
+
+    private String said(SQLException e) {
+        return secrets.redact(String.valueOf(e.getMessage()))
+                .replaceAll("\\s+", " ")
+                .strip();
+    }
+
+    /** From any thread. */
+    void abort() {
+        Connection open = connection;
+        try {
+            if (open != null) {
+                open.abort(Runnable::run);
+            }
+        } catch (SQLException e) {
+            // The query then runs to its end, and is not waited for.
+        }
+    }
+
+    @Override
+    public void close() {
+        Connection open = connection;
+        connection = null;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (SQLException e) {
+            // It is broken, and so as good as closed.
+        }
+    }
+}

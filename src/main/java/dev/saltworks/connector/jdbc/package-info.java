@@ -1,0 +1,2 @@
+/** The JDBC source: one statement with bound parameters, whose rows stream and keep their SQL types. */
+package dev.saltworks.connector.jdbc;

@@ -1,0 +1,222 @@
+package dev.saltworks.format;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.job.Decoding;
+import dev.saltworks.job.Decoding.Format;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PushbackInputStream;
+import java.io.PushbackReader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import java.nio.charset.IllegalCharsetNameException;
+import java.nio.charset.StandardCharsets;
+import java.nio.charset.UnsupportedCharsetException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipException;
+import java.util.zip.ZipInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Unpacks a body, finds out its format and character set, and reads its records. */
+public final class BodyDecoder {
+    /** A zip of gzips inside a gzipped response is the most that real sources do. */
+    private static final int MAX_LAYERS = 3;
+
+    private static final int HEAD = 512;
+
+    /** A zip's closing record, with the longest comment. */
+    private static final int ZIP_END_BYTES = 22 + 0xFFFF;
+
+    private static final Pattern CHARSET = Pattern.compile("charset\\s*=\\s*\"?([^\\s;\"]+)");
+
+    private final Decoding decoding;
+    private final String contentType;
+    private final ExpectedColumns expected;
+    private final BodySizeLimiter limiter = new BodySizeLimiter(this::holdLargeRecord);
+    private final RecordBuffer records = new RecordBuffer(limiter::bytes);
+    private final List<String> warnings = new ArrayList<>();
+    private @Nullable Object envelope;
+    private boolean hasData = true;
+    private Body.@Nullable Csv csv;
+
+    private BodyDecoder(Decoding decoding, String contentType, ExpectedColumns expected) {
+        this.decoding = decoding;
+        this.contentType = contentType.toLowerCase(Locale.ROOT);
+        this.expected = expected;
+    }
+
+    /**
+     * Reads a body to its end.
+     *
+     * @param contentType as the sender gave it; may be empty
+     * @param name the file's name or the address's last part, whose ending hints at the format
+     * @param expected helps to find a CSV header, and to name its columns
+     * @throws MalformedBodyException if it does not parse
+     * @throws FailedException if it passes a limit, or needs a setting to be read
+     */
+    public static Body read(
+            InputStream in, String contentType, String name, Decoding decoding, ExpectedColumns expected)
+            throws IOException {
+        return new BodyDecoder(decoding, contentType, expected).read(in, name);
+    }
+
+    /** As {@link #read}, for one pass over a file of any size: each record goes to the consumer, and the body keeps none. */
+    public static Body scan(InputStream in, String name, Decoding decoding, Consumer<Map<String, Object>> records)
+            throws IOException {
+        BodyDecoder decoder = new BodyDecoder(decoding, "", ExpectedColumns.NONE);
+        decoder.records.passOnTo(records);
+        return decoder.read(in, name);
+    }
+
+    /** A warning or an error without the job's properties that it advises, for files that are read without a job. */
+    public static String withoutAdvice(String message) {
+        return message.replaceFirst("(?s)(\\. If |; if | \\(name its character set).*", ".");
+    }
+
+    private Body read(InputStream in, String name) throws IOException {
+        boolean whole = false;
+        try {
+            unpack(limiter.packed(in), name.toLowerCase(Locale.ROOT), 0);
+            whole = true;
+            return new Body(records, envelope, hasData, Map.of(), csv, warnings);
+        } catch (ZipException e) {
+            throw new MalformedBodyException("it does not unpack (" + e.getMessage() + ")");
+        } finally {
+            if (!whole) {
+                records.close();
+            }
+        }
+    }
+
+    private void holdLargeRecord() {
+        records.expectLarge();
+    }
+
+    private void unpack(InputStream raw, String name, int layers) throws IOException {
+        PushbackInputStream in = new PushbackInputStream(raw, HEAD);
+        byte[] head = in.readNBytes(HEAD);
+        in.unread(head);
+        ContainerFormat wrapping = ContainerFormat.of(head);
+        if (wrapping == ContainerFormat.NONE) {
+            parse(limiter.unpacked(in), head, name, layers > 0);
+        } else if (layers == MAX_LAYERS) {
+            throw new FailedException("The body is packed over " + MAX_LAYERS + " times, which is the limit.");
+        } else if (wrapping == ContainerFormat.GZIP) {
+            unpack(new GzipMembers(in), wrapping.unwrapped(name), layers + 1);
+        } else if (wrapping == ContainerFormat.PGP) {
+            if (decoding.pgp() == null) {
+                throw new FailedException(
+                        "It is encrypted with PGP. List GpgDecryptProcessor in ms.extract.preprocessors, and give its key in ms.extract.preprocessor.parameters.");
+            }
+            Pgp.decrypt(in, decoding.pgp(), clear -> unpack(clear, wrapping.unwrapped(name), layers + 1));
+        } else {
+            unzip(in, layers);
+        }
+    }
+
+    private void unzip(InputStream in, int layers) throws IOException {
+        TailStream tail = new TailStream(in, ZIP_END_BYTES);
+        ZipInputStream zip = new ZipInputStream(new BufferedInputStream(tail, ZIP_END_BYTES), ISO_8859_1);
+        for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+            if (entry.getName().equals("[Content_Types].xml") || entry.getName().startsWith("xl/")) {
+                throw new FailedException("It is an Excel workbook, which is not read. Export it as CSV.");
+            }
+            if (!entry.isDirectory() && !entry.getName().matches("__MACOSX/.*|(.*/)?\\.[^/]*")) {
+                unpack(zip, entry.getName().toLowerCase(Locale.ROOT), layers + 1);
+            }
+        }
+        // The JDK takes an end between two files for the end of the archive.
+        tail.transferTo(OutputStream.nullOutputStream());
+        if (!new String(tail.last(), ISO_8859_1).contains("PK\005\006")) {
+            throw new ZipException("the zip stops before its directory");
+        }
+    }
+
+    private void parse(InputStream in, byte[] head, String name, boolean unpacked) throws IOException {
+        if (new String(head, ISO_8859_1).startsWith("Obj\001") || decoding.format() == Format.AVRO) {
+            AvroRecords.read(in, decoding.dataField(), records, limiter);
+            return;
+        }
+        if (new String(head, ISO_8859_1).startsWith("PAR1\025")) {
+            throw new FailedException(
+                    "It is Parquet, which is not ingested. Make it an asset with: saltworks catalog register");
+        }
+        Charset charset = charset(head);
+        String start = new String(head, charset).replace("\uFEFF", "").stripLeading();
+        PushbackReader text = new PushbackReader(new InputStreamReader(in, charset.newDecoder()));
+        try {
+            int first = text.read();
+            if (first >= 0 && first != '\uFEFF') {
+                text.unread(first);
+            }
+            boolean saidCsv = decoding.format() == Format.CSV
+                    || (decoding.format() == Format.DETECTED
+                            && (contentType.matches(".*(csv|tab-separated|tsv).*")
+                                    || name.matches(".*\\.(csv|tsv|tab)")));
+            boolean saidLines =
+                    contentType.matches(".*(ndjson|jsonl|json-?lines).*") || name.matches(".*\\.(ndjson|jsonl)");
+            if (start.isEmpty() && head.length < HEAD && (saidCsv || saidLines)) {
+                return;
+            }
+            if (start.matches("(?is)<(!doctype|html|head|body|\\?xml).*") || (start.startsWith("<") && !saidCsv)) {
+                throw new MalformedBodyException("it is HTML or XML");
+            }
+            if ((saidCsv || !saidLines) && isCsv(start, saidCsv, unpacked)) {
+                Body.Csv read = CsvRecords.read(text, decoding.csv(), expected, saidCsv, records, limiter, warnings);
+                csv = csv != null && csv.spaced() ? csv : read;
+            } else {
+                JsonRecords json = new JsonRecords(text, decoding.dataField(), records, limiter);
+                envelope = json.read();
+                hasData &= json.hasData();
+                json.warning().ifPresent(warnings::add);
+            }
+        } catch (CharacterCodingException e) {
+            throw new MalformedBodyException("it is not valid " + charset
+                    + " (name its character set in ms.source.data.character.set, such as windows-1252)");
+        }
+    }
+
+    private boolean isCsv(String start, boolean saidCsv, boolean unpacked) throws MalformedBodyException {
+        if (saidCsv && start.matches("(?s)\\[?\\s*\\{\\s*\".*")) {
+            throw new MalformedBodyException("it is JSON where CSV was expected");
+        }
+        boolean saidJson = decoding.format() == Format.JSON
+                || decoding.dataField() != null
+                || (contentType.contains("json") && !unpacked);
+        return saidCsv || !(saidJson || start.isEmpty() || start.startsWith("{") || start.startsWith("["));
+    }
+
+    /** A byte order mark wins, then the job's setting, then what the sender said. */
+    private Charset charset(byte[] head) {
+        String magic = new String(head, ISO_8859_1);
+        if (magic.startsWith("\377\376\0\0") || magic.startsWith("\0\0\376\377")) {
+            return Charset.forName("UTF-32");
+        }
+        if (magic.startsWith("\377\376") || magic.startsWith("\376\377")) {
+            return StandardCharsets.UTF_16;
+        }
+        if (magic.startsWith("\357\273\277")) {
+            return UTF_8;
+        }
+        Matcher said = CHARSET.matcher(contentType);
+        String name = !decoding.charset().isEmpty() ? decoding.charset() : said.find() ? said.group(1) : "UTF-8";
+        try {
+            return Charset.forName(name);
+        } catch (IllegalCharsetNameException | UnsupportedCharsetException e) {
+            return UTF_8; // Read strictly, so a wrong guess fails rather than garbles.
+        }
+    }
+}

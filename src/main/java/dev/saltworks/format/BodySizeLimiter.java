@@ -1,0 +1,103 @@
+package dev.saltworks.format;
+
+import dev.saltworks.api.FailedException;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.function.IntConsumer;
+
+/** Counts a body's bytes, as they came and as they are unpacked, and stops one that passes a limit. */
+final class BodySizeLimiter {
+    /** A record is held whole in memory, at several times its size. */
+    static final int RECORD_MEGABYTES = 32;
+
+    static final int MAX_DEPTH = 64;
+
+    /** Logs and CSV pack 10 to 100 times; only a run of one byte comes near deflate's own limit of 1,032. */
+    static final int MAX_RATIO = 750;
+
+    private static final long RATIO_FROM = 16 << 20;
+
+    /** Of one parsed record. A body holds its first and its last beside the one that is being read. */
+    private static final long MAX_MEMORY = Runtime.getRuntime().maxMemory() / 6;
+
+    /** A hundred connections can each hold a record of this size. */
+    private static final long LARGE_MEMORY = Runtime.getRuntime().maxMemory() / 128;
+
+    private long packed;
+    private long unpacked;
+    private long recordStart;
+    private long recordMemory;
+    private final Runnable onLargeRecord;
+
+    BodySizeLimiter(Runnable onLargeRecord) {
+        this.onLargeRecord = onLargeRecord;
+    }
+
+    InputStream packed(InputStream in) {
+        return counting(in, count -> packed += count);
+    }
+
+    InputStream unpacked(InputStream in) {
+        return counting(in, count -> {
+            unpacked += count;
+            if (unpacked > RATIO_FROM && unpacked / MAX_RATIO > packed) {
+                throw new FailedException("The body unpacks to over " + MAX_RATIO + " times its size, which is the"
+                        + " limit of the decompression ratio. Check that the source sends data.");
+            }
+            if (unpacked - recordStart > (long) RECORD_MEGABYTES << 20) {
+                throw new FailedException("One record is over " + RECORD_MEGABYTES + " MB, which is the limit of a"
+                        + " record's size. If the body holds a list of records, name it in ms.data.field; if it is"
+                        + " CSV, look for a quote that is never closed.");
+            }
+            allocate(2L * count);
+        });
+    }
+
+    /** Notes that the record being read takes so many more bytes of memory. Many small values take 30 times their text. */
+    void allocate(long bytes) {
+        recordMemory += bytes;
+        if (recordMemory > MAX_MEMORY) {
+            throw new FailedException(
+                    "One record needs over " + (MAX_MEMORY >> 20)
+                            + " MB of memory, a sixth of the heap, which is the limit. If the body holds a list of records, name it in ms.data.field; else give the JVM more memory.");
+        }
+        if (recordMemory > LARGE_MEMORY) {
+            onLargeRecord.run();
+        }
+    }
+
+    long bytes() {
+        return unpacked;
+    }
+
+    void recordEnded() {
+        recordStart = unpacked;
+        recordMemory = 0;
+    }
+
+    static void requireShallow(int depth) {
+        if (depth > MAX_DEPTH) {
+            throw new FailedException("The body is nested over " + MAX_DEPTH + " levels deep, which is the limit of"
+                    + " nesting. Ask the source for a flatter form.");
+        }
+    }
+
+    private static InputStream counting(InputStream in, IntConsumer counter) {
+        return new FilterInputStream(in) {
+            @Override
+            public int read() throws IOException {
+                int next = in.read();
+                counter.accept(next < 0 ? 0 : 1);
+                return next;
+            }
+
+            @Override
+            public int read(byte[] bytes, int offset, int length) throws IOException {
+                int count = in.read(bytes, offset, length);
+                counter.accept(Math.max(0, count));
+                return count;
+            }
+        };
+    }
+}

@@ -1,0 +1,98 @@
+package dev.saltworks.lake;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.Json;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * An asset as of one commit. Writing the next head is the one step that makes a revision and a job's state count.
+ *
+ * @param revision the active one; -1 before the first
+ * @param firstKept the revisions below it have expired
+ * @param deltaVersion the last version of the table that has been accounted for; -1 before the first
+ * @param rows how many the table has at that version
+ * @param extracted the highest {@code dilExtractedDate} that has been given out
+ * @param jobs by job, the run whose state file holds the job's
+ * @param upstream the revisions that the rows are up to date with. A run that changes no row moves them too
+ */
+record AssetHead(
+        long number,
+        int revision,
+        int firstKept,
+        long deltaVersion,
+        long rows,
+        long extracted,
+        int retentionDays,
+        Map<String, String> jobs,
+        List<AssetPath> upstream) {
+    static final int DEFAULT_RETENTION_DAYS = 30;
+    static final AssetHead NONE =
+            new AssetHead(-1, -1, 0, -1, 0, Long.MIN_VALUE, DEFAULT_RETENTION_DAYS, Map.of(), List.of());
+
+    AssetHead at(long version, long rowCount) {
+        return new AssetHead(number, revision, firstKept, version, rowCount, extracted, retentionDays, jobs, upstream);
+    }
+
+    AssetHead numbered(long next) {
+        return new AssetHead(next, revision, firstKept, deltaVersion, rows, extracted, retentionDays, jobs, upstream);
+    }
+
+    AssetHead withRevisions(int first, int active) {
+        return new AssetHead(number, active, first, deltaVersion, rows, extracted, retentionDays, jobs, upstream);
+    }
+
+    AssetHead withUpstream(List<AssetPath> revisions) {
+        return new AssetHead(
+                number, revision, firstKept, deltaVersion, rows, extracted, retentionDays, jobs, revisions);
+    }
+
+    AssetHead withStates(Collection<String> names, String runId, boolean alone) {
+        Map<String, String> states = new TreeMap<>(alone ? Map.of() : jobs);
+        names.forEach(job -> states.put(job, runId));
+        return new AssetHead(
+                number, revision, firstKept, deltaVersion, rows, extracted, retentionDays, states, upstream);
+    }
+
+    AssetHead withTable(long newExtracted, int days) {
+        return new AssetHead(
+                number,
+                revision,
+                firstKept,
+                deltaVersion,
+                rows,
+                Math.max(extracted, newExtracted),
+                days,
+                jobs,
+                upstream);
+    }
+
+    Json toJson() {
+        return Json.object()
+                .with("revision", revision)
+                .with("firstKept", firstKept)
+                .with("deltaVersion", deltaVersion)
+                .with("rows", rows)
+                .with("extracted", extracted)
+                .with("retentionDays", retentionDays)
+                .with("jobs", jobs)
+                .with("upstream", upstream);
+    }
+
+    static AssetHead fromJson(long number, Json json) {
+        Map<String, String> jobs = new TreeMap<>();
+        json.get("jobs").members().forEach((job, runId) -> jobs.put(job, runId.text()));
+        return new AssetHead(
+                number,
+                (int) json.get("revision").number(-1),
+                (int) json.get("firstKept").number(0),
+                json.get("deltaVersion").number(-1),
+                json.get("rows").number(0),
+                json.get("extracted").number(Long.MIN_VALUE),
+                (int) json.get("retentionDays").number(DEFAULT_RETENTION_DAYS),
+                jobs,
+                Provenance.paths(json.get("upstream")));
+    }
+}

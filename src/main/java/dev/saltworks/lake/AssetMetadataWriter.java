@@ -1,0 +1,121 @@
+package dev.saltworks.lake;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.Json;
+import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.store.Lock;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.store.StoredJson;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** Writes an asset's own files for the holder of its lock: states, revisions, and the head that makes them count. */
+final class AssetMetadataWriter {
+    private final Asset asset;
+    private final Lock lock;
+    private final BooleanSupplier stopping;
+    private final List<String> warnings = new ArrayList<>();
+    private AssetHead head;
+
+    AssetMetadataWriter(Asset asset, Lock lock, BooleanSupplier stopping) {
+        this.asset = asset;
+        this.lock = lock;
+        this.stopping = stopping;
+        this.head = asset.head();
+    }
+
+    AssetHead head() {
+        return head;
+    }
+
+    void storeStates(String runId, Map<String, Json> states) {
+        if (!states.isEmpty()) {
+            StoredJson.write(asset.stateFile(runId), Json.object().with("jobs", states));
+        }
+    }
+
+    /** Stores the next revision, and gives the head that will make it the active one. Every step can be repeated. */
+    AssetHead publish(AssetHead next, long rows, Json schema, Provenance provenance, List<Location> registered) {
+        int number = head.revision() + 1;
+        Revision revision = new Revision(
+                asset.path().at(number),
+                registered.isEmpty() ? next.deltaVersion() : -1,
+                rows,
+                schema,
+                provenance,
+                registered);
+        StoredJson.write(
+                StoredJson.numbered(asset.own("revisions"), number),
+                revision.toJson().with("previousVersion", head.deltaVersion()));
+        StoredJson.write(
+                StoredJson.numbered(asset.own("coverage"), number),
+                Json.object().with("jobs", asset.states(next)));
+        revision.upstream().forEach(upstream -> link(upstream, revision.path()));
+        asset.dataset().admit(SparkTypes.fromJson(schema), provenance.publishTime(), stopping);
+        return next.withRevisions(next.firstKept(), number).withUpstream(revision.upstream());
+    }
+
+    /** The link lies in another asset's folder, which may be read-only. The revision names its upstream itself, so it stands without. */
+    private void link(AssetPath upstream, AssetPath made) {
+        String name = UUID.nameUUIDFromBytes(made.toString().getBytes(UTF_8)) + ".json";
+        StoragePath links = asset.lake().asset(upstream).downstreamOf(requireNonNull(upstream.revision()));
+        try {
+            StoredJson.write(links.child(name), Json.object().with("path", made));
+        } catch (UncheckedIOException e) {
+            warnings.add("The folder of " + upstream + " cannot be written (" + e.getCause()
+                    + "), so saltworks show does not list " + made
+                    + " as its downstream. saltworks catalog lineage does.");
+        }
+    }
+
+    List<String> warnings() {
+        return warnings;
+    }
+
+    void advance(AssetHead next) {
+        lock.confirm();
+        StoragePath heads = asset.own("heads");
+        AssetHead written = next.numbered(head.number() + 1);
+        StoredJson.write(StoredJson.numbered(heads, written.number()), written.toJson());
+        head = written;
+        StoredJson.numbers(heads).stream()
+                .filter(number -> number < written.number())
+                .forEach(number -> StoredJson.numbered(heads, number).delete());
+        Set<String> current = written.jobs().values().stream()
+                .map(runId -> asset.stateFile(runId).name())
+                .collect(Collectors.toSet());
+        asset.own("state").list().stream()
+                .filter(file -> !current.contains(file.name()))
+                .forEach(StoragePath::delete);
+        forgetOldCoverage();
+    }
+
+    /** A revision's coverage is kept for restoring it, and so only for as long as its rows are. */
+    private void forgetOldCoverage() {
+        List<Long> kept = StoredJson.numbers(asset.own("coverage"));
+        if (kept.size() < 2) {
+            return;
+        }
+        Instant edge = asset.require(null).provenance().publishTime().minus(Duration.ofDays(head.retentionDays()));
+        kept.stream()
+                .takeWhile(number -> number < head.revision()
+                        && (number < head.firstKept()
+                                || asset.require(number.intValue() + 1)
+                                        .provenance()
+                                        .publishTime()
+                                        .isBefore(edge)))
+                .forEach(number ->
+                        StoredJson.numbered(asset.own("coverage"), number).delete());
+    }
+}

@@ -1,0 +1,155 @@
+package dev.saltworks.pipeline;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
+import dev.saltworks.api.Progress;
+import dev.saltworks.runtime.Applications;
+import dev.saltworks.runtime.Launcher;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.spark.sql.SparkSession;
+import org.jspecify.annotations.Nullable;
+
+/** One try of a task, on a thread of its own: in this process on the shared Spark session, or else through its profile. */
+final class TaskAttempt implements Platform, Progress {
+    private static final int MAX_LOG = 200_000;
+
+    private final Platform shared;
+    private final Task task;
+    private final String jobGroup = "saltworks-" + UUID.randomUUID();
+    private final StringBuilder log = new StringBuilder();
+    private final CompletableFuture<Json> result = new CompletableFuture<>();
+    private final Consumer<String> echo;
+    private final Thread thread;
+    private volatile boolean stopping;
+    private volatile @Nullable SparkSession session;
+
+    /** The echo gets each line of its log. */
+    TaskAttempt(Platform shared, Task task, Consumer<String> echo) {
+        this.shared = shared;
+        this.task = task;
+        this.echo = echo;
+        this.thread = new Thread(this::work, "saltworks-task-" + task.name());
+        thread.setDaemon(true);
+    }
+
+    TaskAttempt start() {
+        thread.start();
+        return this;
+    }
+
+    static boolean exists(Platform platform, String application) {
+        return Applications.exists(application) || TaskSubmitter.knows(platform, application);
+    }
+
+    private void work() {
+        try {
+            boolean here = task.profile().equals(Task.LOCAL) && Applications.exists(task.application());
+            Json ended = Launcher.result(() -> task.type() == Task.Type.DUMMY
+                    ? Json.object()
+                    : here ? Launcher.run(task.application(), this, task.arguments()) : TaskSubmitter.run(this, task));
+            if (here) {
+                Stream.of("warning", "error")
+                        .forEach(kind ->
+                                ended.get(kind + "s").items().forEach(line -> event(kind + ": " + line.text())));
+            }
+            result.complete(ended);
+        } catch (Error e) {
+            result.complete(failure(FailedException.explain(e)));
+        }
+    }
+
+    static Json failure(String error) {
+        return Launcher.result(() -> {
+            throw new FailedException(error);
+        });
+    }
+
+    CompletableFuture<Json> result() {
+        return result;
+    }
+
+    /** Asks it to save its work and end. */
+    void stop() {
+        stopping = true;
+    }
+
+    /** For one that does not heed {@link #stop}. A submitted run is left to finish its cancelling. */
+    void interrupt() {
+        SparkSession spark = session;
+        if (spark != null) {
+            spark.sparkContext().cancelJobGroup(jobGroup);
+        }
+        thread.interrupt();
+    }
+
+    synchronized String log() {
+        return log.toString();
+    }
+
+    @Override
+    public synchronized void event(String line) {
+        echo.accept(line);
+        log.append(Instant.now().truncatedTo(ChronoUnit.SECONDS))
+                .append(' ')
+                .append(line)
+                .append('\n');
+        if (log.length() > MAX_LOG) {
+            log.replace(0, log.length() - MAX_LOG / 2, "... ");
+        }
+    }
+
+    @Override
+    public void status(String line) {
+        // A log keeps what happened, and not how things stood.
+    }
+
+    /** A session of its own on the shared context, so that tasks do not see each other's views and settings. */
+    @Override
+    public SparkSession spark() {
+        SparkSession spark = session;
+        if (spark == null) {
+            spark = shared.spark().newSession();
+            session = spark;
+            spark.sparkContext().setJobGroup(jobGroup, task.name(), true);
+        }
+        return spark;
+    }
+
+    @Override
+    public String lake() {
+        return shared.lake();
+    }
+
+    @Override
+    public Configuration hadoop() {
+        return shared.hadoop();
+    }
+
+    @Override
+    public Optional<String> setting(String key) {
+        return shared.setting(key);
+    }
+
+    @Override
+    public Optional<String> environment(String name) {
+        return shared.environment(name);
+    }
+
+    @Override
+    public Progress progress() {
+        return this;
+    }
+
+    @Override
+    public boolean stopping() {
+        return stopping || shared.stopping();
+    }
+}

@@ -1,0 +1,11 @@
+package dev.saltworks.plan;
+
+import java.io.Serializable;
+
+/**
+ * One state of something that a source lists, such as a file. It is read again only when its mark has changed.
+ *
+ * @param pages about how much work it is
+ * @param locator what the source needs to find it again in this run
+ */
+public record FileVersion(String mark, double pages, String locator) implements Serializable {}

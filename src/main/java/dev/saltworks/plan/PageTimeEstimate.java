@@ -1,0 +1,55 @@
+package dev.saltworks.plan;
+
+import java.io.Serializable;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where in time a query's pages have lain. It hints at how many are left, and is never taken as proof of an order.
+ *
+ * @param origin the middle of the first page
+ * @param page the time that the last page spanned
+ * @param stride how far in time the last page moved on
+ * @param direction 1 or -1 while the pages move steadily through time, else 0
+ */
+public record PageTimeEstimate(long origin, Interval page, long stride, int direction) implements Serializable {
+    /** A page that spans more of its query than this says nothing: the query is small, or not sorted by time. */
+    private static final int NARROW = 4;
+
+    /** A stride within this factor of the average is chance; beyond it, the density has changed. */
+    private static final int NOISE = 4;
+
+    /** The trail after a page, from some of its rows' times in their order. */
+    public static PageTimeEstimate after(@Nullable PageTimeEstimate before, long pages, long[] times, Interval query) {
+        Interval page = new Interval(
+                LongStream.of(times).min().orElseThrow(),
+                LongStream.of(times).max().orElseThrow());
+        long middle = page.low() + page.length() / 2;
+        if (before == null) {
+            return new PageTimeEstimate(middle, page, page.length(), Long.signum(times[times.length - 1] - times[0]));
+        }
+        long moved = middle - (before.page.low() + before.page.length() / 2);
+        boolean steady = pages <= 2 || Long.signum(moved) == before.direction;
+        boolean narrow = page.length() < query.length() / NARROW;
+        return new PageTimeEstimate(
+                before.origin,
+                page,
+                Math.max(page.length(), Math.abs(moved)),
+                steady && narrow ? Long.signum(moved) : 0);
+    }
+
+    boolean isSteady() {
+        return direction != 0 && stride > 0;
+    }
+
+    /** The time that the pages have not come to. */
+    Interval ahead(Interval query) {
+        return direction > 0 ? new Interval(page.high(), query.high()) : new Interval(query.low(), page.low());
+    }
+
+    double pagesAhead(Interval query, long pagesRead) {
+        double average = pagesRead < 2 ? stride : Math.abs(page.low() + page.length() / 2.0 - origin) / (pagesRead - 1);
+        boolean usual = stride < average * NOISE && average < (double) stride * NOISE;
+        return Math.max(0, ahead(query).length()) / (usual ? average : stride);
+    }
+}

@@ -1,0 +1,223 @@
+package dev.saltworks.schema;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.schema.Type.Scalar;
+import java.io.Serializable;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Everything about the values at one path that bears on their type. Shapes of any parts of the data merge. */
+public final class ObservedTypes implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    /** Far above any real record; an object keyed by ids gets here at once, and would exhaust the driver. */
+    public static final int MAX_COLUMNS = 10_000;
+
+    private enum Kind {
+        BOOLEAN,
+        NUMBER,
+        TEXT,
+        DATE,
+        TIMESTAMP,
+        CLOCK_TIME,
+        BINARY,
+        OBJECT,
+        ARRAY
+    }
+
+    private final EnumSet<Kind> kinds = EnumSet.noneOf(Kind.class);
+    private final LinkedHashMap<String, ObservedTypes> members = new LinkedHashMap<>();
+    private @Nullable ObservedTypes element;
+    private @Nullable Type given;
+    private boolean fractions;
+    private boolean beyondLong;
+    private boolean beyondDouble;
+    private long wholeDigits;
+    private long scale;
+
+    /** Whole numbers up to this size would change nothing here. */
+    private long accountedFor = -1;
+
+    public void add(@Nullable Object value) {
+        if (value instanceof String) {
+            kinds.add(Kind.TEXT);
+        } else if (value instanceof Long number && number >= -accountedFor && number <= accountedFor) {
+            return;
+        } else if (value instanceof Number number) {
+            addNumber(number);
+        } else if (value instanceof Map<?, ?> object) {
+            kinds.add(Kind.OBJECT);
+            object.forEach((name, member) -> member((String) name).add(member));
+        } else if (value instanceof List<?> items) {
+            kinds.add(Kind.ARRAY);
+            items.forEach(element()::add);
+        } else if (value instanceof Boolean) {
+            kinds.add(Kind.BOOLEAN);
+        } else if (value instanceof Instant instant) {
+            // A timestamp column keeps microseconds.
+            kinds.add(Times.fitsTimestamp(instant) ? Kind.TIMESTAMP : Kind.TEXT);
+        } else if (value instanceof LocalDateTime time) {
+            kinds.add(Times.fitsTimestamp(time.toInstant(ZoneOffset.UTC)) ? Kind.CLOCK_TIME : Kind.TEXT);
+        } else if (value instanceof LocalDate) {
+            kinds.add(Kind.DATE);
+        } else if (value instanceof byte[]) {
+            kinds.add(Kind.BINARY);
+        }
+    }
+
+    /** The shape of records whose source knows its columns' types. They then need no value to be added as columns. */
+    public static ObservedTypes ofColumns(Map<String, Type> types) {
+        ObservedTypes shape = new ObservedTypes();
+        types.forEach((name, type) -> shape.member(name).give(type));
+        return shape;
+    }
+
+    private void give(Type type) {
+        if (type instanceof Type.Array array) {
+            kinds.add(Kind.ARRAY);
+            element().give(array.element());
+        } else {
+            given = type;
+        }
+    }
+
+    private void addNumber(Number number) {
+        kinds.add(Kind.NUMBER);
+        BigDecimal exact = Values.decimal(number);
+        wholeDigits = Math.max(wholeDigits, (long) exact.precision() - exact.scale());
+        if (exact.scale() > scale) {
+            scale = Math.max(scale, exact.stripTrailingZeros().scale());
+        }
+        fractions |= exact.scale() != 0;
+        beyondLong |= exact.scale() == 0
+                && number instanceof BigDecimal
+                && exact.unscaledValue().bitLength() > 63;
+        beyondDouble = beyondDouble || !Values.fitsDouble(exact);
+        if (number instanceof Long && exact.precision() <= Values.DOUBLE_DIGITS) {
+            accountedFor = (long) Math.pow(10, exact.precision()) - 1;
+        }
+    }
+
+    /** Takes in another shape, whose members come after this one's. */
+    public ObservedTypes merge(ObservedTypes other) {
+        kinds.addAll(other.kinds);
+        other.members.forEach((name, shape) -> member(name).merge(shape));
+        if (other.element != null) {
+            element().merge(other.element);
+        }
+        given = other.given != null ? other.given : given;
+        fractions |= other.fractions;
+        beyondLong |= other.beyondLong;
+        beyondDouble |= other.beyondDouble;
+        wholeDigits = Math.max(wholeDigits, other.wholeDigits);
+        scale = Math.max(scale, other.scale);
+        return this;
+    }
+
+    private ObservedTypes member(String name) {
+        ObservedTypes member = members.get(name);
+        if (member == null) {
+            if (members.size() == MAX_COLUMNS) {
+                throw tooWide("an object with members such as \"" + name + "\"");
+            }
+            member = new ObservedTypes();
+            members.put(name, member);
+        }
+        return member;
+    }
+
+    static FailedException tooWide(String culprit) {
+        return new FailedException("The records have over " + MAX_COLUMNS + " columns, which is the limit, because of "
+                + culprit + ". List objects whose keys are open-ended in sw.json.fields, to keep them as JSON text.");
+    }
+
+    Map<String, ObservedTypes> members() {
+        return members;
+    }
+
+    ObservedTypes element() {
+        if (element == null) {
+            element = new ObservedTypes();
+        }
+        return element;
+    }
+
+    /** Whether anything but null, {} and [] was seen. */
+    boolean fixesType() {
+        return given != null
+                || kinds.stream().anyMatch(kind -> kind != Kind.OBJECT && kind != Kind.ARRAY)
+                || isObject()
+                || isArray();
+    }
+
+    private boolean isObject() {
+        return members.values().stream().anyMatch(ObservedTypes::fixesType);
+    }
+
+    private boolean isArray() {
+        return element != null && element.fixesType();
+    }
+
+    /** The type of a new column for these values. A struct or an array comes bare, to be filled from the members. */
+    Type outline() {
+        if (given != null && !outgrows(given) && !kinds.contains(Kind.ARRAY)) {
+            return given;
+        }
+        List<Type> seen = new ArrayList<>();
+        for (Kind kind : kinds) {
+            switch (kind) {
+                case BOOLEAN -> seen.add(Scalar.BOOLEAN);
+                case NUMBER -> seen.add(numberType().orElse(Scalar.STRING));
+                case TEXT -> seen.add(Scalar.STRING);
+                case DATE -> seen.add(Scalar.DATE);
+                case TIMESTAMP -> seen.add(Scalar.TIMESTAMP);
+                case CLOCK_TIME -> seen.add(Scalar.TIMESTAMP_NTZ);
+                case BINARY -> seen.add(Scalar.BINARY);
+                case OBJECT -> seen.addAll(isObject() ? List.of(Type.Struct.EMPTY) : List.of());
+                case ARRAY -> seen.addAll(isArray() ? List.of(new Type.Array(Scalar.STRING)) : List.of());
+            }
+        }
+        return seen.size() == 1 ? seen.get(0) : Scalar.STRING;
+    }
+
+    /** The narrowest type that keeps every digit of the numbers seen, if there is one. What the source calls a decimal stays one. */
+    Optional<Type> numberType() {
+        if (given instanceof Type.Decimal) {
+            return outgrows(given) ? decimalType() : Optional.of(given);
+        }
+        if (!fractions && !beyondLong) {
+            return Optional.of(Scalar.LONG);
+        }
+        if (fractions && !beyondDouble) {
+            return Optional.of(Scalar.DOUBLE);
+        }
+        return decimalType();
+    }
+
+    private Optional<Type> decimalType() {
+        return wholeDigits + scale <= Type.DECIMAL_DIGITS
+                ? Optional.of(new Type.Decimal(Type.DECIMAL_DIGITS, (int) scale))
+                : Optional.empty();
+    }
+
+    /** Whether the type is a number's, and too narrow for a number that was seen. */
+    boolean outgrows(Type type) {
+        if (type instanceof Type.Decimal decimal) {
+            return scale > decimal.scale() || wholeDigits > decimal.precision() - decimal.scale();
+        }
+        if (type == Scalar.LONG) {
+            return scale > 0 || beyondLong || (fractions && wholeDigits > 18);
+        }
+        return type == Scalar.DOUBLE && beyondDouble;
+    }
+}

@@ -1,2 +1,0 @@
-/** The HTTP source: building requests, retrying them, judging responses, paging and credentials. */
-package dev.saltworks.source.http;

@@ -1,2 +1,0 @@
-/** The JDBC source: one statement with bound parameters, whose rows stream and keep their SQL types. */
-package dev.saltworks.source.jdbc;

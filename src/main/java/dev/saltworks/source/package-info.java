@@ -1,2 +1,0 @@
-/** Reads the pages of a query, with no Spark: the interface, and the budget that its requests share. */
-package dev.saltworks.source;

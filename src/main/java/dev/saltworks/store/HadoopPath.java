@@ -1,0 +1,168 @@
+package dev.saltworks.store;
+
+import static dev.saltworks.store.UncheckedIo.unchecked;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataInputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.jspecify.annotations.Nullable;
+
+/** A place on HDFS, an object store or any other Hadoop file system. */
+final class HadoopPath implements StoragePath {
+    private static final long serialVersionUID = 1L;
+
+    private final String uri;
+    private final Settings settings;
+
+    HadoopPath(String uri, Configuration configuration) {
+        this(new Path(uri), new Settings(configuration));
+    }
+
+    private HadoopPath(Path path, Settings settings) {
+        this.uri = path.toString();
+        this.settings = settings;
+    }
+
+    private Path path() {
+        return new Path(uri);
+    }
+
+    private FileSystem files() throws IOException {
+        return path().getFileSystem(settings.configuration());
+    }
+
+    @Override
+    public String uri() {
+        return uri;
+    }
+
+    @Override
+    public String name() {
+        return path().getName();
+    }
+
+    @Override
+    public StoragePath child(String name) {
+        return new HadoopPath(new Path(uri + "/" + name), settings);
+    }
+
+    @Override
+    public StoragePath parent() {
+        return new HadoopPath(path().getParent(), settings);
+    }
+
+    @Override
+    public boolean exists() {
+        return unchecked(() -> files().exists(path()));
+    }
+
+    @Override
+    public boolean isFolder() {
+        return exists() && unchecked(() -> files().getFileStatus(path()).isDirectory());
+    }
+
+    @Override
+    public List<StoragePath> list() {
+        return unchecked(() -> {
+            try {
+                return Stream.of(files().listStatus(path()))
+                        .map(FileStatus::getPath)
+                        .map(Path::getName)
+                        .sorted()
+                        .map(this::child)
+                        .toList();
+            } catch (FileNotFoundException e) {
+                return List.of();
+            }
+        });
+    }
+
+    @Override
+    public InputStream open(long offset) {
+        return unchecked(() -> {
+            FSDataInputStream in = files().open(path());
+            in.seek(offset);
+            return in;
+        });
+    }
+
+    @Override
+    public OutputStream create() {
+        return unchecked(() -> files().create(path(), true));
+    }
+
+    /** Not every file system renames over a file, so one that is replaced may be absent for a moment. */
+    @Override
+    public void write(Content content, String permission) throws IOException {
+        HadoopPath draft = (HadoopPath) parent().child("." + UUID.randomUUID());
+        FileSystem files = files();
+        boolean whole = false;
+        try (OutputStream out = draft.create()) {
+            content.writeTo(out);
+            whole = true;
+        } finally {
+            if (!whole) {
+                draft.delete();
+            }
+        }
+        if (!permission.isEmpty()) {
+            files.setPermission(draft.path(), new FsPermission(permission));
+        }
+        if (files.exists(path())) {
+            files.delete(path(), false);
+        }
+        if (!files.rename(draft.path(), path())) {
+            throw new IOException("could not rename " + draft + " to " + this);
+        }
+    }
+
+    @Override
+    public void delete() {
+        unchecked(() -> files().delete(path(), true));
+    }
+
+    @Override
+    public Optional<Lock> tryLock() {
+        return LeaseLock.tryTake(this, System::currentTimeMillis);
+    }
+
+    @Override
+    public String toString() {
+        return uri;
+    }
+
+    /** Hadoop's settings, which are not serializable themselves. */
+    private static final class Settings implements Serializable {
+        private static final long serialVersionUID = 1L;
+
+        private final HashMap<String, String> values = new HashMap<>();
+        private transient @Nullable Configuration configuration;
+
+        Settings(Configuration configuration) {
+            this.configuration = configuration;
+            configuration.forEach(entry -> values.put(entry.getKey(), entry.getValue()));
+        }
+
+        synchronized Configuration configuration() {
+            if (configuration == null) {
+                Configuration rebuilt = new Configuration(false);
+                values.forEach(rebuilt::set);
+                configuration = rebuilt;
+            }
+            return configuration;
+        }
+    }
+}

@@ -1,0 +1,66 @@
+package dev.saltworks.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The JSON files that Saltworks keeps. Each carries a format version, and a newer one is refused. */
+public final class StoredJson {
+    public static final int FORMAT = 1;
+
+    private static final Pattern NUMBERED = Pattern.compile("\\d{10}\\.json");
+
+    private StoredJson() {}
+
+    public static void write(StoragePath file, Json content) {
+        Json stamped = Json.object().with("formatVersion", FORMAT).withAll(content);
+        file.write((stamped + "\n").getBytes(UTF_8));
+    }
+
+    public static Optional<Json> read(StoragePath file) {
+        return file.read().map(bytes -> {
+            Json content;
+            try {
+                content = Json.parse(new String(bytes, UTF_8));
+            } catch (IllegalArgumentException e) {
+                throw damaged(file, String.valueOf(e.getMessage()));
+            }
+            requireKnown(file, content.get("formatVersion").number(0));
+            return content;
+        });
+    }
+
+    public static void requireKnown(StoragePath file, long version) {
+        if (version < 1) {
+            throw damaged(file, "it has no format version");
+        }
+        if (version > FORMAT) {
+            throw new RefusedException(file + " has format version " + version + ", and this Saltworks reads up to "
+                    + FORMAT + ". Upgrade Saltworks to use this lake.");
+        }
+    }
+
+    public static FailedException damaged(StoragePath file, String reason) {
+        return new FailedException(file + " is damaged (" + reason + "). Restore it from a backup.");
+    }
+
+    /** File n of a series, named so that the order of names is the order of numbers. */
+    public static StoragePath numbered(StoragePath folder, long number) {
+        return folder.child(String.format(Locale.ROOT, "%010d.json", number));
+    }
+
+    /** The numbers of a folder's series, ascending. */
+    public static List<Long> numbers(StoragePath folder) {
+        return folder.list().stream()
+                .map(StoragePath::name)
+                .filter(name -> NUMBERED.matcher(name).matches())
+                .map(name -> Long.valueOf(name.substring(0, 10)))
+                .toList();
+    }
+}

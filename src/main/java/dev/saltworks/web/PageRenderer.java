@@ -1,0 +1,111 @@
+package dev.saltworks.web;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.catalog.Lineage;
+import io.pebbletemplates.pebble.PebbleEngine;
+import io.pebbletemplates.pebble.extension.AbstractExtension;
+import io.pebbletemplates.pebble.extension.Filter;
+import io.pebbletemplates.pebble.loader.ClasspathLoader;
+import io.pebbletemplates.pebble.template.EvaluationContext;
+import io.pebbletemplates.pebble.template.PebbleTemplate;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.net.URLEncoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Renders JSON through the templates, which escape every value. */
+final class PageRenderer {
+    private static final Map<String, Function<Json, Object>> FILTERS = Map.of(
+            "count",
+            value -> String.format(Locale.ROOT, "%,d", value.number(0)),
+            "time",
+            value -> value.text("").replaceFirst("T(\\d\\d:\\d\\d:\\d\\d).*", " $1"),
+            "text",
+            value -> value.text(""),
+            "pretty",
+            Json::pretty,
+            "pairs",
+            PageRenderer::pairs,
+            "query",
+            value -> value.members().entrySet().stream()
+                    .filter(each -> !each.getKey().equals("page"))
+                    .map(each -> escaped(each.getKey()) + "="
+                            + escaped(each.getValue().text()) + "&")
+                    .collect(Collectors.joining()),
+            "state",
+            value -> Lineage.state(Optional.of(value)),
+            "lineage",
+            Diagram::ofLineage,
+            "dag",
+            Diagram::ofTasks,
+            "timeline",
+            Timeline::of);
+
+    private final PebbleEngine engine;
+
+    PageRenderer() {
+        ClasspathLoader loader = new ClasspathLoader(PageRenderer.class.getClassLoader());
+        loader.setPrefix("dev/saltworks/web/pages");
+        loader.setSuffix(".html");
+        engine = new PebbleEngine.Builder()
+                .loader(loader)
+                .autoEscaping(true)
+                .extension(new AbstractExtension() {
+                    @Override
+                    public Map<String, Filter> getFilters() {
+                        return FILTERS.entrySet().stream()
+                                .collect(Collectors.toMap(Map.Entry::getKey, each -> new OfJson(each.getValue())));
+                    }
+                })
+                .build();
+    }
+
+    private record OfJson(Function<Json, Object> function) implements Filter {
+        @Override
+        public List<String> getArgumentNames() {
+            return List.of();
+        }
+
+        @Override
+        public @Nullable Object apply(
+                @Nullable Object input,
+                Map<String, Object> arguments,
+                PebbleTemplate self,
+                EvaluationContext context,
+                int line) {
+            return Json.of(function.apply(Json.of(input))).value();
+        }
+    }
+
+    static String escaped(String text) {
+        return URLEncoder.encode(text, UTF_8);
+    }
+
+    static String pairs(Json object) {
+        return object.members().entrySet().stream()
+                .map(each -> each.getKey() + "=" + each.getValue().text())
+                .collect(Collectors.joining(", "));
+    }
+
+    String render(String template, Json content) {
+        Map<String, Object> variables = new HashMap<>();
+        content.members().forEach((name, value) -> variables.put(name, value.value()));
+        StringWriter page = new StringWriter();
+        try {
+            engine.getTemplate(template).evaluate(page, variables);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return page.toString();
+    }
+}
