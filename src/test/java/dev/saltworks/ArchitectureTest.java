@@ -24,18 +24,19 @@ class ArchitectureTest {
             Map.entry("schema", ""),
             Map.entry("skew", ""),
             Map.entry("input", "schema"),
-            Map.entry("job", "schema input"),
-            Map.entry("plan", "job"),
-            Map.entry("format", "job"),
-            Map.entry("transform", "job"),
+            Map.entry("spec", "schema"),
+            Map.entry("plan", "spec"),
+            Map.entry("format", "spec input"),
+            Map.entry("transform", "spec"),
             Map.entry("connector", "plan format store"),
+            Map.entry("config", "connector"),
             Map.entry("fetch", "connector transform skew"),
             Map.entry("lake", "format store"),
-            Map.entry("runtime", "lake"),
+            Map.entry("runtime", "lake config"),
             Map.entry("catalog", "runtime"),
             Map.entry("pipeline", "catalog"),
             Map.entry("web", "pipeline plan"),
-            Map.entry("apps", "fetch lake"),
+            Map.entry("apps", "fetch lake config"),
             Map.entry("demo", ""),
             Map.entry("cli", "apps web demo"));
 
@@ -76,7 +77,7 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "dev.saltworks.job..",
+                        "dev.saltworks.spec..",
                         "dev.saltworks.plan..",
                         "dev.saltworks.format..",
                         "dev.saltworks.connector..")

@@ -35,7 +35,7 @@ final class PlanCommand extends JobCommand {
         Planning planning = Planning.of(platform, IngestRequest.read(platform, input(job)));
         plan = planning.plan();
         return Json.object()
-                .with("asset", planning.job().asset())
+                .with("asset", planning.spec().asset())
                 .with("deferred", plan.deferred())
                 .with("warnings", planning.warnings());
     }

@@ -1,7 +1,7 @@
 package dev.saltworks.connector;
 
 import dev.saltworks.api.Secrets;
-import dev.saltworks.job.Job;
+import dev.saltworks.spec.StreamSpec;
 import java.io.Serializable;
 import java.util.Map;
 
@@ -14,8 +14,8 @@ import java.util.Map;
  */
 public record Credentials(String token, Map<String, String> variables, Secrets secrets) implements Serializable {
     /** For a source whose credentials are all in the job. */
-    public static Credentials of(Job job) {
-        return new Credentials("", Map.of(), job.secrets());
+    public static Credentials of(StreamSpec spec) {
+        return new Credentials("", Map.of(), spec.secrets());
     }
 
     @Override

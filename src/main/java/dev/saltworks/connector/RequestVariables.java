@@ -1,18 +1,17 @@
 package dev.saltworks.connector;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.job.FileSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Paging;
-import dev.saltworks.job.Parameter;
-import dev.saltworks.job.RequestSpec;
-import dev.saltworks.job.Template;
-import dev.saltworks.job.Tick;
+import dev.saltworks.plan.FileVersion;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.Parameter;
+import dev.saltworks.spec.ParameterSpec;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.Template;
+import dev.saltworks.spec.Tick;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The value of each variable in one request. A variable with no value yet is null. */
 public final class RequestVariables {
-    private final Job job;
+    private final StreamSpec spec;
     private final boolean firstRun;
     private final Credentials credentials;
     private final WorkUnit work;
@@ -30,8 +29,8 @@ public final class RequestVariables {
     private final Position at;
 
     public RequestVariables(
-            Job job, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
-        this.job = job;
+            StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
+        this.spec = spec;
         this.firstRun = firstRun;
         this.credentials = credentials;
         this.work = work;
@@ -40,8 +39,9 @@ public final class RequestVariables {
     }
 
     /** Of a work unit's first request, without credentials. */
-    public static RequestVariables of(Job job, boolean firstRun, WorkUnit work) {
-        return new RequestVariables(job, firstRun, Credentials.of(job), work, Query.whole(work, job), Position.START);
+    public static RequestVariables of(StreamSpec spec, boolean firstRun, WorkUnit work) {
+        return new RequestVariables(
+                spec, firstRun, Credentials.of(spec), work, Query.whole(work, spec), Position.START);
     }
 
     WorkUnit work() {
@@ -59,17 +59,17 @@ public final class RequestVariables {
     }
 
     public @Nullable Object value(String name) {
-        for (Parameter parameter : job.request().parameters()) {
+        for (Parameter parameter : spec.parameters().defined()) {
             if (parameter.name().equals(name)) {
                 return value(parameter);
             }
         }
-        RequestSpec.IdRange range = job.request().idRange();
+        ParameterSpec.IdRange range = spec.parameters().idRange();
         if (range != null && (name.equals(range.low()) || name.equals(range.high()))) {
             return name.equals(range.low()) ? query.ids().low() : query.ids().high();
         }
-        String file = work.unit().values().get(FileSpec.PATH);
-        if (file != null && name.equals(FileSpec.NAME)) {
+        String file = work.unit().values().get(FileVersion.PATH);
+        if (file != null && name.equals(FileVersion.NAME)) {
             return file.substring(file.lastIndexOf('/') + 1);
         }
         return work.unit().values().getOrDefault(name, credentials.variables().get(name));
@@ -80,9 +80,9 @@ public final class RequestVariables {
             return fill((firstRun ? constant.first() : constant.later()).value());
         }
         if (parameter instanceof Parameter.Watermark bound) {
-            Tick tick = job.schedule().tick();
+            Tick tick = spec.planSpec().tick();
             Interval asked = query.asked(work, tick);
-            long high = job.request().inclusiveEnd() ? asked.high() - 1 : asked.high();
+            long high = spec.parameters().inclusiveEnd() ? asked.high() - 1 : asked.high();
             return bound.format().write(bound.high() ? high : asked.low());
         }
         if (parameter instanceof Parameter.Group group) {
@@ -94,7 +94,7 @@ public final class RequestVariables {
     }
 
     private @Nullable Object paged(Parameter.Paged parameter) {
-        Paging paging = job.paging();
+        Paging paging = ConnectorFactory.of(spec).paging();
         return switch (parameter.role()) {
             case PAGESTART ->
                 at.offset() != null ? at.offset() : paging.offset().initial();
@@ -111,7 +111,7 @@ public final class RequestVariables {
 
     /** Text, or else a {@link Json}, which a JSON body takes as it is and any other place as one text. */
     private @Nullable Object cursor(Json initial) {
-        if (at.token() != null && job.paging().style() == Paging.Style.CURSOR) {
+        if (at.token() != null && ConnectorFactory.of(spec).paging().style() == Paging.Style.CURSOR) {
             String token = credentials.secrets().unmask(at.token());
             return at.tokenIsJson() ? Json.parse(token) : token;
         }

@@ -1,7 +1,7 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Throttle;
-import dev.saltworks.job.Limits;
+import dev.saltworks.spec.RateLimit;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -13,7 +13,8 @@ final class AdaptiveRateLimit {
     /** A round that is shorter than this proves nothing about what the source will take. */
     private static final Duration PROOF = Duration.ofSeconds(10);
 
-    private final Limits limits;
+    private final RateLimit limits;
+    private final Duration callInterval;
     private int connections;
     private double perSecond;
     private double delay;
@@ -21,7 +22,8 @@ final class AdaptiveRateLimit {
     private long retries;
     private boolean everSlowed;
 
-    AdaptiveRateLimit(Limits limits) {
+    AdaptiveRateLimit(RateLimit limits, Duration callInterval) {
+        this.callInterval = callInterval;
         this.limits = limits;
         this.connections = limits.connections();
         this.perSecond = limits.perSecond();
@@ -44,8 +46,7 @@ final class AdaptiveRateLimit {
         }
         double pause =
                 tasks.stream().mapToDouble(Throttle.Usage::pauseLeft).max().orElse(0);
-        delay = Math.max(Math.max(pause, 1000 / perSecond), (double)
-                limits.callInterval().toMillis());
+        delay = Math.max(Math.max(pause, 1000 / perSecond), (double) callInterval.toMillis());
     }
 
     /** Puts the next round off by so many milliseconds, if it is not put off further. */

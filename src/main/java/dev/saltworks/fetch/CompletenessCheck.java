@@ -2,10 +2,10 @@ package dev.saltworks.fetch;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.StreamSpec;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ final class CompletenessCheck {
     /** A source whose rows differ in three readings in a row will not hold still for a fourth. */
     private static final int MAX_CONFIRMATIONS = 2;
 
-    private final Job job;
+    private final StreamSpec spec;
     private final Consumer<String> warn;
 
     /**
@@ -40,8 +40,8 @@ final class CompletenessCheck {
      */
     record Count(long keys, long rows, long changed) {}
 
-    CompletenessCheck(Job job, Consumer<String> warn) {
-        this.job = job;
+    CompletenessCheck(StreamSpec spec, Consumer<String> warn) {
+        this.spec = spec;
         this.warn = warn;
     }
 
@@ -90,11 +90,12 @@ final class CompletenessCheck {
                 .filter(segment -> segment.rows() > 0)
                 .mapToLong(Segment::pages)
                 .sum();
-        return pages > 1 && (query.hasTotal() || (job.paging().style().isPositional() && isKeyed()));
+        return pages > 1
+                && (query.hasTotal() || (spec.connector().capabilities().isPositional() && isKeyed()));
     }
 
     private boolean isKeyed() {
-        return !job.table().keys().isEmpty();
+        return !spec.write().keys().isEmpty();
     }
 
     /** Marks the unit as checked or failed, or has some of it read again. The counts are of the queries that need one. */
@@ -107,11 +108,11 @@ final class CompletenessCheck {
         }
         // Without keys, parts that overlap would store their common rows twice.
         boolean partsDiffer = unit.wholeTotal >= 0
-                && (unit.rows() < unit.wholeTotal || (job.table().keys().isEmpty() && unit.rows() > unit.wholeTotal));
+                && (unit.rows() < unit.wholeTotal || (spec.write().keys().isEmpty() && unit.rows() > unit.wholeTotal));
         String parts = "its parts have " + unit.rows() + " rows, and the total of the whole was " + unit.wholeTotal;
         unit.addsUp = doubts.isEmpty() && !partsDiffer;
 
-        if (!job.paging().exactTotal()) {
+        if (!spec.connector().capabilities().exactTotal()) {
             doubts.values().stream()
                     .findFirst()
                     .or(() -> Optional.of(parts).filter(text -> partsDiffer))
@@ -128,11 +129,11 @@ final class CompletenessCheck {
         } else if (partsDiffer && unit.earlierTotal < 0) {
             // Unless the cap forces it, the second reading is not cut, and so needs no trust in the bounds.
             unit.earlierTotal = unit.wholeTotal;
-            unit.uncut = job.paging().cap() == Long.MAX_VALUE;
-            unit.restart(Query.whole(work, job));
+            unit.uncut = spec.connector().capabilities().cap() == Long.MAX_VALUE;
+            unit.restart(Query.whole(work, spec));
             return;
         } else if (partsDiffer
-                && (unit.earlierTotal == unit.wholeTotal || job.table().keys().isEmpty())) {
+                && (unit.earlierTotal == unit.wholeTotal || spec.write().keys().isEmpty())) {
             fail(work, unit, parts);
             return;
         } else if (partsDiffer) {
@@ -140,11 +141,11 @@ final class CompletenessCheck {
                     + ". Each part is whole by its own total.");
         }
 
-        if (unit.rows() < job.limits().minRecords()) {
+        if (unit.rows() < spec.limits().minRecords()) {
             unit.fail(
-                    Query.whole(work, job),
+                    Query.whole(work, spec),
                     "ms.work.unit.min.records: " + unit.rows() + " records came, and the job asks" + " for at least "
-                            + job.limits().minRecords() + ". Run it again when the source has them.");
+                            + spec.limits().minRecords() + ". Run it again when the source has them.");
         } else {
             unit.checked = true;
 
@@ -175,7 +176,7 @@ final class CompletenessCheck {
 
     private void fail(WorkUnit work, UnitProgress unit, String doubt) {
         unit.fail(
-                Query.whole(work, job),
+                Query.whole(work, spec),
                 "The rows do not add up, on a second reading too: " + doubt + ". If the source"
                         + " is changing, use smaller windows and sort by a field that is not; if its total is an estimate or rows"
                         + " repeat, set sw.total.check=warn; if it caps its results, set sw.result.cap.");

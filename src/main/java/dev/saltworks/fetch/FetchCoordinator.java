@@ -7,7 +7,6 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.RequestFailedException;
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Query;
@@ -17,6 +16,8 @@ import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Type;
 import dev.saltworks.skew.Salted;
+import dev.saltworks.spec.RateLimit;
+import dev.saltworks.spec.StreamSpec;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -45,7 +46,7 @@ public final class FetchCoordinator {
 
     private final Platform platform;
     private final Run run;
-    private final Job job;
+    private final StreamSpec spec;
     private final JobState state;
     private final List<WorkUnit> work;
     private final List<UnitProgress> units = new ArrayList<>();
@@ -65,7 +66,8 @@ public final class FetchCoordinator {
             String id,
             Instant start,
             long tableStamp,
-            Job job,
+            StreamSpec spec,
+            RateLimit limit,
             Connector source,
             CredentialsProvider credentialsProvider,
             Staging.Area staging) {}
@@ -77,10 +79,10 @@ public final class FetchCoordinator {
         this.state = state;
         this.platform = platform;
         this.run = run;
-        this.job = run.job();
+        this.spec = run.spec();
         this.work = work;
-        this.unitSplitter = new UnitSplitter(job);
-        this.rateLimit = new AdaptiveRateLimit(job.limits());
+        this.unitSplitter = new UnitSplitter(spec);
+        this.rateLimit = new AdaptiveRateLimit(run.limit(), spec.limits().callInterval());
         this.metrics = new FetchMetrics(platform.progress(), units);
         Map<String, UnitProgress> staged = run.staging().load();
         for (WorkUnit each : work) {
@@ -97,7 +99,7 @@ public final class FetchCoordinator {
                 ? each.edition().pages()
                 : state.of(each.unit()).pagesIn(each.interval());
         return new UnitProgress(
-                each, Fragment.unread(Query.whole(each, job), pages), System.currentTimeMillis(), run.tableStamp());
+                each, Fragment.unread(Query.whole(each, spec), pages), System.currentTimeMillis(), run.tableStamp());
     }
 
     /** Stages the work units' records. Starts Spark only if something is left to read. */
@@ -167,7 +169,7 @@ public final class FetchCoordinator {
         Round round = new Round(
                 run.id(),
                 run.start(),
-                job,
+                spec,
                 run.source(),
                 run.credentialsProvider().credentials(),
                 run.staging().data(),
@@ -210,7 +212,7 @@ public final class FetchCoordinator {
         long elapsed = metrics.elapsed();
         for (int index = 0; index < units.size() && slots.size() < MAX_FRAGMENTS; index++) {
             UnitProgress unit = units.get(index);
-            long delay = Math.max(0, index * job.limits().pacing().toMillis() - elapsed);
+            long delay = Math.max(0, index * spec.limits().pacing().toMillis() - elapsed);
             if (!unit.isActive() || (delay > Round.BUDGET.toMillis() && !slots.isEmpty())) {
                 continue;
             }
@@ -263,7 +265,7 @@ public final class FetchCoordinator {
     /** Acts on what went wrong with a unit's fragments, once all of their reports are in. */
     private void settle(int index, List<FragmentReport> reports, List<Slot> slots, int tokens, Round round) {
         UnitProgress unit = units.get(index);
-        Query whole = Query.whole(work.get(index), job);
+        Query whole = Query.whole(work.get(index), spec);
         if (reports.stream().anyMatch(FragmentReport::untimely)) {
             warn("sw.time.field: rows lack the field, or lie outside the bounds that were asked for, so their units are"
                     + " not cut by time. Check the field's name and format, and the bounds' names and zone.");
@@ -274,7 +276,7 @@ public final class FetchCoordinator {
             }
         }
 
-        if (job.request().idRange() != null && unit.ignoresRange()) {
+        if (spec.parameters().idRange() != null && unit.ignoresRange()) {
             unit.fail(
                     whole,
                     "sw.split.range: different ranges of ids give the same rows. Check that the source filters on"
@@ -295,7 +297,7 @@ public final class FetchCoordinator {
             } else if (trouble instanceof RequestFailedException failure
                     && failure.kind() == RequestFailedException.Kind.PLACE_LOST) {
                 QueryProgress query = slots.get(report.slot()).query();
-                if (query.restarts >= job.limits().retries()) {
+                if (query.restarts >= spec.limits().retries()) {
                     unit.fail(
                             whole,
                             failure.getMessage()
@@ -320,7 +322,7 @@ public final class FetchCoordinator {
 
     /** Holds every unit that has been read to its end against its totals. */
     private void check() {
-        CompletenessCheck completeness = new CompletenessCheck(job, this::warn);
+        CompletenessCheck completeness = new CompletenessCheck(spec, this::warn);
         List<Integer> ended = IntStream.range(0, units.size())
                 .filter(index -> units.get(index).isActive())
                 .boxed()
@@ -340,12 +342,12 @@ public final class FetchCoordinator {
     }
 
     private void warnOfWholeUnits() {
-        double share = (double) metrics.pages() / job.limits().connections();
+        double share = (double) metrics.pages() / run.limit().connections();
         IntStream.range(0, units.size())
-                .filter(index -> job.limits().splits()
+                .filter(index -> spec.limits().splits()
                         && unitSplitter
                                 .splitterOf(units.get(index))
-                                .way(Fragment.unread(Query.whole(work.get(index), job), 0))
+                                .way(Fragment.unread(Query.whole(work.get(index), spec), 0))
                                 .isEmpty())
                 .filter(index -> units.get(index).cutBy == null && !units.get(index).inOrder)
                 .boxed()
@@ -353,7 +355,7 @@ public final class FetchCoordinator {
                 .filter(index -> units.get(index).pages() >= Math.max(SplitPolicy.LARGE_PAGES, 2 * share))
                 .ifPresent(index -> warnings.add(
                         work.get(index) + " took " + units.get(index).pages()
-                                + " pages one after another, and held up the run. " + SplitAdvice.toSplit(job)));
+                                + " pages one after another, and held up the run. " + SplitAdvice.toSplit(spec)));
     }
 
     private void warn(String warning) {

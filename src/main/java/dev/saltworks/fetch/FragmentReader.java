@@ -5,7 +5,6 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.RequestFailedException;
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.PageSeam;
@@ -16,6 +15,7 @@ import dev.saltworks.plan.Splitter;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.Collections;
@@ -42,7 +42,7 @@ final class FragmentReader {
     private static final int MAX_WARNINGS = 10;
 
     private final Round round;
-    private final Job job;
+    private final StreamSpec spec;
     private final Assignment assignment;
     private final StagedFile file;
     private final PageStager stager;
@@ -79,10 +79,11 @@ final class FragmentReader {
 
     FragmentReader(Round round, Assignment assignment, StagedFile file) {
         this.round = round;
-        this.job = round.job();
+        this.spec = round.spec();
         this.assignment = assignment;
         this.file = file;
-        this.stager = new PageStager(job.table(), new DerivedFields(job.columns(), round.runStart()), file, this::warn);
+        this.stager =
+                new PageStager(spec.write(), new DerivedFields(spec.columns(), round.runStart()), file, this::warn);
         this.splitter = assignment.splitter();
     }
 
@@ -130,7 +131,7 @@ final class FragmentReader {
     private Fragment weighed(Fragment fragment, Lane lane) {
         boolean matters = fragment.isUnread()
                 && !fragment.weighed()
-                && job.limits().splits()
+                && spec.limits().splits()
                 && round.connections() > 1
                 && splitter.way(fragment).isPresent();
         OptionalDouble weight =
@@ -199,8 +200,8 @@ final class FragmentReader {
     /** With neither a key nor a total, a row that has shifted into the next page cannot be told from an equal row. */
     private void warnOfRepeats(Page page, Fragment fragment) throws IOException {
         if (page.total() == null
-                && job.table().keys().isEmpty()
-                && job.paging().style().isPositional()
+                && spec.write().keys().isEmpty()
+                && spec.connector().capabilities().isPositional()
                 && fragment.at().pages() > 0
                 && fragment.seam().overlap(PageStager.firstRows(page, PageSeam.MAX_ROWS)) > 0) {
             warn(
@@ -256,10 +257,10 @@ final class FragmentReader {
             throw new FailedException("sw.result.cap: " + fragment.query().time() + " has "
                     + (fragment.total() == null ? "at least " + splitter.cap() : fragment.total())
                     + " rows, the source gives at most " + splitter.cap() + " for one query, and it cannot be cut"
-                    + " further. " + SplitAdvice.toCut(job));
+                    + " further. " + SplitAdvice.toCut(spec));
         }
         warn("sw.result.cap: a query's total is exactly the cap, and it cannot be cut. If the source caps its totals"
-                + " too, rows are missing. " + SplitAdvice.toCut(job));
+                + " too, rows are missing. " + SplitAdvice.toCut(spec));
         return false;
     }
 
@@ -271,7 +272,7 @@ final class FragmentReader {
         if (splitter.byTime() != assignment.splitter().byTime()) {
             return true;
         }
-        if (way.isEmpty() || !job.limits().splits() || round.connections() == 1) {
+        if (way.isEmpty() || !spec.limits().splits() || round.connections() == 1) {
             return false;
         }
         if (round.probes()

@@ -1,9 +1,9 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Page;
-import dev.saltworks.job.Table;
 import dev.saltworks.plan.PageSeam;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.WriteSpec;
 import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -21,7 +21,7 @@ final class PageStager {
     /** The rows of one page that are told apart from their equals. */
     private static final int MAX_TWINS = 50_000;
 
-    private final Table table;
+    private final WriteSpec write;
     private final DerivedFields derivedFields;
     private final StagedFile file;
     private final Consumer<String> warn;
@@ -36,8 +36,8 @@ final class PageStager {
         private long seen;
     }
 
-    PageStager(Table table, DerivedFields derivedFields, StagedFile file, Consumer<String> warn) {
-        this.table = table;
+    PageStager(WriteSpec write, DerivedFields derivedFields, StagedFile file, Consumer<String> warn) {
+        this.write = write;
         this.derivedFields = derivedFields;
         this.file = file;
         this.warn = warn;
@@ -52,7 +52,7 @@ final class PageStager {
 
     /** Stages the rows from one index up to another, and samples their times if asked to. */
     Staged stage(Page page, long from, long to, boolean timed) throws IOException {
-        Table.TimeField timeField = timed ? table.timeField() : null;
+        WriteSpec.TimeField timeField = timed ? write.timeField() : null;
         long stride = Math.max(1, (to - from) / SAMPLE);
         Map<Long, Integer> twins = new HashMap<>();
         Staged staged = new Staged();
@@ -62,7 +62,7 @@ final class PageStager {
             }
             Map<String, Object> record = derivedFields.apply(raw, page.body().envelope(), page.variables(), warn);
             long rowHash = Values.fingerprint(raw);
-            List<@Nullable Object> key = table.keyOf(record);
+            List<@Nullable Object> key = write.keyOf(record);
             // Equal rows within one page are the source's own, and no sign of a shift between pages.
             long twin = key != null || twins.size() > MAX_TWINS ? 0 : twins.merge(rowHash, 1, Integer::sum);
             long keyHash = key == null ? rowHash + twin : Values.hash(key);

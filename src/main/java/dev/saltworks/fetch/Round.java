@@ -2,8 +2,8 @@ package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Credentials;
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.SplitPolicy;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.io.Serializable;
 import java.time.Duration;
@@ -21,7 +21,7 @@ import java.time.Instant;
 record Round(
         String runId,
         Instant runStart,
-        Job job,
+        StreamSpec spec,
         Connector source,
         Credentials credentials,
         StoragePath data,

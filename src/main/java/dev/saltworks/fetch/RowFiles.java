@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.BodyDecoder;
 import dev.saltworks.format.ExpectedColumns;
-import dev.saltworks.job.Decoding;
+import dev.saltworks.spec.Decoding;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.InputStream;

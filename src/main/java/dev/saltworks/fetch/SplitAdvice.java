@@ -1,6 +1,6 @@
 package dev.saltworks.fetch;
 
-import dev.saltworks.job.Job;
+import dev.saltworks.spec.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -8,26 +8,27 @@ import java.util.List;
 final class SplitAdvice {
     private SplitAdvice() {}
 
-    static String toCut(Job job) {
-        if (job.cutsByTime() || job.table().wholeWindows()) {
+    static String toCut(StreamSpec spec) {
+        if (spec.cutsByTime() || spec.write().mode().replacesWholeWindows()) {
             return "Set sw.split.range, to cut it by a range of ids.";
         }
         List<String> missing = new ArrayList<>();
-        if (job.table().timeField() == null) {
+        if (spec.write().timeField() == null) {
             missing.add("sw.time.field");
         }
-        if (job.table().keys().isEmpty()) {
+        if (spec.write().keys().isEmpty()) {
             missing.add("extract.primary.key.fields");
         }
-        if (!job.request().sendsBothBounds()) {
+        if (!spec.parameters().sendsBothBounds()) {
             missing.add("both bounds in ms.parameters");
         }
         return "To cut it by time, give the job " + String.join(" and ", missing)
                 + "; to cut it by ids, sw.split.range.";
     }
 
-    static String toSplit(Job job) {
-        boolean needsTotal = job.paging().style().isPositional() && job.paging().total() == null;
-        return (needsTotal ? "To cut it by position, set ms.total.count.field. " : "") + toCut(job);
+    static String toSplit(StreamSpec spec) {
+        boolean needsTotal = spec.connector().capabilities().isPositional()
+                && !spec.connector().capabilities().givesTotal();
+        return (needsTotal ? "To cut it by position, set ms.total.count.field. " : "") + toCut(spec);
     }
 }

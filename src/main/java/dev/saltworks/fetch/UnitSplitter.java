@@ -1,9 +1,9 @@
 package dev.saltworks.fetch;
 
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.SplitPolicy;
 import dev.saltworks.plan.Splitter;
+import dev.saltworks.spec.StreamSpec;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -15,12 +15,12 @@ final class UnitSplitter {
     /** Pieces are made this much smaller than the cap, since rows are never spread evenly. */
     private static final double HEADROOM = 1.5;
 
-    private final Job job;
+    private final StreamSpec spec;
     private final Splitter splitter;
 
-    UnitSplitter(Job job) {
-        this.job = job;
-        this.splitter = Splitter.of(job);
+    UnitSplitter(StreamSpec spec) {
+        this.spec = spec;
+        this.splitter = Splitter.of(spec);
     }
 
     Splitter splitterOf(UnitProgress unit) {
@@ -58,7 +58,7 @@ final class UnitSplitter {
     }
 
     private int pieces(UnitProgress unit, Fragment fragment, Splitter.Way way, SplitPolicy policy, int pending) {
-        int forSpeed = !job.limits().splits()
+        int forSpeed = !spec.limits().splits()
                 ? 1
                 : fragment.hasUnknownSize()
                         ? policy.piecesOfUnknownSize(fragment, pending, unit.longestFinishedQuery())

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.job.Decoding;
-import dev.saltworks.job.Decoding.Format;
+import dev.saltworks.spec.Decoding;
+import dev.saltworks.spec.Decoding.Format;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;

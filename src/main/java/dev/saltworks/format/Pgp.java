@@ -1,7 +1,7 @@
 package dev.saltworks.format;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.job.PgpSpec;
+import dev.saltworks.spec.PgpSpec;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;

@@ -8,4 +8,10 @@ import java.io.Serializable;
  * @param pages about how much work it is
  * @param locator what the source needs to find it again in this run
  */
-public record FileVersion(String mark, double pages, String locator) implements Serializable {}
+public record FileVersion(String mark, double pages, String locator) implements Serializable {
+    /** The unit's variable that names a file. */
+    public static final String PATH = "file.path";
+
+    /** The variable for the last part of that. */
+    public static final String NAME = "file.name";
+}

@@ -1,7 +1,7 @@
 package dev.saltworks.plan;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.job.Tick;
+import dev.saltworks.spec.Tick;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

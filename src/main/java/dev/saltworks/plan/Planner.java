@@ -1,8 +1,9 @@
 package dev.saltworks.plan;
 
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.job.Bound;
-import dev.saltworks.job.Schedule;
+import dev.saltworks.spec.Bound;
+import dev.saltworks.spec.Incremental;
+import dev.saltworks.spec.PlanSpec;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -17,27 +18,27 @@ public final class Planner {
     /** About 400 MB of work units on the driver, and weeks of requests. */
     static final long MAX_UNITS = 10_000_000;
 
-    private final Schedule schedule;
+    private final PlanSpec planSpec;
     private final JobState state;
     private final long now;
     private final Windows windows;
     private final @Nullable String backfill;
     private final Map<Unit, Intervals> done;
 
-    private Planner(Schedule schedule, JobState state, Instant now, Map<Unit, Intervals> done) {
-        this.schedule = schedule;
+    private Planner(PlanSpec planSpec, JobState state, Instant now, Map<Unit, Intervals> done) {
+        this.planSpec = planSpec;
         this.state = state;
         this.now = now.toEpochMilli();
-        this.windows = new Windows(schedule, now);
-        this.backfill = backfillRange(schedule, now);
+        this.windows = new Windows(planSpec, now);
+        this.backfill = backfillRange(planSpec, now);
         this.done = done;
     }
 
     /** What the progress of a backfill is kept under; null for an ordinary run. */
-    public static @Nullable String backfillRange(Schedule schedule, Instant now) {
-        Bound to = schedule.watermarks().to();
-        return schedule.backfill()
-                ? Instant.ofEpochMilli(schedule.watermarks().from().at(now)) + "/"
+    public static @Nullable String backfillRange(PlanSpec planSpec, Instant now) {
+        Bound to = planSpec.watermarks().to();
+        return planSpec.backfill()
+                ? Instant.ofEpochMilli(planSpec.watermarks().from().at(now)) + "/"
                         + (to.isRelative() ? to.text() : Instant.ofEpochMilli(to.at(now)))
                 : null;
     }
@@ -49,13 +50,13 @@ public final class Planner {
      * @throws RefusedException if the units are too many or too few, or a snapshot could not be read whole
      */
     public static Plan plan(
-            Schedule schedule, List<Unit> units, JobState state, Instant now, Map<Unit, Intervals> done) {
-        return new Planner(schedule, state, now, done).plan(units);
+            PlanSpec planSpec, List<Unit> units, JobState state, Instant now, Map<Unit, Intervals> done) {
+        return new Planner(planSpec, state, now, done).plan(units);
     }
 
     /** Each unit over each window, whatever has been read: where a source that lists its own units is to look. */
-    public static List<WorkUnit> grid(Schedule schedule, List<Unit> units, Instant now) {
-        Windows windows = new Windows(schedule, now);
+    public static List<WorkUnit> grid(PlanSpec planSpec, List<Unit> units, Instant now) {
+        Windows windows = new Windows(planSpec, now);
         List<Interval> all = windows.touching(windows.range());
         requireFew((long) units.size() * all.size());
         return all.stream()
@@ -65,8 +66,8 @@ public final class Planner {
 
     /** Plans a run over what a source has listed. Due is each edition that has not been read, or all in a backfill's range. */
     public static Plan planListed(
-            Schedule schedule, List<WorkUnit> listed, JobState state, Instant now, Map<Unit, Intervals> done) {
-        Planner planner = new Planner(schedule, state, now, done);
+            PlanSpec planSpec, List<WorkUnit> listed, JobState state, Instant now, Map<Unit, Intervals> done) {
+        Planner planner = new Planner(planSpec, state, now, done);
         List<WorkUnit> work = listed.stream()
                 .filter(planner::isDue)
                 .sorted(Comparator.comparingLong(unit -> unit.interval().low()))
@@ -79,7 +80,7 @@ public final class Planner {
     private boolean isDue(WorkUnit listed) {
         UnitState known = state.of(listed.unit());
         return backfill == null
-                ? schedule.snapshot() || !known.has(listed)
+                ? planSpec.isFullRefresh() || !known.has(listed)
                 : windows.range().overlaps(listed.interval())
                         && !known.backfilled(backfill).plus(done(listed.unit())).overlaps(listed.interval());
     }
@@ -112,7 +113,7 @@ public final class Planner {
             Intervals due = due(known).minus(done(unit));
             cut(unit, due).forEach(interval -> work.add(new WorkUnit(unit, interval)));
             Intervals again = due.intersect(known.covered());
-            if (!again.isEmpty() && !schedule.readsAll() && backfill == null) {
+            if (!again.isEmpty() && !planSpec.readsAll() && backfill == null) {
                 rereads.put(unit, again);
             }
         }
@@ -127,32 +128,32 @@ public final class Planner {
         if (backfill != null) {
             return range.minus(known.backfilled(backfill));
         }
-        if (schedule.readsAll() || known.covered().isEmpty()) {
+        if (planSpec.readsAll() || known.covered().isEmpty()) {
             return range;
         }
         long highest = known.covered().span().high();
-        Intervals grace = schedule.grace() == 0
+        Intervals grace = planSpec.grace() == 0
                 ? Intervals.NONE
-                : Intervals.of(new Interval(schedule.tick().floor(highest - schedule.grace()), highest));
+                : Intervals.of(new Interval(planSpec.tick().floor(highest - planSpec.grace()), highest));
         Intervals due = range.minus(known.covered()).plus(grace).plus(known.owed());
         // Coverage that was left by a finer pattern can end inside a tick.
         return new Intervals(due.parts().stream()
                         .map(part -> new Interval(
-                                schedule.tick().floor(part.low()),
-                                schedule.tick().ceil(part.high())))
+                                planSpec.tick().floor(part.low()),
+                                planSpec.tick().ceil(part.high())))
                         .toList())
                 .intersect(range);
     }
 
-    /** What is due, cut at the windows' edges and without the windows that rest. */
+    /** What is due, cut at the windows' edges and without the windows that were read recently. */
     private List<Interval> cut(Unit unit, Intervals due) {
         List<Interval> pieces = new ArrayList<>();
         for (Interval part : due.parts()) {
             for (Interval window : windows.touching(part)) {
-                Interval piece = schedule.wholeWindows() ? window : part.clip(window);
+                Interval piece = planSpec.wholeWindows() ? window : part.clip(window);
                 boolean repeated =
                         !pieces.isEmpty() && pieces.get(pieces.size() - 1).equals(piece);
-                if (!repeated && !rests(unit, window)) {
+                if (!repeated && !wasReadRecently(unit, window)) {
                     pieces.add(piece.equals(window) ? window : piece);
                 }
             }
@@ -160,27 +161,29 @@ public final class Planner {
         return pieces;
     }
 
-    private boolean rests(Unit unit, Interval window) {
-        if (schedule.abstinent() == 0 || schedule.snapshot() || backfill != null) {
+    private boolean wasReadRecently(Unit unit, Interval window) {
+        if (!(planSpec.incremental() instanceof Incremental.Coverage coverage)
+                || coverage.abstinent() == 0
+                || backfill != null) {
             return false;
         }
         List<Interval> covered = state.of(unit).covered().within(window);
         return !covered.isEmpty()
-                && now < covered.get(covered.size() - 1).high() + schedule.abstinent() - schedule.grace();
+                && now < covered.get(covered.size() - 1).high() + coverage.abstinent() - coverage.grace();
     }
 
     private void check(List<Unit> units, int planned) {
         boolean byUnit = !units.equals(List.of(Unit.NONE));
         int found = byUnit ? units.size() : windows.touching(windows.range()).size();
-        if (found < schedule.minUnits()) {
+        if (found < planSpec.minUnits()) {
             throw new RefusedException("ms.work.unit.min.units: the job has " + found + (byUnit ? " units" : " windows")
-                    + ", and asks for at least " + schedule.minUnits() + ". Check where they come from.");
+                    + ", and asks for at least " + planSpec.minUnits() + ". Check where they come from.");
         }
-        if (schedule.snapshot() && planned == 0) {
+        if (planSpec.isFullRefresh() && planned == 0) {
             throw new RefusedException("extract.table.type: this snapshot has no work units, and would empty the table."
                     + " Check its units and the range of ms.watermark.");
         }
-        if (schedule.snapshot() && planned > schedule.maxUnits()) {
+        if (planSpec.isFullRefresh() && planned > planSpec.maxUnits()) {
             throw new RefusedException(
                     "ms.work.unit.parallelism.max: a snapshot replaces the table, so it must read all " + planned
                             + " work units in one run. Remove the cap, or give the job primary keys.");
@@ -189,14 +192,14 @@ public final class Planner {
 
     /** Unread time first, then re-reads by how long they have been owed, and last what failed before. */
     private List<WorkUnit> capped(List<WorkUnit> work) {
-        if (work.size() <= schedule.maxUnits()) {
+        if (work.size() <= planSpec.maxUnits()) {
             return work;
         }
         long[] ranks = work.stream().mapToLong(this::rank).toArray();
         return IntStream.range(0, work.size())
                 .boxed()
                 .sorted(Comparator.comparingLong(index -> ranks[index]))
-                .limit(schedule.maxUnits())
+                .limit(planSpec.maxUnits())
                 .sorted()
                 .map(work::get)
                 .toList();
@@ -206,7 +209,7 @@ public final class Planner {
         // Instants up to the year 9999 fit into the lower 50 bits, on either side of 1970.
         long tier = 1L << 50;
         UnitState known = state.of(work.unit());
-        Interval finished = work.finished(schedule.tick());
+        Interval finished = work.finished(planSpec.tick());
         if (known.failed().overlaps(work.interval())) {
             return 3 * tier + known.failed().since(work.interval());
         }
@@ -224,7 +227,7 @@ public final class Planner {
             warnings.add("The job has no units, so there is nothing to read. Check the unit watermark, or the"
                     + " secondary input and its filters.");
         }
-        if (schedule.watermarks().from().isRelative() && !schedule.snapshot() && backfill == null) {
+        if (planSpec.watermarks().from().isRelative() && !planSpec.isFullRefresh() && backfill == null) {
             units.stream()
                     .map(unit -> state.of(unit).covered())
                     .filter(covered -> !covered.isEmpty())

@@ -1,8 +1,8 @@
 package dev.saltworks.plan;
 
-import dev.saltworks.job.Job;
-import dev.saltworks.job.RequestSpec;
-import dev.saltworks.job.Tick;
+import dev.saltworks.spec.ParameterSpec;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.Tick;
 import java.io.Serializable;
 
 /**
@@ -11,8 +11,8 @@ import java.io.Serializable;
  * @param ids empty unless the job has {@code sw.split.range}
  */
 public record Query(Interval time, Interval ids) implements Serializable {
-    public static Query whole(WorkUnit work, Job job) {
-        RequestSpec.IdRange range = job.request().idRange();
+    public static Query whole(WorkUnit work, StreamSpec spec) {
+        ParameterSpec.IdRange range = spec.parameters().idRange();
         return new Query(work.interval(), range == null ? new Interval(0, 0) : new Interval(range.from(), range.to()));
     }
 

@@ -1,7 +1,8 @@
 package dev.saltworks.plan;
 
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Tick;
+import dev.saltworks.spec.ConnectorOptions;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.Tick;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,13 +24,14 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
         RANGE
     }
 
-    public static Splitter of(Job job) {
+    public static Splitter of(StreamSpec spec) {
+        ConnectorOptions.Capabilities declared = spec.connector().capabilities();
         return new Splitter(
-                job.paging().style().isPositional(),
-                job.cutsByTime(),
-                job.request().idRange() != null,
-                job.schedule().tick(),
-                job.paging().cap());
+                declared.isPositional(),
+                declared.narrows() && spec.cutsByTime(),
+                declared.narrows() && spec.parameters().idRange() != null,
+                spec.planSpec().tick(),
+                declared.cap());
     }
 
     public Splitter withoutTime() {

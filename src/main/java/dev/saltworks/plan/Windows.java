@@ -1,10 +1,10 @@
 package dev.saltworks.plan;
 
-import dev.saltworks.job.Grain;
-import dev.saltworks.job.Partitioning;
-import dev.saltworks.job.Schedule;
-import dev.saltworks.job.Tick;
-import dev.saltworks.job.Watermarks;
+import dev.saltworks.spec.Grain;
+import dev.saltworks.spec.Partitioning;
+import dev.saltworks.spec.PlanSpec;
+import dev.saltworks.spec.Tick;
+import dev.saltworks.spec.Watermarks;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import java.util.stream.LongStream;
 
 /** A job's range of time at one instant, cut into windows. */
 public final class Windows {
-    private final Schedule schedule;
+    private final PlanSpec planSpec;
     private final List<String> warnings = new ArrayList<>();
     private final LongStream.Builder starts = LongStream.builder();
     private final long[] edges;
@@ -23,10 +23,10 @@ public final class Windows {
     private long reached;
     private boolean lastIsPartial;
 
-    public Windows(Schedule schedule, Instant now) {
-        this.schedule = schedule;
-        Watermarks watermarks = schedule.watermarks();
-        Tick tick = schedule.tick();
+    public Windows(PlanSpec planSpec, Instant now) {
+        this.planSpec = planSpec;
+        Watermarks watermarks = planSpec.watermarks();
+        Tick tick = planSpec.tick();
         long to = watermarks.to().at(now);
         to = to > now.toEpochMilli() ? now.truncatedTo(ChronoUnit.MINUTES).toEpochMilli() : to;
         reached = watermarks.from().at(now);
@@ -35,15 +35,15 @@ public final class Windows {
                     + " nothing to read.");
         }
         // Without a way to replace it later, a tick that is still going on would be stored by halves, or twice.
-        high = schedule.replaces() ? to : tick.floor(to);
-        if (schedule.partitioning().ranges().isEmpty()) {
-            cut(schedule.partitioning().grain(), high);
+        high = planSpec.replaces() ? to : tick.floor(to);
+        if (planSpec.partitioning().ranges().isEmpty()) {
+            cut(planSpec.partitioning().grain(), high);
         } else {
             cutComposite();
         }
         // The request can say nothing finer than a tick, so this is what it really asks for.
         long[] lows = starts.build().map(tick::floor).distinct().toArray();
-        boolean holdBack = lastIsPartial && !schedule.partitioning().partial();
+        boolean holdBack = lastIsPartial && !planSpec.partitioning().partial();
         edges = lows.length == 0 || holdBack
                 ? lows
                 : LongStream.concat(LongStream.of(lows), LongStream.of(high)).toArray();
@@ -54,7 +54,7 @@ public final class Windows {
         for (long n = 1; reached < until; n++) {
             Planner.requireFew(++count);
             starts.add(reached);
-            long next = grain.edge(start, n, schedule.zone());
+            long next = grain.edge(start, n, planSpec.zone());
             lastIsPartial = next > until && grain != Grain.NONE;
             reached = Math.min(next, until);
         }
@@ -62,9 +62,9 @@ public final class Windows {
 
     private void cutComposite() {
         long previousEnd = Long.MIN_VALUE;
-        for (Partitioning.Range range : schedule.partitioning().ranges()) {
+        for (Partitioning.Range range : planSpec.partitioning().ranges()) {
             long end = range.end();
-            long oneGrain = range.grain().edge(range.start(), 1, schedule.zone());
+            long oneGrain = range.grain().edge(range.start(), 1, planSpec.zone());
             if (end < oneGrain && range.grain() != Grain.NONE) {
                 warn("the " + range.grain()
                         + " range is shorter than one window, and grows to one. Make it that long.");

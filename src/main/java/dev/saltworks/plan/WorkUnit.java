@@ -1,6 +1,6 @@
 package dev.saltworks.plan;
 
-import dev.saltworks.job.Tick;
+import dev.saltworks.spec.Tick;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

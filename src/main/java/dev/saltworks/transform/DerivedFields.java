@@ -3,12 +3,12 @@ package dev.saltworks.transform;
 import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.job.Bound;
-import dev.saltworks.job.Columns;
-import dev.saltworks.job.DerivedField;
 import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.Bound;
+import dev.saltworks.spec.Columns;
+import dev.saltworks.spec.DerivedField;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -6,7 +6,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.job.Job;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.DeclaredSchema;
@@ -14,6 +13,7 @@ import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueCoercer;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.testing.Jobs;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -33,7 +33,7 @@ class CsvExportsTest {
 
     /** The values as a new table would hold them. */
     private Json read(String text, String properties) throws IOException {
-        Job job = Jobs.of(properties);
+        StreamSpec job = Jobs.of(properties);
         DeclaredSchema declared = job.columns().declared();
         CsvCellParser cells = job.decoding().csv().cells();
         try (Body body =

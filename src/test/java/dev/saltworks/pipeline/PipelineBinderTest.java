@@ -76,7 +76,7 @@ class PipelineBinderTest {
         assertEquals(
                 List.of("a:1.0:1:/d", Map.of("customerId", "1\"}]")),
                 List.of(
-                        planning.job().asset().toString(),
+                        planning.spec().asset().toString(),
                         planning.plan().units().get(0).unit().values()));
         for (String value : List.of("${env:HOME}", "{{customerId}}")) {
             assertHolds(

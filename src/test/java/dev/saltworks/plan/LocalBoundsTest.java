@@ -3,7 +3,7 @@ package dev.saltworks.plan;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.job.Job;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.testing.Jobs;
 import dev.saltworks.testing.Workspace;
 import java.time.Duration;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class LocalBoundsTest {
     private static final String PATTERN = "yyyy-MM-dd HH:mm";
 
-    private static Job job(String zone, Instant from, String more) {
+    private static StreamSpec job(String zone, Instant from, String more) {
         return Jobs.of("""
             {'sw.timezone': '%s', 'ms.watermark': [{'type': 'datetime', 'range': {'from': '%s', 'to': '-'}}], %s
              'ms.parameters': [{'name': 'from', 'type': 'watermark', 'value': 'low', 'pattern': '%s'},
@@ -44,7 +44,7 @@ class LocalBoundsTest {
         "JST,09:00"
     })
     void areInTheJobsZoneHoweverItIsSpelt(String zone, String time) {
-        Job job = job(zone, Instant.parse("2024-06-01T00:00:00Z"), "");
+        StreamSpec job = job(zone, Instant.parse("2024-06-01T00:00:00Z"), "");
         WorkUnit work = Jobs.plan(job, JobState.NEW, Workspace.NOW).units().get(0);
         assertEquals("2024-06-01 " + time, RequestVariables.of(job, true, work).text("from"));
     }
@@ -61,7 +61,7 @@ class LocalBoundsTest {
         """)
     void askForEveryMinuteWhenTheClocksChange(String zone, Instant change, String more) {
         Instant start = change.minus(Duration.ofHours(3));
-        Job job = job(zone, start, more);
+        StreamSpec job = job(zone, start, more);
         for (UnaryOperator<ZonedDateTime> source : List.<UnaryOperator<ZonedDateTime>>of(
                 ZonedDateTime::withEarlierOffsetAtOverlap, ZonedDateTime::withLaterOffsetAtOverlap)) {
             JobState state = JobState.NEW;
@@ -79,18 +79,18 @@ class LocalBoundsTest {
                                                     .atZone(ZoneId.of(zone)))
                                             .toInstant())
                             .toMinutes();
-                    long end = minute.applyAsLong("to") + (job.request().inclusiveEnd() ? 1 : 0);
+                    long end = minute.applyAsLong("to") + (job.parameters().inclusiveEnd() ? 1 : 0);
                     LongStream.range(minute.applyAsLong("from"), Math.min(now, end))
                             .forEach(minutes::add);
                 }
                 state = state.after(
                         plan,
                         Collections.nCopies(plan.units().size(), new Outcome.Read(1)),
-                        job.schedule().tick());
+                        job.planSpec().tick());
             }
             assertEquals(
                     LongStream.range(0, 360).boxed().toList(),
-                    job.table().keys().isEmpty()
+                    job.write().keys().isEmpty()
                             ? minutes
                             : minutes.stream().distinct().toList());
         }

@@ -7,7 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.job.Job;
+import dev.saltworks.config.dil.PlanSpecReader;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.testing.Jobs;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -26,7 +27,7 @@ class PlannerTest {
     private JobState state = JobState.NEW;
 
     /** Plays a run in which the given days fail, and returns the days that it planned. */
-    private String run(Job job, String now, int... failing) {
+    private String run(StreamSpec job, String now, int... failing) {
         Plan plan = Jobs.plan(job, state, now);
         List<Integer> days = plan.units().stream()
                 .map(work -> Instant.ofEpochMilli(work.interval().low())
@@ -37,7 +38,7 @@ class PlannerTest {
                 .<Outcome>map(day ->
                         IntStream.of(failing).anyMatch(day::equals) ? new Outcome.Failed("down") : new Outcome.Read(1))
                 .toList();
-        JobState next = state.after(plan, outcomes, job.schedule().tick());
+        JobState next = state.after(plan, outcomes, job.planSpec().tick());
         state = JobState.fromJson(Json.parse(next.toJson().toString()));
         assertEquals(next, state);
         return days.toString();
@@ -45,18 +46,18 @@ class PlannerTest {
 
     @Test
     void aKeyedJobReadsTheUnfinishedDayAgainAndAKeylessOneLeavesIt() {
-        Job keyed = Jobs.of("{'extract.primary.key.fields': 'id', " + DAILY + "}");
+        StreamSpec keyed = Jobs.of("{'extract.primary.key.fields': 'id', " + DAILY + "}");
         assertEquals("[8, 9, 10, 11, 12]", run(keyed, NOW));
         assertEquals("[12]", run(keyed, NOW));
         state = JobState.NEW;
-        Job keyless = Jobs.of("{" + DAILY + "}");
+        StreamSpec keyless = Jobs.of("{" + DAILY + "}");
         assertEquals("[8, 9, 10, 11]", run(keyless, NOW));
         assertEquals("[]", run(keyless, NOW));
     }
 
     @Test
     void aRereadThatFailsStaysOwedAfterTheGracePeriodHasMovedOn() {
-        Job job = Jobs.of("{'ms.grace.period.days': 1, " + DAILY + "}");
+        StreamSpec job = Jobs.of("{'ms.grace.period.days': 1, " + DAILY + "}");
         run(job, NOW);
         assertEquals("[11, 12]", run(job, "2024-06-13T01:00:00Z", 11));
         assertEquals("[11, 12, 13]", run(job, "2024-06-14T01:00:00Z"));
@@ -65,14 +66,14 @@ class PlannerTest {
 
     @Test
     void aFractionOfADaysGraceIsFlooredToTheTick() {
-        Job job = Jobs.of("{'ms.grace.period.days': 0.25, " + DAILY + "}");
+        StreamSpec job = Jobs.of("{'ms.grace.period.days': 0.25, " + DAILY + "}");
         run(job, NOW);
         assertEquals("[11]", run(job, NOW));
     }
 
     @Test
     void underACapAWindowThatKeepsFailingGoesLastAndHoldsUpNoOther() {
-        Job job = Jobs.of("{'ms.work.unit.parallelism.max': 1, " + DAILY + "}");
+        StreamSpec job = Jobs.of("{'ms.work.unit.parallelism.max': 1, " + DAILY + "}");
         assertEquals(
                 List.of("[8]", "[9]", "[10]", "[11]", "[8]", "[9]", "[8]"),
                 Stream.generate(() -> run(job, NOW, 8, 9)).limit(7).toList());
@@ -81,7 +82,7 @@ class PlannerTest {
     @Test
     void underACapEveryRereadGetsItsTurn() {
         run(Jobs.of("{" + DAILY + "}"), NOW);
-        Job job = Jobs.of("{'ms.work.unit.parallelism.max': 1, 'ms.grace.period.days': 3, " + DAILY + "}");
+        StreamSpec job = Jobs.of("{'ms.work.unit.parallelism.max': 1, 'ms.grace.period.days': 3, " + DAILY + "}");
         assertEquals(
                 List.of("[9]", "[10]", "[11]", "[9]"),
                 Stream.generate(() -> run(job, NOW)).limit(4).toList());
@@ -90,7 +91,8 @@ class PlannerTest {
     @Test
     void aCappedBackfillGoesOnWhereItStoppedAndThenStartsAfresh() {
         run(Jobs.of("{" + DAILY + "}"), NOW);
-        Job job = Jobs.of("{'ms.work.unit.parallelism.max': 2, " + DAILY + "}").backfilling("2024-06-08", "2024-06-12");
+        StreamSpec job = PlanSpecReader.backfill(
+                Jobs.of("{'ms.work.unit.parallelism.max': 2, " + DAILY + "}"), "2024-06-08", "2024-06-12");
         assertEquals("[8, 9]", run(job, NOW, 9));
         assertEquals("[10, 11]", run(job, NOW));
         assertEquals("[9]", run(job, NOW));
@@ -99,7 +101,7 @@ class PlannerTest {
 
     @Test
     void anUnpartitionedRangeThatMovesWithTheClockIsReadWhole() {
-        Job job = Jobs.of("{'ms.watermark': [{'type': 'datetime', 'range': {'from': 'P3D', 'to': 'P0D'}}]}");
+        StreamSpec job = Jobs.of("{'ms.watermark': [{'type': 'datetime', 'range': {'from': 'P3D', 'to': 'P0D'}}]}");
         assertEquals("[9]", run(job, NOW));
         assertEquals("[10]", run(job, "2024-06-13T01:00:00Z"));
         assertHolds(
@@ -109,7 +111,7 @@ class PlannerTest {
 
     @Test
     void theRangeEndsNoLaterThanNow() {
-        Job job = Jobs.of(
+        StreamSpec job = Jobs.of(
                 "{'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-06-01', 'to': '2030-01-01'}}]}");
         assertEquals(
                 "[2024-06-01T00:00:00Z/" + NOW + "]",
@@ -118,13 +120,13 @@ class PlannerTest {
 
     @Test
     void aSnapshotThatCannotBeReadWholeIsRefused() {
-        Job capped = Jobs.of("{'extract.is.full': true, 'ms.work.unit.parallelism.max': 2, " + DAILY + "}");
+        StreamSpec capped = Jobs.of("{'extract.is.full': true, 'ms.work.unit.parallelism.max': 2, " + DAILY + "}");
         assertHolds("must read all 5", assertThrows(RefusedException.class, () -> run(capped, NOW)));
-        Job empty = Jobs.of("{'ms.watermark': [{'name': 'c', 'type': 'unit', 'units': []}]}");
+        StreamSpec empty = Jobs.of("{'ms.watermark': [{'name': 'c', 'type': 'unit', 'units': []}]}");
         assertHolds("would empty the table", assertThrows(RefusedException.class, () -> run(empty, NOW)));
     }
 
-    private static Job manyUnits(int units, String from) {
+    private static StreamSpec manyUnits(int units, String from) {
         return Jobs.of("{'ms.work.unit.partition': 'daily', 'ms.watermark': [{'type': 'datetime', 'range': {'from': '"
                 + from + "', 'to': 'P0D'}}, {'name': 'c', 'type': 'unit', 'units': "
                 + IntStream.range(0, units).boxed().toList() + "}]}");
@@ -132,13 +134,13 @@ class PlannerTest {
 
     @Test
     void theCoverageOfAMillionWorkUnitsTakesUnderTwoMegabytes() {
-        Job job = manyUnits(10_000, "P100D");
+        StreamSpec job = manyUnits(10_000, "P100D");
         Plan plan = Jobs.plan(job, JobState.NEW, NOW);
         assertEquals(1_000_000, plan.units().size());
         JobState after = JobState.NEW.after(
                 plan,
                 Collections.nCopies(1_000_000, new Outcome.Read(7)),
-                job.schedule().tick());
+                job.planSpec().tick());
         assertTrue(after.toJson().toString().length() < 2_000_000);
         assertEquals(List.of(), Jobs.plan(job, after, NOW).units());
     }

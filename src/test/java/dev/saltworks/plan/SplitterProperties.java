@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.saltworks.job.Tick;
+import dev.saltworks.spec.Tick;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

@@ -4,17 +4,24 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.SecretResolver;
+import dev.saltworks.config.dil.Job;
+import dev.saltworks.config.dil.JobReader;
+import dev.saltworks.config.dil.SecretResolver;
+import dev.saltworks.connector.BodyReader;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.ConnectorFactory;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.Unit;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 
 /** Jobs for tests that need no lake. */
@@ -40,21 +47,36 @@ public final class Jobs {
 
     private Jobs() {}
 
-    public static Job of(String properties) {
+    public static StreamSpec of(String properties) {
         return of(Workspace.json(properties));
     }
 
-    public static Job of(Json properties) {
+    public static StreamSpec of(Json properties) {
+        return read(properties).stream();
+    }
+
+    public static Job read(Json properties) {
         Json address = Json.object().with("ms.source.uri", "https://api.example.com/items");
-        return Job.of(Workspace.merged(address, properties).members(), "job.json", SURROUNDINGS);
+        return JobReader.read(Workspace.merged(address, properties).members(), "job.json", SURROUNDINGS);
     }
 
     public static List<String> faults(String properties) {
         return assertThrows(RefusedException.class, () -> of(properties)).faults();
     }
 
-    public static Plan plan(Job job, JobState state, String now) {
+    public static Plan plan(StreamSpec job, JobState state, String now) {
         return Planner.plan(
-                job.schedule(), Unit.product(job.schedule().watermarks().units()), state, Instant.parse(now), Map.of());
+                job.planSpec(), Unit.product(job.planSpec().watermarks().units()), state, Instant.parse(now), Map.of());
+    }
+
+    /** The stream's connector, which knows of these stored columns. */
+    public static Connector connector(StreamSpec spec, Set<String> stored) {
+        BodyReader reader = new BodyReader(
+                spec.decoding(),
+                new ExpectedColumns(Set.copyOf(spec.decoding().csv().keys()), stored),
+                null);
+        return ConnectorFactory.of(spec)
+                .create(new ConnectorFactory.Context(
+                        spec, true, reader, path -> StoragePath.of(path, Configuration::new), Configuration::new));
     }
 }

@@ -14,13 +14,13 @@ import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.input.Member;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.plan.JobState;
+import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.spec.StreamSpec;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
@@ -38,11 +38,12 @@ public final class EgressApp implements DataApplication {
         Map<String, Json> members = input.members();
         members.remove(DRY_RUN);
         IngestRequest order = IngestRequest.read(context, Json.of(members));
-        if (!(order.job().endpoint() instanceof EgressSpec egress)) {
-            throw new RefusedException(
-                    "ms.secondary.input: the job has nothing to send. Add [{\"path\": \"calls:1.0:1:/\", \"category\": \"payload\"}], with an asset, a file or a folder.");
-        }
-        if (order.job().schedule().backfill() || !order.units().isEmpty()) {
+        EgressSpec egress = order.job()
+                .egress()
+                .orElseThrow(
+                        () -> new RefusedException(
+                                "ms.secondary.input: the job has nothing to send. Add [{\"path\": \"calls:1.0:1:/\", \"category\": \"payload\"}], with an asset, a file or a folder."));
+        if (order.spec().planSpec().backfill() || !order.units().isEmpty()) {
             throw new RefusedException(
                     "An egress sends whatever has not been acknowledged, so it takes neither backfill nor units. To send everything again, give the job another job.name.");
         }
@@ -50,16 +51,16 @@ public final class EgressApp implements DataApplication {
     }
 
     private static void send(JobRun run, EgressSpec egress) {
-        Job job = run.order().job();
+        StreamSpec spec = run.order().spec();
         Planning planning = Planning.of(run.context(), run.order());
-        Outbox outbox = new Outbox(run.writer(), job, run.record().runId());
+        Outbox outbox = new Outbox(run.writer(), spec, run.record().runId());
         PendingBatches packing = pack(run.order(), planning, outbox, egress);
         outbox.keep(packing.files());
         run.record().planned(planning, packing.batches());
 
         // Any commit puts the receipts that were staged before it into the asset, and so ends their use.
         Staging.Area area = run.staging()
-                .area(job.name(), planning.requests() + run.writer().lastRuns().get(job.name()));
+                .area(spec.name(), planning.requests() + run.writer().lastRuns().get(spec.name()));
         FetchCoordinator.Run fetching = run.fetching(planning, delivery(planning, egress, outbox), area);
         FetchResult fetched = new FetchCoordinator(run.context(), fetching, packing.batches(), JobState.NEW).fetch();
         run.record().fetched(fetched);
@@ -71,7 +72,7 @@ public final class EgressApp implements DataApplication {
         new Publisher(run, planning, fetching).append(tally.answered());
         tally.report(run.record(), egress.validation());
         outbox.settle(tally.allAcknowledged());
-        run.staging().discard(job.name());
+        run.staging().discard(spec.name());
     }
 
     private static PendingBatches pack(IngestRequest order, Planning planning, Outbox outbox, EgressSpec egress) {
@@ -90,10 +91,10 @@ public final class EgressApp implements DataApplication {
 
     private static Json rehearse(AppContext context, IngestRequest order, EgressSpec egress) {
         try (AssetWriter writer =
-                AssetWriter.open(context, Lake.of(context).asset(order.job().asset()))) {
+                AssetWriter.open(context, Lake.of(context).asset(order.spec().asset()))) {
             new Assets(context).inherit(writer);
             Planning planning = Planning.of(context, order);
-            Outbox outbox = new Outbox(writer, order.job(), Provenance.newRunId(order.now()));
+            Outbox outbox = new Outbox(writer, order.spec(), Provenance.newRunId(order.now()));
             try {
                 PendingBatches packing = pack(order, planning, outbox, egress);
                 return Json.object()

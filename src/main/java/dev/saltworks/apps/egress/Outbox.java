@@ -7,14 +7,14 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.http.HttpDestination;
 import dev.saltworks.connector.http.Receipt;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.plan.FileVersion;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.io.BufferedOutputStream;
@@ -77,17 +77,17 @@ final class Outbox {
         """;
 
     private final AssetWriter writer;
-    private final Job job;
+    private final StreamSpec spec;
     private final StoragePath root;
     private final StoragePath folder;
     private final Json last;
 
     private record Packed(WorkUnit work, String file, long rows, long order, boolean again) implements Serializable {}
 
-    Outbox(AssetWriter writer, Job job, String runId) {
+    Outbox(AssetWriter writer, StreamSpec spec, String runId) {
         this.writer = writer;
-        this.job = job;
-        this.root = writer.asset().outbox(job.name());
+        this.spec = spec;
+        this.root = writer.asset().outbox(spec.name());
         this.folder = root.child(runId);
         this.last = lastNote();
     }
@@ -137,7 +137,7 @@ final class Outbox {
         receipts().createOrReplaceTempView("receipts");
         open().createOrReplaceTempView("outbox");
         StoragePath into = folder;
-        String owner = job.asset().dataset() + "\n" + job.asset().path() + "\n" + job.name();
+        String owner = spec.asset().dataset() + "\n" + spec.asset().path() + "\n" + spec.name();
         List<Packed> packed = session()
                 .sql(DUE, Map.<String, Object>of("size", egress.batchSize()))
                 .javaRDD()
@@ -177,7 +177,7 @@ final class Outbox {
                 ? session()
                         .createDataFrame(
                                 List.<Row>of(), StructType.fromDDL("batch STRING, at BIGINT, marks ARRAY<STRING>"))
-                : stored.where(functions.col(MetadataColumns.JOB).equalTo(job.name()))
+                : stored.where(functions.col(MetadataColumns.JOB).equalTo(spec.name()))
                         .where(functions.col(Receipt.OUTCOME).equalTo(Receipt.Outcome.ACKNOWLEDGED.toString()))
                         .select(Receipt.BATCH, MetadataColumns.EXTRACTED, Receipt.MARKS)
                         .toDF("batch", "at", "marks");

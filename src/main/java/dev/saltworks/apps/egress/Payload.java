@@ -9,11 +9,11 @@ import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.fetch.RowFiles;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.MalformedBodyException;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Template;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.spec.Template;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.Serializable;
@@ -62,7 +62,7 @@ final class Payload {
         JavaRDD<Row> rows = spark.emptyRDD();
         List<Part> parts = new ArrayList<>();
         for (Map.Entry<String, List<WorkUnit>> path : byPath().entrySet()) {
-            RowRouter router = RowRouter.of(order.job(), egress, path.getKey(), path.getValue());
+            RowRouter router = RowRouter.of(order.spec(), egress, path.getKey(), path.getValue());
             Optional<Dataset<Row>> table = open(path.getKey(), file -> parts.add(new Part(file, router)));
             if (table.isPresent()) {
                 StructType schema = table.get().schema();
@@ -86,8 +86,8 @@ final class Payload {
 
     private Map<String, List<WorkUnit>> byPath() {
         Map<String, List<WorkUnit>> byPath = new LinkedHashMap<>();
-        for (WorkUnit work : Planner.grid(order.job().schedule(), planning.units(), order.now())) {
-            RequestVariables bindings = RequestVariables.of(order.job(), true, work);
+        for (WorkUnit work : Planner.grid(order.spec().planSpec(), planning.units(), order.now())) {
+            RequestVariables bindings = RequestVariables.of(order.spec(), true, work);
             for (String name : egress.path().variables()) {
                 if (Stream.of(Objects.requireNonNullElse(bindings.text(name), "")
                                         .split("/", -1))

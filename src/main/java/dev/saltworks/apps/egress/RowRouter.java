@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Parameter;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.spec.Parameter;
+import dev.saltworks.spec.StreamSpec;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Arrays;
@@ -51,7 +51,7 @@ record RowRouter(
     /** It lacks the field for its unit or its time, or all that are to be sent. */
     static final String UNPLACED = "unplaced";
 
-    static RowRouter of(Job job, EgressSpec egress, String path, List<WorkUnit> units) {
+    static RowRouter of(StreamSpec spec, EgressSpec egress, String path, List<WorkUnit> units) {
         Map<String, String> columns = new TreeMap<>();
         units.forEach(each -> each.unit()
                 .values()
@@ -66,7 +66,7 @@ record RowRouter(
             throw new RefusedException(
                     "sw.time.field: is missing, so the payload's rows cannot be sorted into windows. Name their time, or put a window's bound into the payload's path.");
         }
-        boolean pathIsTimed = job.request().parameters().stream()
+        boolean pathIsTimed = spec.parameters().defined().stream()
                 .anyMatch(each -> each instanceof Parameter.Watermark
                         && egress.path().variables().contains(each.name()));
         return new RowRouter(
@@ -75,7 +75,7 @@ record RowRouter(
                 columns,
                 several
                         || (egress.timeField() != null
-                                && job.schedule().watermarks().timed()
+                                && spec.planSpec().watermarks().timed()
                                 && !pathIsTimed),
                 work);
     }

@@ -5,8 +5,6 @@ import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.fetch.UnitProgress;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Table;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.ColumnPath;
 import dev.saltworks.lake.FileLayout;
@@ -23,6 +21,8 @@ import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueFormat;
 import dev.saltworks.schema.VersionOrder;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.WriteSpec;
 import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -44,8 +44,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A run's staged records as rows of the table: checked, typed, stamped and deduplicated. Making it evolves the table. */
 final class Batch {
-    private final Job job;
-    private final Table table;
+    private final StreamSpec spec;
+    private final WriteSpec write;
     private final RunRecord record;
     private final SparkSession session;
     private final Type.Struct columns;
@@ -65,8 +65,8 @@ final class Batch {
             Map<WorkUnit, UnitProgress> units,
             RunRecord record,
             StoragePath rejected) {
-        this.job = run.job();
-        this.table = job.table();
+        this.spec = run.spec();
+        this.write = spec.write();
         this.record = record;
         this.session = writer.table().session();
         this.rescues = session.sparkContext().collectionAccumulator();
@@ -77,11 +77,11 @@ final class Batch {
                 .map(UnitProgress::csv)
                 .max(Comparator.naturalOrder())
                 .orElse(CsvOrigin.NONE);
-        this.csv = origin == CsvOrigin.NONE ? null : job.decoding().csv().cells();
-        BatchStatistics statistics = BatchStatistics.of(records.all(), job, csv);
+        this.csv = origin == CsvOrigin.NONE ? null : spec.decoding().csv().cells();
+        BatchStatistics statistics = BatchStatistics.of(records.all(), spec, csv);
 
         writer.table().expect(writer.rows(), statistics.rows);
-        BatchChecks checks = new BatchChecks(statistics, table, record);
+        BatchChecks checks = new BatchChecks(statistics, write, record);
         checks.setAside(records.all(), rejected);
         checks.checkTimes();
         // The assets of a dataset share their columns.
@@ -94,7 +94,7 @@ final class Batch {
         SchemaEvolution.Result evolution = SchemaEvolution.of(
                 existing,
                 ObservedTypes.ofColumns(run.staging().types()).merge(statistics.observed),
-                job.columns().declared(),
+                spec.columns().declared(),
                 () -> writer.hasTable() ? StoredColumns.shapeOf(writer.table().read()) : new ObservedTypes());
         this.columns = evolution.columns();
         checks.checkKeys(path -> column(path).isPresent());
@@ -108,8 +108,8 @@ final class Batch {
         this.count = statistics.rows;
         this.layout = FileLayout.of(
                 Math.max(writer.rows(), count),
-                table.fileRows(),
-                selector.filter(keys -> table.matchesByKey())
+                write.fileRows(),
+                selector.filter(keys -> write.mode().matchesByKey())
                         .map(LatestRowSelector::keys)
                         .orElse(List.of()));
         writer.table().follow(layout);
@@ -128,7 +128,7 @@ final class Batch {
             latest = SpacedKeys.speltAsStored(
                     latest,
                     writer.table().read(),
-                    table.keys().stream().flatMap(key -> column(key).stream()).toList());
+                    write.keys().stream().flatMap(key -> column(key).stream()).toList());
         }
         this.mayHaveRepeatedKeys = !repeated.equals(Optional.of(Set.of()));
         this.inKeyOrder = repeated.isPresent() && statistics.keyOrder.stretches() <= FileLayout.SPREAD;
@@ -176,21 +176,21 @@ final class Batch {
 
     private Optional<LatestRowSelector> selector(BatchStatistics statistics) {
         List<ColumnPath> keys = new ArrayList<>(
-                table.keys().stream().flatMap(key -> column(key).stream()).toList());
+                write.keys().stream().flatMap(key -> column(key).stream()).toList());
         if (keys.isEmpty()) {
             return Optional.empty();
         }
-        if (table.wholeWindows()) {
+        if (write.mode().replacesWholeWindows()) {
             keys.addAll(List.of(ColumnPath.stamp(MetadataColumns.UNIT), ColumnPath.stamp(MetadataColumns.WINDOW)));
         }
-        table.order().stream()
+        write.order().stream()
                 .filter(field -> statistics.rows > 0 && column(field).isEmpty())
                 .forEach(field -> record.warn("extract.delta.fields: no record has a value in \"" + field
                         + "\", so the later extraction wins. Check the name."));
         return Optional.of(new LatestRowSelector(
                 session,
                 keys,
-                table.order().stream()
+                write.order().stream()
                         .flatMap(field -> column(field).map(found -> deltaField(field, found)).stream())
                         .toList()));
     }
@@ -200,17 +200,17 @@ final class Batch {
         Type type = MetadataColumns.ALL.contains(path.text())
                 ? null
                 : route.get(route.size() - 1).type();
-        Type declared = job.columns().declared().types().get(path.text());
+        Type declared = spec.columns().declared().types().get(path.text());
         if (!(type == Type.Scalar.STRING || Type.isNumber(type) || Type.isTime(type))) {
             return VersionColumn.plain(column);
         }
         ValueFormat format = Type.isNumber(declared)
                 ? null
-                : job.columns().declared().formats().get(path.text());
+                : spec.columns().declared().formats().get(path.text());
         VersionOrder order = new VersionOrder(
                 format,
                 Type.isTime(type) || Type.isTime(declared),
-                job.schedule().zone());
+                spec.planSpec().zone());
         return VersionColumn.read(session, column, path.text(), order, declared == Type.Scalar.STRING);
     }
 
@@ -219,8 +219,8 @@ final class Batch {
         if (selector.isEmpty() || count <= 1) {
             return Optional.of(Set.of());
         }
-        boolean respelt = table.keys().stream()
-                .filter(key -> job.columns().declared().types().containsKey(key.text()))
+        boolean respelt = write.keys().stream()
+                .filter(key -> spec.columns().declared().types().containsKey(key.text()))
                 .anyMatch(key -> column(key).filter(ColumnPath::isText).isEmpty());
         return respelt || statistics.keysMayConverge() ? Optional.empty() : records.repeatedKeys();
     }
@@ -240,14 +240,14 @@ final class Batch {
     }
 
     private Dataset<Row> stamp(JavaRDD<StagedRecords.Staged> records, Instant start, int series) {
-        Table keyed = table;
+        WriteSpec keyed = write;
         RowConverter converter = new RowConverter(
                 columns,
-                job.columns().declared(),
+                spec.columns().declared(),
                 csv,
-                table,
-                job.schedule().zone(),
-                job.name(),
+                write,
+                spec.planSpec().zone(),
+                spec.name(),
                 start.toEpochMilli(),
                 rescues);
         return session.createDataFrame(

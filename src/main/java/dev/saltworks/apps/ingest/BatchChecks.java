@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.fetch.FetchMetrics;
 import dev.saltworks.fetch.StagedRecords;
-import dev.saltworks.job.Table;
 import dev.saltworks.schema.FieldPath;
+import dev.saltworks.spec.WriteSpec;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.io.BufferedWriter;
@@ -18,14 +18,14 @@ import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
 
 /** Fails or warns of what a batch's survey has found: rows without a key, times outside their window, and keys that are no column. */
-record BatchChecks(BatchStatistics statistics, Table table, RunRecord record) {
+record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record) {
     /** Writes the rows without a key into a folder. */
     void setAside(JavaRDD<StagedRecords.Staged> records, StoragePath folder) {
         long count = statistics.rejected;
         if (count == 0) {
             return;
         }
-        Table keyed = table;
+        WriteSpec keyed = write;
         records.foreachPartition(partition -> {
             StoragePath file = folder.child("part-" + TaskContext.getPartitionId() + ".jsonl");
             try (Writer out = new BufferedWriter(new OutputStreamWriter(file.create(), UTF_8))) {
@@ -41,9 +41,9 @@ record BatchChecks(BatchStatistics statistics, Table table, RunRecord record) {
             }
         });
         record.count("rejected", count);
-        String said = "extract.primary.key.fields: " + count + " rows have no value in " + table.keys()
+        String said = "extract.primary.key.fields: " + count + " rows have no value in " + write.keys()
                 + ", and are set aside in " + folder + ".";
-        if (count > table.maxRejected()) {
+        if (count > write.maxRejected()) {
             throw new FailedException(
                     said + " Check the key's name against them, or allow for them with sw.max.rejected.");
         }
@@ -55,7 +55,7 @@ record BatchChecks(BatchStatistics statistics, Table table, RunRecord record) {
             String said = statistics.strays + " rows lie outside the window that was asked for, such as "
                     + statistics.firstStray
                     + ". Check that the bounds filter on sw.time.field, and sw.window.end and the zones.";
-            if (table.deletes()) {
+            if (write.mode().deletesMissing()) {
                 throw new FailedException("sw.deletes: nothing is published, because " + said);
             }
             record.warn("sw.time.field: " + said + " Rows that two windows return are stored twice.");
@@ -75,7 +75,7 @@ record BatchChecks(BatchStatistics statistics, Table table, RunRecord record) {
                         + " in an array or in JSON text. Lift it into a column with ms.derived.fields, and name that.");
             }
         }
-        for (FieldPath key : statistics.rows == 0 ? List.<FieldPath>of() : table.keys()) {
+        for (FieldPath key : statistics.rows == 0 ? List.<FieldPath>of() : write.keys()) {
             if (!isColumn.test(key) && !statistics.keysSeen.contains(key)) {
                 throw new FailedException(
                         "extract.primary.key.fields: no record has a value in \"" + key + "\". Check the"

@@ -1,15 +1,15 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.fetch.StagedRecords;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Table;
-import dev.saltworks.job.Tick;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.DeclaredSchema;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.Tick;
+import dev.saltworks.spec.WriteSpec;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -49,20 +49,20 @@ final class BatchStatistics implements Serializable {
         this.csv = cells == null ? null : new CsvColumnProfiler(cells, declared);
     }
 
-    static BatchStatistics of(JavaRDD<StagedRecords.Staged> records, Job job, @Nullable CsvCellParser cells) {
-        Table table = job.table();
-        Tick tick = job.schedule().tick();
-        DeclaredSchema declared = job.columns().declared();
-        List<FieldPath> decisive = new ArrayList<>(table.keys());
-        decisive.addAll(table.order());
-        if (table.timeField() != null && table.replacesByWindow()) {
-            decisive.add(table.timeField().path());
+    static BatchStatistics of(JavaRDD<StagedRecords.Staged> records, StreamSpec spec, @Nullable CsvCellParser cells) {
+        WriteSpec write = spec.write();
+        Tick tick = spec.planSpec().tick();
+        DeclaredSchema declared = spec.columns().declared();
+        List<FieldPath> decisive = new ArrayList<>(write.keys());
+        decisive.addAll(write.order());
+        if (write.timeField() != null && write.mode().removesReread()) {
+            decisive.add(write.timeField().path());
         }
         // Merged in the order of the partitions, so that "first seen" means the same in every run.
         return records
                 .mapPartitions(partition -> {
                     BatchStatistics statistics = new BatchStatistics(declared, cells);
-                    partition.forEachRemaining(staged -> statistics.add(staged, table, tick, decisive));
+                    partition.forEachRemaining(staged -> statistics.add(staged, write, tick, decisive));
                     return List.of(statistics).iterator();
                 })
                 .collect()
@@ -70,13 +70,13 @@ final class BatchStatistics implements Serializable {
                 .reduce(new BatchStatistics(declared, cells), BatchStatistics::merge);
     }
 
-    static boolean isRejected(Map<String, Object> record, Table table) {
-        return !table.keys().isEmpty() && table.keyOf(record) == null;
+    static boolean isRejected(Map<String, Object> record, WriteSpec write) {
+        return !write.keys().isEmpty() && write.keyOf(record) == null;
     }
 
-    private void add(StagedRecords.Staged staged, Table table, Tick tick, List<FieldPath> decisive) {
+    private void add(StagedRecords.Staged staged, WriteSpec write, Tick tick, List<FieldPath> decisive) {
         Map<String, Object> record = staged.record();
-        List<@Nullable Object> keyParts = table.keyOf(record);
+        List<@Nullable Object> keyParts = write.keyOf(record);
         if (keyParts != null) {
             keyOrder.add(keyParts);
             for (Object part : keyParts) {
@@ -87,22 +87,24 @@ final class BatchStatistics implements Serializable {
                     nestedKeys |= part instanceof Map || part instanceof List;
                 }
             }
-        } else if (!table.keys().isEmpty()) {
+        } else if (!write.keys().isEmpty()) {
             rejected++;
             return;
         }
         rows++;
         observed.add(csv == null ? record : csv.add(record));
-        if (keysSeen.size() < table.keys().size()) {
-            table.keys().stream().filter(key -> key.isIn(record)).forEach(keysSeen::add);
+        if (keysSeen.size() < write.keys().size()) {
+            write.keys().stream().filter(key -> key.isIn(record)).forEach(keysSeen::add);
         }
         for (FieldPath path : decisive) {
             if (!valued.contains(path) && path.in(record) != null) {
                 valued.add(path);
             }
         }
-        if (table.timeField() != null && table.replacesByWindow() && !table.wholeWindows()) {
-            Long time = table.timeField().of(record);
+        if (write.timeField() != null
+                && write.mode().removesReread()
+                && !write.mode().replacesWholeWindows()) {
+            Long time = write.timeField().of(record);
             Interval window = staged.work().interval();
             if (time == null) {
                 timeless++;

@@ -3,11 +3,8 @@ package dev.saltworks.apps.ingest;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.config.dil.TimeReader;
 import dev.saltworks.fetch.Staging;
-import dev.saltworks.job.Bound;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Schedule;
-import dev.saltworks.job.Tick;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Assets;
@@ -19,6 +16,10 @@ import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.UnitState;
 import dev.saltworks.plan.Windows;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.Bound;
+import dev.saltworks.spec.PlanSpec;
+import dev.saltworks.spec.Tick;
+import dev.saltworks.spec.WriteMode;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -39,7 +40,7 @@ public final class Coverage {
     public static Json show(Platform platform, IngestRequest order) {
         requireIngest(order);
         Planning planning = Planning.of(platform, order);
-        Intervals range = Intervals.of(new Windows(order.job().schedule(), order.now()).range());
+        Intervals range = Intervals.of(new Windows(order.spec().planSpec(), order.now()).range());
         Set<Unit> current = new LinkedHashSet<>(planning.units());
         Set<Unit> units = new LinkedHashSet<>(current);
         planning.state().units().keySet().stream().filter(order::wants).forEach(units::add);
@@ -63,14 +64,14 @@ public final class Coverage {
                     .with("lastError", state.error().isEmpty() ? null : state.error()));
         }
         return Json.object()
-                .with("job", order.job().name())
-                .with("asset", order.job().asset())
+                .with("job", order.spec().name())
+                .with("asset", order.spec().asset())
                 .with("units", rows)
                 .with("warnings", planning.warnings());
     }
 
     private static void requireIngest(IngestRequest order) {
-        if (order.job().endpoint() instanceof EgressSpec) {
+        if (order.job().egress().isPresent()) {
             throw new RefusedException(
                     "An egress has no coverage: its asset says which rows were acknowledged. See what is left with: saltworks egress --dry-run JOB");
         }
@@ -86,12 +87,12 @@ public final class Coverage {
 
     /** Forgets that the order's units have read a range, so that the next run reads it. No row is removed. */
     public static Json reset(Platform platform, IngestRequest order, Optional<String> from, Optional<String> to) {
-        Tick tick = order.job().schedule().tick();
+        Tick tick = order.spec().planSpec().tick();
         Interval range = range(
                 from.map(text -> tick.floor(bound("--from", text, order))).orElse(Long.MIN_VALUE),
                 to.map(text -> tick.ceil(bound("--to", text, order))).orElse(Long.MAX_VALUE));
         Json shown = edit(platform, order, planning -> planning.state().forgetting(order::wants, range));
-        return order.job().table().doubles()
+        return order.spec().write().mode() instanceof WriteMode.Append
                 ? shown.with(
                         "warnings",
                         Stream.concat(
@@ -105,14 +106,14 @@ public final class Coverage {
 
     /** Marks a range as read by the order's units, from the start of the job's range if no other is given. */
     public static Json set(Platform platform, IngestRequest order, Optional<String> from, String to) {
-        Schedule schedule = order.job().schedule();
+        PlanSpec planSpec = order.spec().planSpec();
         long high = bound("--to", to, order);
         if (high > order.now().toEpochMilli()) {
             throw new RefusedException(
                     "--to: " + to + " has not come yet, and its rows would never be read. Give a time up to now.");
         }
-        long low = bound("--from", from.orElse(schedule.watermarks().from().text()), order);
-        Interval range = range(schedule.tick().floor(low), schedule.tick().floor(high));
+        long low = bound("--from", from.orElse(planSpec.watermarks().from().text()), order);
+        Interval range = range(planSpec.tick().floor(low), planSpec.tick().floor(high));
         return edit(
                 platform,
                 order,
@@ -127,10 +128,9 @@ public final class Coverage {
     }
 
     private static long bound(String flag, String text, IngestRequest order) {
-        Bound bound = new Bound(text, order.job().schedule().zone());
-        bound.fault().ifPresent(fault -> {
-            throw new RefusedException(flag + ": " + fault);
-        });
+        List<String> faults = new ArrayList<>();
+        Bound bound = TimeReader.bound(text, order.spec().planSpec().zone(), fault -> faults.add(flag + ": " + fault))
+                .orElseThrow(() -> new RefusedException(faults));
         return bound.at(order.now());
     }
 
@@ -143,12 +143,12 @@ public final class Coverage {
 
     private static Json edit(Platform platform, IngestRequest order, Function<Planning, JobState> change) {
         requireIngest(order);
-        Asset asset = Lake.of(platform).asset(order.job().asset());
+        Asset asset = Lake.of(platform).asset(order.spec().asset());
         try (AssetWriter writer = AssetWriter.open(platform, asset)) {
             new Assets(platform).inherit(writer);
             JobState state = change.apply(Planning.of(platform, order));
-            new Staging(asset.staging()).discard(order.job().name());
-            writer.commitState(order.job().name(), "edit-" + UUID.randomUUID(), state.toJson());
+            new Staging(asset.staging()).discard(order.spec().name());
+            writer.commitState(order.spec().name(), "edit-" + UUID.randomUUID(), state.toJson());
         }
         return show(platform, order);
     }

@@ -7,14 +7,13 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Rereads;
 import dev.saltworks.fetch.Staging;
-import dev.saltworks.job.EgressSpec;
 
 /** Loads a source into an asset. Its input is a job, or {@code {"job", "set", "now", "dataTime", "backfill"}}. */
 public final class IngestApp implements DataApplication {
     @Override
     public Json run(AppContext context, Json input) {
         IngestRequest order = IngestRequest.read(context, input);
-        if (order.job().endpoint() instanceof EgressSpec) {
+        if (order.job().egress().isPresent()) {
             throw new RefusedException(
                     "ms.secondary.input: the job has a payload, which an ingest does not send. Run it with: saltworks egress JOB");
         }
@@ -23,7 +22,7 @@ public final class IngestApp implements DataApplication {
 
     private static void ingest(JobRun run) {
         Planning planning = Planning.of(run.context(), run.order());
-        Staging.Area area = run.staging().area(planning.job().name(), planning.requests());
+        Staging.Area area = run.staging().area(planning.spec().name(), planning.requests());
         planning.alignWith(area);
         run.record().planned(planning, planning.plan().units());
 

@@ -3,13 +3,16 @@ package dev.saltworks.apps.ingest;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.JobFile;
-import dev.saltworks.job.SecretResolver;
+import dev.saltworks.config.dil.Job;
+import dev.saltworks.config.dil.JobFile;
+import dev.saltworks.config.dil.JobReader;
+import dev.saltworks.config.dil.PlanSpecReader;
+import dev.saltworks.config.dil.SecretResolver;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.Windows;
 import dev.saltworks.schema.Times;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -33,6 +36,7 @@ import java.util.stream.Stream;
  */
 public record IngestRequest(
         Job job,
+        StreamSpec spec,
         Instant now,
         Optional<Instant> dataTime,
         Map<String, Set<String>> units,
@@ -68,7 +72,8 @@ public record IngestRequest(
                     ? file.parent().child(location)
                     : place;
         };
-        Job job = Job.of(properties, file == null ? "" : file.name(), surroundings(platform, files));
+        Job read = JobReader.read(properties, file == null ? "" : file.name(), resolver(platform, files));
+        StreamSpec spec = read.stream();
         Instant now = instant(order, "now").orElseGet(Instant::now).truncatedTo(ChronoUnit.MILLIS);
         Map<String, Set<String>> units = new LinkedHashMap<>();
         order.get("units")
@@ -81,12 +86,13 @@ public record IngestRequest(
                                                 .map(String::strip))
                                 .collect(Collectors.toCollection(LinkedHashSet::new))));
         if (order.has("backfill")) {
-            job = backfill(job, order.get("backfill"), now);
-        } else if (!units.isEmpty() && job.table().snapshot()) {
+            spec = backfill(spec, order.get("backfill"), now);
+        } else if (!units.isEmpty() && spec.write().mode().replacesTable()) {
             throw new RefusedException("units: a snapshot of some units would replace all the others. Read them all.");
         }
         return new IngestRequest(
-                job,
+                read,
+                spec,
                 now,
                 instant(order, "dataTime"),
                 units,
@@ -95,15 +101,18 @@ public record IngestRequest(
     }
 
     /** Sums over a window are replaced only whole, so their range grows to the job's own windows. */
-    private static Job backfill(Job job, Json range, Instant now) {
-        Job backfill =
-                job.backfilling(range.get("from").text(""), range.get("to").text(""));
-        Interval asked = new Windows(backfill.schedule(), now).range();
-        List<Interval> windows = new Windows(job.schedule(), now).touching(asked);
-        if (!job.table().wholeWindows() || windows.isEmpty() || job.schedule().isRolling()) {
+    private static StreamSpec backfill(StreamSpec spec, Json range, Instant now) {
+        StreamSpec backfill = PlanSpecReader.backfill(
+                spec, range.get("from").text(""), range.get("to").text(""));
+        Interval asked = new Windows(backfill.planSpec(), now).range();
+        List<Interval> windows = new Windows(spec.planSpec(), now).touching(asked);
+        if (!spec.write().mode().replacesWholeWindows()
+                || windows.isEmpty()
+                || spec.planSpec().isRolling()) {
             return backfill;
         }
-        return job.backfilling(
+        return PlanSpecReader.backfill(
+                spec,
                 Instant.ofEpochMilli(Math.min(asked.low(), windows.get(0).low()))
                         .toString(),
                 Instant.ofEpochMilli(Math.max(
@@ -131,7 +140,7 @@ public record IngestRequest(
         return Optional.of(instant);
     }
 
-    private static SecretResolver surroundings(Platform platform, Function<String, StoragePath> files) {
+    private static SecretResolver resolver(Platform platform, Function<String, StoragePath> files) {
         return new SecretResolver() {
             @Override
             public Optional<String> environment(String name) {

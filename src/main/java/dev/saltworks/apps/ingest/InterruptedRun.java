@@ -5,6 +5,7 @@ import dev.saltworks.lake.Asset;
 import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Unit;
+import dev.saltworks.spec.WriteMode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,9 +66,9 @@ record InterruptedRun(String backfill, Map<Unit, Intervals> appended) {
         all.values().removeIf(Intervals::isEmpty);
         boolean readsAgain = range != null
                 || (planning.listed().isEmpty()
-                        && (planning.job().schedule().grace() > 0
-                                || planning.job().schedule().isRolling()));
-        if (!planning.job().table().doubles() || !readsAgain || all.isEmpty()) {
+                        && (planning.spec().planSpec().grace() > 0
+                                || planning.spec().planSpec().isRolling()));
+        if (!(planning.spec().write().mode() instanceof WriteMode.Append) || !readsAgain || all.isEmpty()) {
             return state.toJson();
         }
         List<Json> units = all.entrySet().stream()

@@ -24,7 +24,7 @@ import org.slf4j.LoggerFactory;
 public record JobRun(AppContext context, IngestRequest order, AssetWriter writer, Staging staging, RunRecord record) {
     /** Does the work, and gives its result. A failure is recorded too; only a refusal is thrown. */
     public static Json perform(AppContext context, IngestRequest order, Consumer<JobRun> work) {
-        Asset asset = Lake.of(context).asset(order.job().asset());
+        Asset asset = Lake.of(context).asset(order.spec().asset());
         asset.dataset().requireOpen(order.now());
         if (asset.active().filter(Revision::isRegistered).isPresent()) {
             throw new RefusedException(asset.path()
@@ -40,9 +40,9 @@ public record JobRun(AppContext context, IngestRequest order, AssetWriter writer
             try {
                 new Assets(context).inherit(writer);
                 work.accept(new JobRun(context, order, writer, staging, record));
-                if (!order.job().table().metastoreName().isEmpty()
+                if (!order.spec().write().metastoreName().isEmpty()
                         && asset.active().isPresent()) {
-                    Metastore.register(context.spark(), order.job().table().metastoreName(), asset)
+                    Metastore.register(context.spark(), order.spec().write().metastoreName(), asset)
                             .ifPresent(record::warn);
                 }
                 sweep.run();
@@ -53,13 +53,13 @@ public record JobRun(AppContext context, IngestRequest order, AssetWriter writer
                 StringWriter trace = new StringWriter();
                 e.printStackTrace(new PrintWriter(trace));
                 LoggerFactory.getLogger(JobRun.class)
-                        .error(order.job().secrets().redact(trace.toString()));
+                        .error(order.spec().secrets().redact(trace.toString()));
             }
             writer.warnings().forEach(record::warn);
             return record.store();
         } catch (RefusedException e) {
             throw new RefusedException(
-                    e.faults().stream().map(order.job().secrets()::redact).toList());
+                    e.faults().stream().map(order.spec().secrets()::redact).toList());
         }
     }
 
@@ -69,7 +69,8 @@ public record JobRun(AppContext context, IngestRequest order, AssetWriter writer
                 record.runId(),
                 Instant.ofEpochMilli(writer.extractedDate(order.now())),
                 writer.lastExtractedDate(),
-                order.job(),
+                order.spec(),
+                order.job().source().rateLimit(),
                 source,
                 planning.credentialsProvider(),
                 area);

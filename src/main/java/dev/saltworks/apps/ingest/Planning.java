@@ -11,10 +11,6 @@ import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.fetch.SecondaryInputs;
 import dev.saltworks.fetch.Staging;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Parameter;
-import dev.saltworks.job.SecondaryInput;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
@@ -25,6 +21,11 @@ import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.Incremental;
+import dev.saltworks.spec.Parameter;
+import dev.saltworks.spec.SecondaryInput;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.WriteMode;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -48,7 +49,7 @@ public final class Planning {
 
     private final Platform platform;
     private final IngestRequest order;
-    private final Job job;
+    private final StreamSpec spec;
     private final Asset asset;
     private final JobState state;
     private final InterruptedRun interruptedRun;
@@ -63,20 +64,23 @@ public final class Planning {
     private Planning(Platform platform, IngestRequest order) {
         this.platform = platform;
         this.order = order;
-        this.job = order.job();
-        this.asset = Lake.of(platform).asset(job.asset());
+        this.spec = order.spec();
+        this.asset = Lake.of(platform).asset(spec.asset());
         Asset written = asset.predecessor().orElse(asset);
-        Optional<Json> stored = written.state(job.name());
+        Optional<Json> stored = written.state(spec.name());
         this.state = stored.map(JobState::fromJson).orElse(JobState.NEW);
         this.interruptedRun = InterruptedRun.of(
-                asset, job.name(), stored.filter(json -> job.table().doubles()).orElse(Json.NULL));
+                asset,
+                spec.name(),
+                stored.filter(json -> spec.write().mode() instanceof WriteMode.Append)
+                        .orElse(Json.NULL));
         this.inputs = new SecondaryInputs(platform, order.files(), this::load, warnings::add);
-        warnings.addAll(job.warnings());
+        warnings.addAll(spec.warnings());
         this.source = Sources.of(platform, order, isFirstRun(), stored.flatMap(json -> written.active()));
         List<Unit> given = allUnits();
         this.listed = source.list(
                         () -> Planner.grid(
-                                job.schedule(),
+                                spec.planSpec(),
                                 given.stream().filter(order::mayWant).toList(),
                                 order.now()),
                         RunClock.until(platform::stopping),
@@ -104,8 +108,8 @@ public final class Planning {
 
     private List<Unit> allUnits() {
         List<List<Map<String, String>>> dimensions =
-                new ArrayList<>(job.schedule().watermarks().units());
-        List<SecondaryInput> activations = job.secondaryInputs().stream()
+                new ArrayList<>(spec.planSpec().watermarks().units());
+        List<SecondaryInput> activations = spec.secondaryInputs().stream()
                 .filter(SecondaryInput::activation)
                 .toList();
         if (!activations.isEmpty()) {
@@ -131,21 +135,23 @@ public final class Planning {
 
     public Plan plan() {
         if (plan == null) {
-            Map<Unit, Intervals> done = interruptedRun.appendedBy(Planner.backfillRange(job.schedule(), order.now()));
-            plan = listed.map(all -> Planner.planListed(job.schedule(), all, state, order.now(), done))
-                    .orElseGet(() -> Planner.plan(job.schedule(), units, state, order.now(), done));
+            Map<Unit, Intervals> done = interruptedRun.appendedBy(Planner.backfillRange(spec.planSpec(), order.now()));
+            plan = listed.map(all -> Planner.planListed(spec.planSpec(), all, state, order.now(), done))
+                    .orElseGet(() -> Planner.plan(spec.planSpec(), units, state, order.now(), done));
             if (!done.isEmpty()) {
                 warnings.add(
                         "The last run was cut off after it had published its rows. This one does not read their time again, as that would append them twice.");
             }
             warnings.addAll(plan.warnings());
-            if (listed.isEmpty() && !job.schedule().readsAll() && !(job.endpoint() instanceof EgressSpec)) {
+            if (spec.planSpec().incremental() instanceof Incremental.Coverage
+                    && !spec.planSpec().isRolling()) {
                 warnOfFuture(plan);
             }
-            Sources.bodyReader(platform, job, Optional.empty())
+            Sources.bodyReader(platform, spec, Optional.empty())
                     .requireDistinctNames(listed.orElse(plan.units()).stream()
-                            .map(work -> RequestVariables.of(job, isFirstRun(), work)));
-            if (job.table().doubles() && plan.units().stream().anyMatch(this::isReread)) {
+                            .map(work -> RequestVariables.of(spec, isFirstRun(), work)));
+            if (spec.write().mode() instanceof WriteMode.Append
+                    && plan.units().stream().anyMatch(this::isReread)) {
                 warnings.add(
                         listed.isPresent()
                                 ? "Files that were read before have changed, and their rows are appended a second time. Remove extract.table.type to replace them."
@@ -175,7 +181,8 @@ public final class Planning {
      * staging serves only the exact same interval, so without this such a job could never go on where it stopped.
      */
     void alignWith(Staging.Area staging) {
-        Map<String, List<Interval>> begun = job.table().wholeWindows() ? Map.of() : staging.begun(WORTH_RESUMING);
+        Map<String, List<Interval>> begun =
+                spec.write().mode().replacesWholeWindows() ? Map.of() : staging.begun(WORTH_RESUMING);
         if (begun.isEmpty()) {
             return;
         }
@@ -185,12 +192,12 @@ public final class Planning {
             long edge = begun.getOrDefault(work.unit().key(), List.of()).stream()
                     .filter(part -> part.low() == whole.low() && part.high() <= whole.high())
                     .mapToLong(Interval::high)
-                    .filter(high -> high == job.schedule().tick().floor(high))
+                    .filter(high -> high == spec.planSpec().tick().floor(high))
                     .max()
                     .orElse(whole.high());
             aligned.add(new WorkUnit(work.unit(), new Interval(whole.low(), edge)));
             // Without both bounds the rest would only fetch the same rows again; the next run has it.
-            if (edge < whole.high() && job.request().sendsBothBounds()) {
+            if (edge < whole.high() && spec.parameters().sendsBothBounds()) {
                 aligned.add(new WorkUnit(work.unit(), new Interval(edge, whole.high())));
             }
         }
@@ -202,11 +209,11 @@ public final class Planning {
     }
 
     public List<String> warnings() {
-        return warnings.stream().map(job.secrets()::redact).toList();
+        return warnings.stream().map(spec.secrets()::redact).toList();
     }
 
-    public Job job() {
-        return job;
+    public StreamSpec spec() {
+        return spec;
     }
 
     IngestRequest order() {
@@ -239,15 +246,16 @@ public final class Planning {
     }
 
     private boolean isFirstRun() {
-        return job.table().snapshot() || (job.fullFirstRun() && !state.hasCoverage());
+        return spec.write().mode().replacesTable() || (spec.parameters().fullFirstRun() && !state.hasCoverage());
     }
 
     /** Differs between two runs wherever their requests for one work unit do, and between backfills. */
     public String requests() {
-        boolean firstMatters = job.request().sent().stream()
+        boolean firstMatters = spec.parameters().sent().stream()
                 .anyMatch(parameter -> parameter instanceof Parameter.Constant list
                         && !list.first().equals(list.later()));
-        return job.requestShape() + "\nfirst=" + (firstMatters && isFirstRun()) + "\nbackfill=" + plan().backfill();
+        return spec.requestFingerprint() + "\nfirst=" + (firstMatters && isFirstRun()) + "\nbackfill="
+                + plan().backfill();
     }
 
     public Connector source() {
@@ -257,7 +265,7 @@ public final class Planning {
     public CredentialsProvider credentialsProvider() {
         Supplier<Map<String, String>> credentials = () -> {
             Map<String, String> variables = new HashMap<>();
-            for (SecondaryInput input : job.secondaryInputs()) {
+            for (SecondaryInput input : spec.secondaryInputs()) {
                 if (!input.activation()) {
                     variables.putAll(inputs.read(input).stream()
                             .findFirst()

@@ -4,12 +4,11 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.config.dil.PropertySuggestions;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Windows;
 import dev.saltworks.plan.WorkUnit;
@@ -17,6 +16,7 @@ import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.Type;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -35,8 +35,8 @@ public final class Preview {
     private Preview() {}
 
     public static Json of(Platform platform, IngestRequest order, int limit) {
-        Job job = order.job();
-        if (job.endpoint() instanceof EgressSpec) {
+        StreamSpec spec = order.spec();
+        if (order.job().egress().isPresent()) {
             throw new RefusedException(
                     "This job has a payload, and a preview would send some of it. See its first request with: saltworks egress --dry-run JOB");
         }
@@ -50,7 +50,7 @@ public final class Preview {
         try (Page page = source.peek(credentials, work, errors::add)) {
             warnings.addAll(page.warnings());
             List<Map<String, Object>> records = new ArrayList<>();
-            DerivedFields derivedFields = new DerivedFields(job.columns(), order.now());
+            DerivedFields derivedFields = new DerivedFields(spec.columns(), order.now());
             page.body()
                     .records()
                     .drain(
@@ -59,11 +59,11 @@ public final class Preview {
                                     derivedFields.apply(raw, page.body().envelope(), page.variables(), warnings::add)));
             ObservedTypes observed = ObservedTypes.ofColumns(page.body().types());
             CsvColumnProfiler csv = new CsvColumnProfiler(
-                    job.decoding().csv().cells(), job.columns().declared());
+                    spec.decoding().csv().cells(), spec.columns().declared());
             records.forEach(record -> observed.add(page.body().csv() == null ? record : csv.add(record)));
             warnings.addAll(csv.warnings(Type.Struct.EMPTY));
             SchemaEvolution.Result columns = SchemaEvolution.of(
-                    Type.Struct.EMPTY, observed, job.columns().declared(), ObservedTypes::new);
+                    Type.Struct.EMPTY, observed, spec.columns().declared(), ObservedTypes::new);
             warnings.addAll(columns.warnings());
             columns.tooWide().ifPresent(warnings::add);
             result = result.with("rowsInPage", page.body().records().size())
@@ -77,7 +77,7 @@ public final class Preview {
                                             .with("name", field.name())
                                             .with("type", field.type()))
                                     .toList())
-                    .with("suggestions", Suggestions.of(job, page, records));
+                    .with("suggestions", PropertySuggestions.of(spec, page, records));
         } catch (FailedException | FetchSuspendedException | IOException e) {
             errors.add(e.getMessage());
         }
@@ -100,7 +100,7 @@ public final class Preview {
             return last.get();
         }
         Windows windows =
-                new Windows(planning.job().schedule(), planning.order().now());
+                new Windows(planning.spec().planSpec(), planning.order().now());
         List<Interval> all = windows.touching(windows.range());
         if (all.isEmpty() || planning.units().isEmpty()) {
             throw new RefusedException(

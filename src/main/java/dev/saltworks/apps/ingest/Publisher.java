@@ -10,9 +10,6 @@ import dev.saltworks.fetch.Rereads;
 import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.fetch.UnitProgress;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Table;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Change;
 import dev.saltworks.lake.CommitIntent;
@@ -25,6 +22,8 @@ import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Outcome;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.WriteSpec;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -47,7 +46,7 @@ public final class Publisher {
     private final Planning planning;
     private final FetchCoordinator.Run run;
     private final RunRecord record;
-    private final Job job;
+    private final StreamSpec spec;
     private final Platform platform;
 
     public Publisher(JobRun frame, Planning planning, FetchCoordinator.Run run) {
@@ -56,7 +55,7 @@ public final class Publisher {
         this.planning = planning;
         this.run = run;
         this.record = frame.record();
-        this.job = run.job();
+        this.spec = run.spec();
         this.platform = frame.context();
     }
 
@@ -73,7 +72,7 @@ public final class Publisher {
                 fetched.units().stream().anyMatch(unit -> unit.error().isPresent());
         boolean holdsBack = fetched.stopped().isPresent()
                 || (anyFailed
-                        && (job.table().allOrNone() || fetched.units().stream().noneMatch(UnitProgress::succeeded)));
+                        && (spec.write().allOrNone() || fetched.units().stream().noneMatch(UnitProgress::succeeded)));
         Map<WorkUnit, UnitProgress> taken = new LinkedHashMap<>();
         List<Outcome> outcomes = new ArrayList<>();
         for (int i = 0; i < work.size(); i++) {
@@ -83,12 +82,12 @@ public final class Publisher {
                 outcomes.add(new Outcome.Read(unit.pages()));
             } else {
                 outcomes.add(unit.error()
-                        .<Outcome>map(error -> new Outcome.Failed(job.secrets().redact(error)))
+                        .<Outcome>map(error -> new Outcome.Failed(spec.secrets().redact(error)))
                         .orElseGet(Outcome.Unread::new));
             }
         }
-        JobState state =
-                planning.state().after(planning.plan(), outcomes, job.schedule().tick());
+        JobState state = planning.state()
+                .after(planning.plan(), outcomes, spec.planSpec().tick());
         Json stored = planning.interruptedRun()
                 .onto(state, planning, holdsBack ? Map.of() : intervals(taken.keySet()), run.id());
         boolean changed =
@@ -104,7 +103,7 @@ public final class Publisher {
             if (FailedException.within(e).isPresent()) {
                 // The rows themselves are at fault, and the next run should see what the source has then.
                 writer.confirm();
-                staging.discard(job.name());
+                staging.discard(spec.name());
             }
             throw e;
         }
@@ -115,8 +114,9 @@ public final class Publisher {
                 .filter(i -> fetched.units().get(i).isTolerated()
                         || fetched.units().get(i).isSkipped())
                 .mapToObj(work::get)
-                .filter(each -> job.table().snapshot()
-                        || (job.table().replacesByWindow() && planning.state().mayHaveRowsOf(each)))
+                .filter(each -> spec.write().mode().replacesTable()
+                        || (spec.write().mode().removesReread()
+                                && planning.state().mayHaveRowsOf(each)))
                 .toList();
         if (!tolerated.isEmpty() && writer.rows() > 0) {
             record.warn(
@@ -128,11 +128,11 @@ public final class Publisher {
 
     /** A unit that ended in a tolerated error removes no rows, so without keys its new ones would stand beside the old. */
     private boolean wouldDouble(WorkUnit work, UnitProgress unit) {
-        Table table = job.table();
+        WriteSpec write = spec.write();
         boolean doubles = unit.isTolerated()
                 && unit.rows() > 0
-                && !table.matchesByKey()
-                && (table.snapshot() || table.replacesByWindow())
+                && !write.mode().matchesByKey()
+                && (write.mode().replacesTable() || write.mode().removesReread())
                 && planning.state().mayHaveRowsOf(work);
         if (doubles) {
             record.warn(work + " ended in an error that the job tolerates, so its earlier rows stay and the new ones"
@@ -152,7 +152,7 @@ public final class Publisher {
 
     private void commitState(Json state, boolean changed) {
         if (changed) {
-            writer.commitState(job.name(), run.id(), state);
+            writer.commitState(spec.name(), run.id(), state);
         }
     }
 
@@ -182,7 +182,7 @@ public final class Publisher {
         AssetWriter.Counts counts = commit(change, state);
         batch.report();
         published(counts);
-        if (job.table().upkeep() && !counts.equals(AssetWriter.Counts.NONE)) {
+        if (spec.write().upkeep() && !counts.equals(AssetWriter.Counts.NONE)) {
             try {
                 TableMaintenance.afterRevision(platform, writer, batch.layout());
             } catch (Exception e) { // Spark throws checked exceptions that it does not declare.
@@ -194,14 +194,14 @@ public final class Publisher {
     }
 
     private void announce(Map<WorkUnit, UnitProgress> taken) {
-        if (!(job.endpoint() instanceof EgressSpec)) {
-            staging.announce(job.name(), run.id(), intervals(taken.keySet()));
+        if (!(planning.order().job().egress().isPresent())) {
+            staging.announce(spec.name(), run.id(), intervals(taken.keySet()));
         }
     }
 
     private Rereads rereads(Map<WorkUnit, UnitProgress> taken, Batch batch, Removals removals) {
         Set<WorkUnit> outdated = batch.selector()
-                .filter(keys -> job.table().matchesByKey())
+                .filter(keys -> spec.write().mode().matchesByKey())
                 .map(keys -> OutdatedStaging.among(taken, batch.rows(), keys, writer))
                 .orElse(Set.of());
         return new Rereads(outdated, outdated.isEmpty() ? removals.unconfirmed(writer.table()::read, batch) : Set.of());
@@ -214,7 +214,7 @@ public final class Publisher {
 
     private AssetWriter.Counts commit(Change change, Json state) {
         boolean alone = change instanceof Change.Replace;
-        if (alone && !Set.of(job.name()).containsAll(writer.lastRuns().keySet())) {
+        if (alone && !Set.of(spec.name()).containsAll(writer.lastRuns().keySet())) {
             record.warn("This snapshot replaced the rows of the asset's other jobs too, and their coverage is reset.");
         }
         Instant dataTime = planning.order()
@@ -230,8 +230,8 @@ public final class Publisher {
                 dataTime,
                 new Origin(
                         Origin.APPLICATION,
-                        job.endpoint() instanceof EgressSpec ? "egress" : "ingest",
-                        job.arguments(),
+                        planning.order().job().egress().isPresent() ? "egress" : "ingest",
+                        spec.arguments(),
                         upstream));
         return writer.commit(
                 change,
@@ -239,13 +239,13 @@ public final class Publisher {
                         provenance,
                         CommitIntent.Revises.ON_CHANGE,
                         run.start().toEpochMilli(),
-                        job.table().retentionDays(),
+                        spec.write().retentionDays(),
                         alone),
-                Map.of(job.name(), state));
+                Map.of(spec.name(), state));
     }
 
     private Change change(Batch batch, Removals removals) {
-        if (job.table().snapshot() && removals.sparesNothing()) {
+        if (spec.write().mode().replacesTable() && removals.sparesNothing()) {
             if (batch.mayHaveRepeatedKeys()) {
                 removals.guardSnapshot(writer.rows(), batch.rows().count());
             }
@@ -253,7 +253,7 @@ public final class Publisher {
         }
         Optional<Dataset<Row>> doomed = removals.doomed(writer.table().read(), batch);
         Optional<LatestRowSelector> selector =
-                batch.selector().filter(keys -> job.table().matchesByKey());
+                batch.selector().filter(keys -> spec.write().mode().matchesByKey());
         if (selector.isPresent()) {
             return new Change.Upsert(
                     batch.rows(),

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.fetch.UnitProgress;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Table;
-import dev.saltworks.job.Tick;
 import dev.saltworks.lake.ColumnPath;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.Tick;
+import dev.saltworks.spec.WriteSpec;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -40,30 +40,31 @@ final class Removals {
     private static final String WINDOW = "_saltworks_rank";
     private static final String CONTENT = "_saltworks_other";
 
-    private final Job job;
-    private final Table table;
+    private final StreamSpec spec;
+    private final WriteSpec write;
     private final Map<WorkUnit, UnitProgress> taken;
     private final List<WorkUnit> spared;
     private final List<WorkUnit> replaced;
 
     Removals(Planning planning, Map<WorkUnit, UnitProgress> taken, Consumer<String> warn) {
-        this.job = planning.job();
-        this.table = job.table();
+        this.spec = planning.spec();
+        this.write = spec.write();
         this.taken = taken;
         this.spared = planning.plan().units().stream()
                 .filter(work -> !taken.containsKey(work) || taken.get(work).isTolerated())
                 .toList();
         List<WorkUnit> reread = taken.keySet().stream()
-                .filter(work -> table.replacesByWindow()
+                .filter(work -> write.mode().removesReread()
                         && planning.state().mayHaveRowsOf(work)
                         && !requireNonNull(taken.get(work)).isTolerated())
                 .toList();
         // Keyless rows must be replaced even from a reading that is short, or they would be there twice.
-        Predicate<WorkUnit> removes = work -> requireNonNull(taken.get(work)).addsUp() || !table.matchesByKey();
+        Predicate<WorkUnit> removes = work ->
+                requireNonNull(taken.get(work)).addsUp() || !write.mode().matchesByKey();
         this.replaced = reread.stream().filter(removes).toList();
         reread.stream()
                 .filter(removes.negate())
-                .filter(work -> !table.snapshot())
+                .filter(work -> !write.mode().replacesTable())
                 .findFirst()
                 .ifPresent(work -> warn.accept("sw.deletes: no row of " + work
                         + " was deleted, as its rows do not add up to the source's total."));
@@ -74,7 +75,7 @@ final class Removals {
     }
 
     boolean arePossible() {
-        return table.snapshot() || !replaced.isEmpty();
+        return write.mode().replacesTable() || !replaced.isEmpty();
     }
 
     /** Whether every planned work unit vouches for its rows. */
@@ -92,9 +93,11 @@ final class Removals {
     }
 
     private Optional<ColumnPath> timeColumn(Batch batch) {
-        return table.timeField() == null || table.wholeWindows() || table.snapshot()
+        return write.timeField() == null
+                        || write.mode().replacesWholeWindows()
+                        || write.mode().replacesTable()
                 ? Optional.empty()
-                : batch.column(table.timeField().path());
+                : batch.column(write.timeField().path());
     }
 
     Optional<Dataset<Row>> doomed(Dataset<Row> stored, Batch batch) {
@@ -103,15 +106,17 @@ final class Removals {
         }
         Dataset<Row> inScope = inScope(stored, batch);
         Dataset<Row> doomed = batch.selector()
-                .filter(keys -> table.matchesByKey())
+                .filter(keys -> write.mode().matchesByKey())
                 .map(keys -> keys.unmatched(inScope, batch.rows()))
                 .orElse(inScope);
         Map<List<Object>, Long> going = countByWindow(doomed);
         long gone = going.values().stream().mapToLong(count -> count).sum();
-        if (table.snapshot() && gone > ALWAYS_ALLOWED) {
+        if (write.mode().replacesTable() && gone > ALWAYS_ALLOWED) {
             long held = inScope.count();
-            guardShare(held, table.matchesByKey() ? gone : held - batch.rows().count());
-        } else if (table.deletes() && going.values().stream().anyMatch(count -> count > ALWAYS_ALLOWED)) {
+            guardShare(
+                    held,
+                    write.mode().matchesByKey() ? gone : held - batch.rows().count());
+        } else if (write.mode().deletesMissing() && going.values().stream().anyMatch(count -> count > ALWAYS_ALLOWED)) {
             guard(going, countByWindow(inScope));
         }
         return going.isEmpty() ? Optional.empty() : Optional.of(doomed.drop(WINDOW));
@@ -119,8 +124,8 @@ final class Removals {
 
     /** The job's stored rows that this run speaks for. */
     private Dataset<Row> inScope(Dataset<Row> stored, Batch batch) {
-        Dataset<Row> own = stored.where(functions.col(MetadataColumns.JOB).equalTo(job.name()));
-        return table.snapshot()
+        Dataset<Row> own = stored.where(functions.col(MetadataColumns.JOB).equalTo(spec.name()));
+        return write.mode().replacesTable()
                 ? placed(own, Scope.of(spared.stream().map(Removals::extent), null, false), batch)
                         .where(functions.col(WINDOW).isNull())
                 : placed(own, scope(), batch).where(functions.col(WINDOW).isNotNull());
@@ -128,7 +133,7 @@ final class Removals {
 
     /** The work units that lack a stored row, by one reading whose pages could have shifted. Without keys, a row that has changed is lacking too. */
     Set<WorkUnit> unconfirmed(Supplier<Dataset<Row>> stored, Batch batch) {
-        List<WorkUnit> doubtful = (table.snapshot() ? taken.keySet() : replaced)
+        List<WorkUnit> doubtful = (write.mode().replacesTable() ? taken.keySet() : replaced)
                 .stream()
                         .filter(work -> requireNonNull(taken.get(work)).needsConfirmation())
                         .toList();
@@ -144,7 +149,7 @@ final class Removals {
         return doubtful.stream()
                 .filter(work -> lacking.contains(Arrays.asList(
                         work.unit().key(),
-                        table.snapshot() ? null : work.extent().low())))
+                        write.mode().replacesTable() ? null : work.extent().low())))
                 .collect(Collectors.toSet());
     }
 
@@ -157,7 +162,7 @@ final class Removals {
 
     /** Stops a snapshot that would replace the whole table by far fewer rows. */
     void guardSnapshot(long storedRows, long staged) {
-        if (table.snapshot() && sparesNothing()) {
+        if (write.mode().replacesTable() && sparesNothing()) {
             guardShare(storedRows, storedRows - staged);
         }
     }
@@ -171,20 +176,20 @@ final class Removals {
     }
 
     private boolean isTooMany(long held, long gone) {
-        return gone > ALWAYS_ALLOWED && gone > held * table.maxDeletedShare();
+        return gone > ALWAYS_ALLOWED && gone > held * write.maxDeletedShare();
     }
 
     private Scope scope() {
-        if (table.wholeWindows() || table.timeField() == null) {
+        if (write.mode().replacesWholeWindows() || write.timeField() == null) {
             return Scope.of(
                     replaced.stream().map(Removals::extent),
                     null,
-                    !job.schedule().isRolling());
+                    !spec.planSpec().isRolling());
         }
-        Tick tick = job.schedule().tick();
+        Tick tick = spec.planSpec().tick();
         return Scope.of(
                 replaced.stream().map(work -> new WorkUnit(work.unit(), work.finished(tick))),
-                table.timeField().format(),
+                write.timeField().format(),
                 false);
     }
 
@@ -220,7 +225,7 @@ final class Removals {
         for (WorkUnit work : replaced) {
             List<Object> window = List.of(work.unit().key(), work.extent().low());
             long held = stored.getOrDefault(window, 0L);
-            long gone = table.matchesByKey()
+            long gone = write.mode().matchesByKey()
                     ? going.getOrDefault(window, 0L)
                     : held - requireNonNull(taken.get(work)).rows();
             if (isTooMany(held, gone)) {

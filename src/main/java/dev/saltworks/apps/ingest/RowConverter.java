@@ -3,7 +3,6 @@ package dev.saltworks.apps.ingest;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.fetch.StagedRecords;
-import dev.saltworks.job.Table;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.DeclaredSchema;
@@ -11,6 +10,7 @@ import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueCoercer;
+import dev.saltworks.spec.WriteSpec;
 import java.io.Serializable;
 import java.time.ZoneId;
 import java.util.Iterator;
@@ -27,7 +27,7 @@ record RowConverter(
         Type.Struct columns,
         DeclaredSchema declared,
         @Nullable CsvCellParser csv,
-        Table table,
+        WriteSpec write,
         ZoneId zone,
         String job,
         long extracted,
@@ -82,7 +82,7 @@ record RowConverter(
 
     /** With its key set to null, a row would be taken for another. */
     private void requireKeysFit(Map<String, Object> rescued) {
-        for (FieldPath key : table.keys()) {
+        for (FieldPath key : write.keys()) {
             if (rescued.containsKey(key.text())) {
                 List<Type.Field> route = columns.route(key);
                 throw new FailedException("extract.primary.key.fields: the key \"" + key + "\" is a column of type "

@@ -147,7 +147,7 @@ public final class RunRecord {
         }
         Optional<Revision> active = asset.active();
         count("total", active.map(Revision::rowCount).orElse(0L));
-        Secrets secrets = order.job().secrets();
+        Secrets secrets = order.spec().secrets();
         Json result = Json.object()
                 .with("status", errors.isEmpty() ? "succeeded" : published ? "partial" : "failed")
                 .with("runId", runId)
@@ -166,11 +166,11 @@ public final class RunRecord {
         try {
             asset.recordRun(
                     runId,
-                    result.with("job", order.job().name())
+                    result.with("job", order.spec().name())
                             .withAll(secrets.redact(order.source()))
                             .with("startTime", order.now())
                             .with("endTime", time())
-                            .with("arguments", order.job().arguments())
+                            .with("arguments", order.spec().arguments())
                             .with(
                                     "timeline",
                                     secrets.redact(Json.of(fetched == null ? List.of() : fetched.timeline()))));

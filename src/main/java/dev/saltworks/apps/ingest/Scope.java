@@ -1,10 +1,10 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.job.TimeFormat;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.TimeFormat;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

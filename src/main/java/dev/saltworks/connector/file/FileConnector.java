@@ -8,6 +8,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.Page;
@@ -17,15 +18,13 @@ import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.MalformedBodyException;
-import dev.saltworks.job.FileSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.SftpSpec;
 import dev.saltworks.plan.FileVersion;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -44,49 +43,38 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Files. The driver lists them, and an executor reads each as one page. */
-public final class FileConnector implements Connector {
+final class FileConnector implements Connector {
     private static final long serialVersionUID = 1L;
 
     /** The bytes that are about as much work as a page of an API. */
     private static final double PAGE_BYTES = 1 << 18;
 
-    private final Job job;
-    private final FileSpec files;
+    private final StreamSpec spec;
+    private final FileOptions files;
     private final boolean firstRun;
     private final BodyReader bodyReader;
     private final String root;
     private final FileTree.Opener trees;
 
-    /**
-     * Prepares on the driver.
-     *
-     * @param places finds a local path
-     */
-    public FileConnector(
-            Job job,
-            FileSpec files,
-            boolean firstRun,
-            BodyReader bodyReader,
-            Function<String, StoragePath> places,
-            Supplier<Configuration> hadoop) {
-        this.job = job;
+    FileConnector(FileOptions files, ConnectorFactory.Context context) {
+        this.spec = context.spec();
         this.files = files;
-        this.firstRun = firstRun;
-        this.bodyReader = bodyReader;
-        SftpSpec sftp = files.sftp();
+        this.firstRun = context.firstRun();
+        this.bodyReader = context.bodyReader();
+        Function<String, StoragePath> places = context.files();
+        SftpOptions sftp = files.sftp();
         if (sftp != null) {
             this.root = files.root();
-            this.trees = () -> new SftpTree(sftp, job.network());
+            this.trees = () -> new SftpTree(sftp, sftp.network());
         } else if (places.apply(files.root()).uri().startsWith("file:")) {
             this.root = places.apply(files.root()).toString();
             this.trees = LocalTree::new;
         } else {
             Map<String, String> settings = new HashMap<>();
-            hadoop.get().forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
+            context.hadoop().get().forEach(setting -> settings.put(setting.getKey(), setting.getValue()));
             settings.putAll(files.hadoop());
             this.root = files.root().matches("[^/]*//[^/]*") ? files.root() + "/" : files.root();
             this.trees =
@@ -97,7 +85,7 @@ public final class FileConnector implements Connector {
     @Override
     public CredentialsProvider credentialsProvider(
             Supplier<Map<String, String>> input, Function<String, StoragePath> places, RunClock clock) {
-        return CredentialsProvider.of(Credentials.of(job));
+        return CredentialsProvider.of(Credentials.of(spec));
     }
 
     /** Every window is looked into by every run, so that a late file is found however late it is. */
@@ -108,20 +96,20 @@ public final class FileConnector implements Connector {
         Set<Unit> astray = new LinkedHashSet<>();
         Throttle throttle = Throttle.alone(clock);
         try (FileTree tree = trees.open()) {
-            if (attempt(tree, throttle, job.limits().retries(), root, () -> tree.stat(root))
+            if (attempt(tree, throttle, spec.limits().retries(), root, () -> tree.stat(root))
                     .isEmpty()) {
                 throw new RefusedException("ms.source.uri: there is no " + root + ". Check the path.");
             }
             for (WorkUnit within : grid.get()) {
                 Optional<List<String>> steps =
-                        FileFinder.steps(files.rest(), RequestVariables.of(job, firstRun, within));
+                        FileFinder.steps(files.rest(), RequestVariables.of(spec, firstRun, within));
                 if (steps.isEmpty()) {
                     astray.add(within.unit());
                 } else if (walked.add(steps.get())) {
                     attempt(
                                     tree,
                                     throttle,
-                                    job.limits().retries(),
+                                    spec.limits().retries(),
                                     root,
                                     () -> new FileFinder(tree, root).files(steps.get()))
                             .stream()
@@ -154,15 +142,15 @@ public final class FileConnector implements Connector {
     private WorkUnit unitOf(FileFinder.Found file, WorkUnit within) {
         FileTree.Entry entry = file.entry();
         return new WorkUnit(
-                within.unit().with(FileSpec.PATH, file.path()),
-                job.request().bounds().isEmpty()
+                within.unit().with(FileVersion.PATH, file.path()),
+                spec.parameters().bounds().isEmpty()
                         ? new Interval(entry.modified(), entry.modified() + 1)
                         : within.interval(),
                 new FileVersion(entry.mark(), entry.bytes() / PAGE_BYTES, file.below()));
     }
 
     private static String pathOf(WorkUnit work) {
-        return requireNonNull(work.unit().values().get(FileSpec.PATH));
+        return requireNonNull(work.unit().values().get(FileVersion.PATH));
     }
 
     @Override
@@ -190,7 +178,7 @@ public final class FileConnector implements Connector {
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
-                return attempt(tree, throttle, job.limits().retries(), "The file", () -> page(tree, work, bodyReader));
+                return attempt(tree, throttle, spec.limits().retries(), "The file", () -> page(tree, work, bodyReader));
             }
 
             @Override
@@ -207,7 +195,7 @@ public final class FileConnector implements Connector {
 
     private Page page(FileTree tree, WorkUnit work, BodyReader into) throws IOException {
         String path = pathOf(work);
-        RequestVariables bindings = RequestVariables.of(job, firstRun, work);
+        RequestVariables bindings = RequestVariables.of(spec, firstRun, work);
         Optional<FileTree.Entry> entry = asListed(tree, work);
         if (entry.isEmpty()) {
             return changed(work, bindings);
@@ -230,7 +218,7 @@ public final class FileConnector implements Connector {
         try {
             if (!body.hasData()) {
                 throw new FailedException("The file has no list or object at \""
-                        + job.decoding().dataField() + "\". Check ms.data.field.");
+                        + spec.decoding().dataField() + "\". Check ms.data.field.");
             }
             whole = asListed(tree, work).isPresent();
             return whole
@@ -278,14 +266,14 @@ public final class FileConnector implements Connector {
                 return access.run();
             } catch (AccessDeniedException | AccessControlException e) {
                 throw new FailedException(what + " may not be read ("
-                        + job.secrets().redact(e.toString()) + "). Check the credentials and the permissions.");
+                        + spec.secrets().redact(e.toString()) + "). Check the credentials and the permissions.");
             } catch (IOException e) {
                 tree.close();
                 throw new RequestFailedException(
                         e instanceof ConnectException || e instanceof UnknownHostException
                                 ? RequestFailedException.Kind.UNREACHABLE
                                 : RequestFailedException.Kind.UNAVAILABLE,
-                        what + " could not be read (" + job.secrets().redact(String.valueOf(e.getMessage())) + ").");
+                        what + " could not be read (" + spec.secrets().redact(String.valueOf(e.getMessage())) + ").");
             }
         });
     }

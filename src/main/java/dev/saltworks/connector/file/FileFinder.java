@@ -2,7 +2,7 @@ package dev.saltworks.connector.file;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.job.Template;
+import dev.saltworks.spec.Template;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -11,8 +11,7 @@ import com.jcraft.jsch.Session;
 import com.jcraft.jsch.SftpATTRS;
 import com.jcraft.jsch.SftpException;
 import dev.saltworks.api.FailedException;
-import dev.saltworks.job.Network;
-import dev.saltworks.job.SftpSpec;
+import dev.saltworks.connector.Network;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -26,12 +25,12 @@ import org.jspecify.annotations.Nullable;
 
 /** An SFTP server, whose key must be among the known hosts. */
 final class SftpTree implements FileTree {
-    private final SftpSpec server;
+    private final SftpOptions server;
     private final Network network;
     private volatile @Nullable Session session;
     private volatile @Nullable ChannelSftp channel;
 
-    SftpTree(SftpSpec server, Network network) {
+    SftpTree(SftpOptions server, Network network) {
         this.server = server;
         this.network = network;
     }

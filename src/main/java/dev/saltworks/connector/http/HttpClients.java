@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.Network;
 import dev.saltworks.connector.Throttle;
-import dev.saltworks.job.Network;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;

@@ -6,8 +6,7 @@ import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.RunClock;
-import dev.saltworks.job.Authentication;
-import dev.saltworks.job.Job;
+import dev.saltworks.spec.StreamSpec;
 import java.util.Base64;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -18,7 +17,7 @@ final class HttpCredentialsProvider implements CredentialsProvider {
     /** A token is renewed this long before it expires, or half-way if it is shorter-lived. Well over a round. */
     private static final double MARGIN_MILLIS = 120_000;
 
-    private final Job job;
+    private final StreamSpec spec;
     private final Supplier<Map<String, String>> input;
     private final @Nullable TokenEndpoint endpoint;
     private final RunClock clock;
@@ -26,8 +25,8 @@ final class HttpCredentialsProvider implements CredentialsProvider {
     private double renewAt = Double.POSITIVE_INFINITY;
 
     HttpCredentialsProvider(
-            Job job, Supplier<Map<String, String>> input, @Nullable TokenEndpoint endpoint, RunClock clock) {
-        this.job = job;
+            StreamSpec spec, Supplier<Map<String, String>> input, @Nullable TokenEndpoint endpoint, RunClock clock) {
+        this.spec = spec;
         this.input = input;
         this.endpoint = endpoint;
         this.clock = clock;
@@ -57,11 +56,11 @@ final class HttpCredentialsProvider implements CredentialsProvider {
 
     private Credentials obtain() {
         Map<String, String> variables = input.get();
-        Secrets secrets = credentials == null ? job.secrets() : credentials.secrets();
+        Secrets secrets = credentials == null ? spec.secrets() : credentials.secrets();
         for (String value : variables.values()) {
             secrets = secrets.and(value);
         }
-        if (job.authentication() instanceof Authentication.Header header) {
+        if (HttpOptions.of(spec).authentication() instanceof Authentication.Header header) {
             secrets = secrets.and(encoded(header, header.token().render(name -> variables.getOrDefault(name, ""))));
         }
         if (endpoint == null) {

@@ -14,13 +14,12 @@ import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.RecordBuffer;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.ResponseRule;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.Serializable;
@@ -51,7 +50,11 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
 
     @Override
     public Json describe(WorkUnit work, Credentials credentials) {
-        return api.first(work, credentials, parcels.of(work).rows()).describe();
+        return api.first(
+                        work,
+                        credentials,
+                        new RequestBuilder.Payload(egress, parcels.of(work).rows()))
+                .describe();
     }
 
     @Override
@@ -61,14 +64,15 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
 
     @Override
     public PageReader open(Credentials credentials, Throttle throttle) {
-        RequestSender exchange = api.exchange(credentials, throttle);
+        RequestSender sender = api.sender(credentials, throttle, true);
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
                 Parcel parcel = parcels.of(work);
-                RequestBuilder requests = api.first(work, credentials, parcel.rows());
+                RequestBuilder requests =
+                        api.first(work, credentials, new RequestBuilder.Payload(egress, parcel.rows()));
                 Body body = Body.typed(RecordBuffer.empty(), Receipt.TYPES);
-                Map<String, Object> receipt = deliver(exchange, requests, parcel);
+                Map<String, Object> receipt = deliver(sender, requests, parcel);
                 body.records().add(receipt);
                 Page.Status standing = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
                         ? Page.Status.SOUND
@@ -78,24 +82,24 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
 
             @Override
             public void cancel() {
-                exchange.cancel();
+                sender.cancel();
             }
         };
     }
 
     /** A batch that has certainly not reached the server gets no receipt. */
-    private Map<String, Object> deliver(RequestSender exchange, RequestBuilder requests, Parcel parcel) {
+    private Map<String, Object> deliver(RequestSender sender, RequestBuilder requests, Parcel parcel) {
         List<Map<String, Object>> response = new ArrayList<>();
         String error;
         try {
-            Reply reply = exchange.send(requests);
+            Reply reply = sender.send(requests);
             try (Body body = reply.body()) {
                 body.records().drain(Long.MAX_VALUE, response::add);
             }
             error = refusal(reply);
         } catch (RequestFailedException | FetchSuspendedException e) {
-            if (exchange.unanswered() == 0
-                    && (e instanceof FetchSuspendedException || exchange.last().isEmpty())) {
+            if (sender.unanswered() == 0
+                    && (e instanceof FetchSuspendedException || sender.last().isEmpty())) {
                 throw e;
             }
             error = String.valueOf(e.getMessage());
@@ -104,7 +108,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
         }
         Receipt.Outcome outcome = error.isEmpty()
                 ? Receipt.Outcome.ACKNOWLEDGED
-                : exchange.unanswered() > 0 ? Receipt.Outcome.UNKNOWN : Receipt.Outcome.REJECTED;
+                : sender.unanswered() > 0 ? Receipt.Outcome.UNKNOWN : Receipt.Outcome.REJECTED;
         long rows = parcel.rows().size();
         long failed = error.isEmpty()
                 ? Math.min(rows, response.stream().filter(this::isFailure).count())
@@ -114,9 +118,9 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
                         outcome,
                         rows,
                         failed,
-                        exchange.unanswered(),
+                        sender.unanswered(),
                         error)
-                .record(exchange.last(), response, parcel.marks());
+                .record(sender.last(), response, parcel.marks());
     }
 
     /** Why the reply is no acknowledgement; empty if it is one. */

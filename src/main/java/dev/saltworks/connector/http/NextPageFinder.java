@@ -3,9 +3,9 @@ package dev.saltworks.connector.http;
 import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.format.RecordBuffer;
-import dev.saltworks.job.Paging;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.schema.FieldPath;

@@ -6,16 +6,16 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.PaginationDetector;
+import dev.saltworks.connector.Paging;
+import dev.saltworks.connector.Paging.Style;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.ExpectedColumns;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Paging;
-import dev.saltworks.job.Paging.Style;
-import dev.saltworks.job.ResponseRule.Action;
 import dev.saltworks.plan.Position;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -35,12 +35,12 @@ final class Paginator {
     private final ErrorDetector errors;
     private final NextPageFinder tokens;
 
-    Paginator(Job job, ExpectedColumns expected, Secrets secrets) {
-        this.paging = job.paging();
-        this.dataField = job.decoding().dataField();
+    Paginator(StreamSpec spec, ExpectedColumns expected, Secrets secrets) {
+        this.paging = HttpOptions.of(spec).paging();
+        this.dataField = spec.decoding().dataField();
         this.secrets = secrets;
         this.errors = new ErrorDetector(dataField, expected);
-        this.tokens = new NextPageFinder(paging, dataField, job.table().keys(), secrets);
+        this.tokens = new NextPageFinder(paging, dataField, spec.write().keys(), secrets);
     }
 
     /** The page, or nothing if the source is not ready and is to be asked again. */

@@ -2,7 +2,6 @@ package dev.saltworks.connector.http;
 
 import dev.saltworks.api.Secrets;
 import dev.saltworks.format.Body;
-import dev.saltworks.job.ResponseRule;
 import dev.saltworks.schema.FieldPath;
 import java.util.LinkedHashMap;
 import java.util.Map;

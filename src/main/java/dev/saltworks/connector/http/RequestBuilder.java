@@ -6,15 +6,14 @@ import static java.util.Objects.requireNonNull;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.job.Authentication;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Paging;
-import dev.saltworks.job.RequestSpec.Method;
+import dev.saltworks.connector.http.HttpOptions.Method;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.spec.StreamSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -33,31 +32,37 @@ import org.jspecify.annotations.Nullable;
 final class RequestBuilder {
     private static final String FORM = "application/x-www-form-urlencoded";
 
-    private final Job job;
+    private final StreamSpec spec;
+    private final HttpOptions options;
     private final Credentials credentials;
     private final Position at;
     private final RequestVariables bindings;
     private final Map<String, Object> implicit = new LinkedHashMap<>();
     private final HttpUrl home;
     private final @Nullable List<Json> array;
+    private final @Nullable Payload payload;
 
-    /** The rows are an egress's. */
+    /** The rows that a request delivers. */
+    record Payload(EgressSpec egress, List<Json> rows) {}
+
     RequestBuilder(
-            Job job,
+            StreamSpec spec,
             boolean firstRun,
             Credentials credentials,
             WorkUnit work,
             Query query,
             Position at,
-            @Nullable List<Json> rows) {
-        this.job = job;
+            @Nullable Payload payload) {
+        this.payload = payload;
+        this.spec = spec;
+        this.options = HttpOptions.of(spec);
         this.credentials = credentials;
         this.at = at;
-        this.bindings = new RequestVariables(job, firstRun, credentials, work, query, at);
-        job.request().implicit().forEach(name -> implicit.computeIfAbsent(name, bindings::value));
-        boolean raw = job.request().method() == Method.GET_XE;
-        HttpUrl.Builder url = UrlTemplate.of(job.request().uri(), bindings, raw).newBuilder();
-        this.array = rows != null && job.endpoint() instanceof EgressSpec egress ? carry(egress, rows) : null;
+        this.bindings = new RequestVariables(spec, firstRun, credentials, work, query, at);
+        spec.parameters().implicit().forEach(name -> implicit.computeIfAbsent(name, bindings::value));
+        boolean raw = options.method() == Method.GET_XE;
+        HttpUrl.Builder url = UrlTemplate.of(options.uri(), bindings, raw).newBuilder();
+        this.array = payload == null ? null : carry(payload.egress(), payload.rows());
         if (!hasBody() || array != null) {
             pairs(raw ? url::addEncodedQueryParameter : url::addQueryParameter);
         }
@@ -90,7 +95,7 @@ final class RequestBuilder {
     }
 
     private boolean hasBody() {
-        return job.request().method().hasBody();
+        return options.method().hasBody();
     }
 
     /** An array repeats its name, and an object is sent as JSON. */
@@ -100,7 +105,7 @@ final class RequestBuilder {
     }
 
     Request first() {
-        String next = job.paging().style() == Paging.Style.NEXT_URL ? at.token() : null;
+        String next = options.paging().style() == Paging.Style.NEXT_URL ? at.token() : null;
         return to(
                 next == null
                         ? home
@@ -130,21 +135,20 @@ final class RequestBuilder {
     Request to(HttpUrl url, boolean sameMethod) {
         // Named here, so that OkHttp leaves the unpacking, and with it the limit on its ratio, to the decoder.
         Headers.Builder headers = new Headers.Builder()
-                .set("Accept-Encoding", job.decoding().dump() == null ? "gzip" : "identity")
+                .set("Accept-Encoding", spec.decoding().dump() == null ? "gzip" : "identity")
                 .set("User-Agent", "Saltworks");
         RequestBody body = null;
         if (isHome(url)) {
-            job.request().headers().forEach((name, value) -> set(headers, name, bindings.render(value)));
+            options.headers().forEach((name, value) -> set(headers, name, bindings.render(value)));
             authorize(headers);
-            if (job.endpoint() instanceof EgressSpec egress) {
-                set(headers, egress.idempotencyHeader(), requireNonNull(bindings.text(EgressSpec.BATCH)));
+            if (payload != null) {
+                set(headers, payload.egress().idempotencyHeader(), requireNonNull(bindings.text(EgressSpec.BATCH)));
             }
             body = sameMethod && hasBody() ? body(headers.get("Content-Type")) : null;
         }
-        String method =
-                body != null || (sameMethod && isHome(url) && job.request().method() == Method.DELETE)
-                        ? job.request().method().name()
-                        : "GET";
+        String method = body != null || (sameMethod && isHome(url) && options.method() == Method.DELETE)
+                ? options.method().name()
+                : "GET";
         return new Request.Builder()
                 .url(url)
                 .headers(headers.build())
@@ -159,7 +163,7 @@ final class RequestBuilder {
     }
 
     private void authorize(Headers.Builder headers) {
-        if (job.authentication() instanceof Authentication.Header header) {
+        if (options.authentication() instanceof Authentication.Header header) {
             set(
                     headers,
                     header.name(),

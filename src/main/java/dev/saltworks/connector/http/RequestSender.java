@@ -12,13 +12,12 @@ import dev.saltworks.connector.RequestFailedException.Kind;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.connector.http.ResponseClassifier.Classification;
+import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.BodyDecoder;
 import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.MalformedBodyException;
-import dev.saltworks.job.EgressSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.ResponseRule.Action;
+import dev.saltworks.spec.StreamSpec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -51,7 +50,7 @@ final class RequestSender {
     /** Of a body's start, for rules and messages. */
     private static final int KEPT_BYTES = 4096;
 
-    private final Job job;
+    private final StreamSpec spec;
     private final OkHttpClient client;
     private final BodyReader bodyReader;
     private final boolean delivers;
@@ -68,11 +67,17 @@ final class RequestSender {
     private @Nullable Reply last;
 
     RequestSender(
-            Job job, OkHttpClient client, BodyReader bodyReader, Throttle throttle, Secrets secrets, int retries) {
+            StreamSpec spec,
+            OkHttpClient client,
+            BodyReader bodyReader,
+            Throttle throttle,
+            Secrets secrets,
+            int retries,
+            boolean delivers) {
         this.retries = retries;
-        this.job = job;
+        this.spec = spec;
         this.bodyReader = bodyReader;
-        this.delivers = job.endpoint() instanceof EgressSpec;
+        this.delivers = delivers;
         // Each delivery that may have arrived must be counted, so OkHttp may repeat none by itself.
         this.client =
                 delivers ? client.newBuilder().retryOnConnectionFailure(false).build() : client;
@@ -80,7 +85,7 @@ final class RequestSender {
         this.clock = throttle.clock();
         this.secrets = secrets;
         this.classifier =
-                new ResponseClassifier(job, new ErrorDetector(job.decoding().dataField(), bodyReader.expected()));
+                new ResponseClassifier(spec, new ErrorDetector(spec.decoding().dataField(), bodyReader.expected()));
     }
 
     /** How many tries of the last request may have taken effect without saying so. */
@@ -111,7 +116,7 @@ final class RequestSender {
         unanswered = 0;
         last = null;
         for (int failures = 0; ; ) {
-            clock.sleep(lastSent + job.limits().callInterval().toMillis() - clock.now());
+            clock.sleep(lastSent + spec.limits().callInterval().toMillis() - clock.now());
             Throttle.Ticket ticket = throttle.enter();
             RequestFailedException failure;
             double wait = Attempts.backoff(failures);
@@ -171,13 +176,13 @@ final class RequestSender {
                     reply.status() == 403 ? Kind.UNAVAILABLE : Kind.REJECTED, classification.reason());
         }
         double asked = RetryAfter.millis(reply.headers(), classification.until());
-        if (asked > job.limits().maxWait().toMillis()) {
+        if (asked > spec.limits().maxWait().toMillis()) {
             throw new FetchSuspendedException(
                     FetchSuspendedException.Reason.LONG_WAIT,
                     classification.reason() + " Its "
                             + Objects.requireNonNullElse(classification.until(), "Retry-After") + " asks for a wait of "
                             + Math.round(asked / 1000) + " s, and ms.wait.timeout.seconds allows "
-                            + job.limits().maxWait().toSeconds() + ".");
+                            + spec.limits().maxWait().toSeconds() + ".");
         }
         return asked > 0 ? asked + backoff / 10 : backoff;
     }
@@ -259,7 +264,7 @@ final class RequestSender {
                 body = response.isSuccessful()
                         ? bodyReader.read(in, contentType, segments.get(segments.size() - 1), requests.bindings())
                         : BodyDecoder.read(
-                                in, "application/json", "", job.decoding().asJson(), ExpectedColumns.NONE);
+                                in, "application/json", "", spec.decoding().asJson(), ExpectedColumns.NONE);
                 malformed = unexpectedType(contentType);
             }
         } catch (MalformedBodyException e) {
@@ -285,7 +290,7 @@ final class RequestSender {
 
     private @Nullable String unexpectedType(String contentType) {
         String wanted =
-                job.decoding().contentType().replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
+                spec.decoding().contentType().replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
         String type = contentType.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
         return wanted.isEmpty() || type.equals(wanted) || type.matches("application/json|text/csv")
                 ? null

@@ -1,11 +1,9 @@
 package dev.saltworks.connector.http;
 
-import dev.saltworks.job.Job;
-import dev.saltworks.job.RequestSpec;
-import dev.saltworks.job.ResponseRule;
-import dev.saltworks.job.ResponseRule.Action;
+import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.StreamSpec;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -13,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what a response means: by the job's first matching rule, else by the defaults. */
 final class ResponseClassifier {
-    private final Job job;
+    private final StreamSpec spec;
     private final ErrorDetector errors;
     private final boolean graphQl;
 
@@ -26,17 +24,17 @@ final class ResponseClassifier {
     record Classification(
             Action action, String reason, @Nullable String until) {}
 
-    ResponseClassifier(Job job, ErrorDetector errors) {
-        this.job = job;
+    ResponseClassifier(StreamSpec spec, ErrorDetector errors) {
+        this.spec = spec;
         this.errors = errors;
-        RequestSpec request = job.request();
+        HttpOptions request = HttpOptions.of(spec);
         this.graphQl = request.uri().text().toLowerCase(Locale.ROOT).contains("graphql")
-                || (request.method() == RequestSpec.Method.POST
-                        && request.implicit().contains("query"));
+                || (request.method() == HttpOptions.Method.POST
+                        && spec.parameters().implicit().contains("query"));
     }
 
     Classification of(Reply reply) {
-        for (ResponseRule rule : job.rules()) {
+        for (ResponseRule rule : HttpOptions.of(spec).rules()) {
             boolean readsBody = rule.action() == Action.ACCEPT || (rule.action() == Action.WARN && reply.isSuccess());
             if (matches(rule, reply) && !(readsBody && reply.malformed() != null)) {
                 return new Classification(

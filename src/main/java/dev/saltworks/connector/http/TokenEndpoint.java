@@ -8,7 +8,6 @@ import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.input.Text;
-import dev.saltworks.job.Authentication;
 import dev.saltworks.schema.Values;
 import dev.saltworks.store.Lock;
 import dev.saltworks.store.StoragePath;

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.job.Template;
+import dev.saltworks.spec.Template;
 import java.net.URLEncoder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,7 +1,6 @@
 package dev.saltworks.connector.jdbc;
 
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.job.SqlText;
 import dev.saltworks.schema.Values;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;

@@ -8,16 +8,15 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.Page;
+import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.format.Body;
-import dev.saltworks.job.JdbcSpec;
-import dev.saltworks.job.Job;
-import dev.saltworks.job.Paging;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -30,7 +29,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A database. A query is one page, since a cursor cannot be taken up by another connection; a huge one is found by counting it. */
-public final class JdbcConnector implements Connector {
+final class JdbcConnector implements Connector {
     private static final long serialVersionUID = 1L;
 
     /** The rows that are about as much work as a page of an API. */
@@ -38,12 +37,12 @@ public final class JdbcConnector implements Connector {
 
     private static final int PEEKED_ROWS = 1_000;
 
-    private final Job job;
-    private final JdbcSpec database;
+    private final StreamSpec spec;
+    private final JdbcOptions database;
     private final boolean firstRun;
 
-    public JdbcConnector(Job job, JdbcSpec database, boolean firstRun) {
-        this.job = job;
+    JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) {
+        this.spec = spec;
         this.database = database;
         this.firstRun = firstRun;
     }
@@ -54,12 +53,12 @@ public final class JdbcConnector implements Connector {
         if (JdbcSession.driverFor(database.url()).isEmpty()) {
             throw new RefusedException(JdbcSession.NO_DRIVER);
         }
-        return CredentialsProvider.of(Credentials.of(job));
+        return CredentialsProvider.of(Credentials.of(spec));
     }
 
     @Override
     public Json describe(WorkUnit work, Credentials credentials) {
-        BoundSql sql = BoundSql.of(database.statement(), RequestVariables.of(job, firstRun, work));
+        BoundSql sql = BoundSql.of(database.statement(), RequestVariables.of(spec, firstRun, work));
         return credentials
                 .secrets()
                 .redact(Json.object()
@@ -72,8 +71,8 @@ public final class JdbcConnector implements Connector {
 
     @Override
     public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
-        RequestVariables bindings = RequestVariables.of(job, firstRun, work);
-        try (JdbcSession session = new JdbcSession(database, job.schedule().zone(), job.secrets())) {
+        RequestVariables bindings = RequestVariables.of(spec, firstRun, work);
+        try (JdbcSession session = new JdbcSession(database, spec.planSpec().zone(), spec.secrets())) {
             Body body = session.query(BoundSql.of(database.statement(), bindings), PEEKED_ROWS, this::rows);
             return Page.of(
                     body, body.records().size() == PEEKED_ROWS ? Position.START : next(Position.START, body), bindings);
@@ -86,7 +85,7 @@ public final class JdbcConnector implements Connector {
 
     /** A statement may page by itself, with LIMIT and OFFSET. */
     private @Nullable Position next(Position at, Body page) {
-        Paging paging = job.paging();
+        Paging paging = database.paging();
         long rows = page.records().size();
         if (!paging.style().isPositional() || rows == 0) {
             return null;
@@ -99,25 +98,25 @@ public final class JdbcConnector implements Connector {
 
     @Override
     public PageReader open(Credentials credentials, Throttle throttle) {
-        JdbcSession session = new JdbcSession(database, job.schedule().zone(), job.secrets());
+        JdbcSession session = new JdbcSession(database, spec.planSpec().zone(), spec.secrets());
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
-                RequestVariables bindings = new RequestVariables(job, firstRun, credentials, work, query, at);
+                RequestVariables bindings = new RequestVariables(spec, firstRun, credentials, work, query, at);
                 BoundSql sql = BoundSql.of(database.statement(), bindings);
                 Body body = Attempts.repeat(
-                        throttle, job.limits().retries(), () -> session.query(sql, 0, JdbcConnector.this::rows));
+                        throttle, spec.limits().retries(), () -> session.query(sql, 0, JdbcConnector.this::rows));
                 return Page.of(body, next(at, body), bindings);
             }
 
             @Override
             public OptionalDouble weigh(WorkUnit work, Query query) {
-                if (job.paging().style().isPositional()) {
+                if (database.paging().style().isPositional()) {
                     return OptionalDouble.empty();
                 }
                 BoundSql count = BoundSql.of(
                                 database.statement(),
-                                new RequestVariables(job, firstRun, credentials, work, query, Position.START))
+                                new RequestVariables(spec, firstRun, credentials, work, query, Position.START))
                         .counting();
                 try {
                     return OptionalDouble.of(Attempts.repeat(

@@ -3,7 +3,6 @@ package dev.saltworks.connector.jdbc;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.RequestFailedException;
-import dev.saltworks.job.JdbcSpec;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
@@ -32,7 +31,7 @@ final class JdbcSession implements AutoCloseable {
     /** SQL states of a lost connection, a rolled-back transaction, too many connections, and a server that restarts. */
     private static final Pattern PASSING = Pattern.compile("(08|40|57P0).*|53300");
 
-    private final JdbcSpec database;
+    private final JdbcOptions database;
     private final ZoneId zone;
     private final Secrets secrets;
     private final boolean postgres;
@@ -43,7 +42,7 @@ final class JdbcSession implements AutoCloseable {
         T from(ResultSet rows) throws SQLException;
     }
 
-    JdbcSession(JdbcSpec database, ZoneId zone, Secrets secrets) {
+    JdbcSession(JdbcOptions database, ZoneId zone, Secrets secrets) {
         this.database = database;
         this.zone = zone;
         this.secrets = secrets;

@@ -3,7 +3,6 @@ package dev.saltworks.connector.jdbc;
 import dev.saltworks.format.ArrayRecord;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.RecordBuffer;
-import dev.saltworks.job.JdbcSpec;
 import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Type.Scalar;
@@ -48,7 +47,7 @@ final class ResultRows {
 
     private record Mapping(Type type, Getter getter) {}
 
-    ResultRows(ResultSet rows, JdbcSpec.Names names) throws SQLException {
+    ResultRows(ResultSet rows, JdbcOptions.Names names) throws SQLException {
         this.rows = rows;
         ResultSetMetaData about = rows.getMetaData();
         for (int index = 1; index <= about.getColumnCount(); index++) {

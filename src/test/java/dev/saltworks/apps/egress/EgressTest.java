@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.job.EgressSpec;
 import dev.saltworks.runtime.Launcher;
+import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.testing.Cli;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;

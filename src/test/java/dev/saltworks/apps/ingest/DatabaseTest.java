@@ -166,7 +166,7 @@ class DatabaseTest extends Scenario {
                         job(
                                 "{'ms.jdbc.statement': 'select 1', 'ms.source.uri': 'jdbc:sqlserver://h;password=hunter22'}"),
                         Workspace.NOW)
-                .job()
+                .spec()
                 .arguments()
                 .toString()
                 .contains("hunter22"));

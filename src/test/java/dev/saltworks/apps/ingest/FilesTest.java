@@ -132,7 +132,10 @@ class FilesTest extends Scenario {
         Planning planning = Planning.of(space, space.order(drop("", "{}"), Workspace.NOW));
         space.write("in/a.csv", "id,v\n1,a\n2,");
         try (Page page = planning.source()
-                .peek(planning.credentialsProvider().credentials(), planning.plan().units().get(0), space::event)) {
+                .peek(
+                        planning.credentialsProvider().credentials(),
+                        planning.plan().units().get(0),
+                        space::event)) {
             assertEquals(Page.Status.SKIPPED, page.standing());
         }
     }

@@ -9,11 +9,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.CredentialsProvider;
-import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.input.Text;
-import dev.saltworks.job.Job;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Jobs;
 import dev.saltworks.testing.Server;
@@ -29,7 +27,7 @@ import java.security.cert.Certificate;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -120,11 +118,10 @@ class CredentialsTest extends HttpScenario {
     void aTokenIsRenewedBeforeItExpires() {
         server.answer =
                 request -> Server.json(Map.of("access_token", "token-" + server.asked.size(), "expires_in", 3600));
-        Job job = Jobs.of("{'sw.oauth2': {'tokenUrl': '" + server.base()
+        StreamSpec job = Jobs.of("{'sw.oauth2': {'tokenUrl': '" + server.base()
                 + "', 'clientId': 'c', 'clientSecret': 's', 'clientAuth': 'basic', 'scope': ['a', 'b']}}");
-        CredentialsProvider credentialsProvider = new HttpConnector(
-                        job, true, path -> Optional.empty(), new BodyReader(job.decoding(), ExpectedColumns.NONE, null))
-                .credentialsProvider(Map::of, path -> null, clock);
+        CredentialsProvider credentialsProvider =
+                Jobs.connector(job, Set.of()).credentialsProvider(Map::of, path -> null, clock);
         assertEquals("token-1", credentialsProvider.credentials().token());
         clock.sleep(3_000_000);
         assertEquals("token-1", credentialsProvider.credentials().token());

@@ -5,16 +5,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
-import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.Throttle;
-import dev.saltworks.format.ExpectedColumns;
-import dev.saltworks.job.Job;
 import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.FakeClock;
 import dev.saltworks.testing.Jobs;
@@ -49,18 +47,11 @@ abstract class HttpScenario {
 
     /** Every record of the job's first work unit. */
     Json read(String properties) {
-        Job job = Jobs.of(Workspace.merged(
+        StreamSpec job = Jobs.of(Workspace.merged(
                 Json.object().with("ms.source.uri", server.base() + "/items").with("sw.retries", 2),
                 Workspace.json(properties.replace("${base}", server.base()))));
         Function<String, StoragePath> files = path -> StoragePath.of(path, Configuration::new);
-        HttpConnector source = new HttpConnector(
-                job,
-                true,
-                path -> files.apply(path).read(),
-                new BodyReader(
-                        job.decoding(),
-                        new ExpectedColumns(Set.copyOf(job.decoding().csv().keys()), stored),
-                        null));
+        Connector source = Jobs.connector(job, stored);
         Connector.PageReader reader = source.open(
                 source.credentialsProvider(Map::of, files, clock).credentials(),
                 new Throttle(1, Double.POSITIVE_INFINITY, 0, clock));

@@ -1,0 +1,40 @@
+package dev.saltworks.config.dil;
+
+import dev.saltworks.connector.Paging;
+import dev.saltworks.connector.jdbc.JdbcOptions;
+import dev.saltworks.connector.jdbc.SqlText;
+import dev.saltworks.spec.Template;
+
+/** Reads a database's address, statement and login. */
+final class JdbcOptionsReader {
+
+    private JdbcOptionsReader() {}
+
+    static JdbcOptions read(JobProperties settings, Paging paging) {
+        Setting uri = settings.get(Property.SOURCE_URI);
+        String url = uri.required("Give the database, such as jdbc:postgresql://host/db.");
+        if (uri.isSet() && !url.matches("(?s)jdbc:\\w+:.*")) {
+            uri.fault("is not a JDBC address. Write it with the driver's name, as in jdbc:postgresql://host/db.");
+        } else if (!new Template(url).variables().isEmpty()) {
+            uri.fault(
+                    "a database's address takes no variables. Put them into ms.jdbc.statement, or write a job for each database.");
+        }
+        return new JdbcOptions(
+                url,
+                statement(settings),
+                settings.get(Property.USERNAME).text(""),
+                settings.get(Property.PASSWORD).value().text(""),
+                settings.get(Property.JDBC_NAMES).choice(JdbcOptions.Names.NONE),
+                // A sound query may think for many minutes before its first row.
+                LimitsReader.seconds(settings.get(Property.TIMEOUT), 0),
+                paging);
+    }
+
+    static SqlText statement(JobProperties settings) {
+        Setting statement = settings.get(Property.JDBC_STATEMENT);
+        return SqlText.of(
+                statement.required("Give the SELECT, such as: select * from calls where at >= '{{low}}'."),
+                settings.get(Property.SOURCE_URI).text(""),
+                statement::fault);
+    }
+}

@@ -1,0 +1,147 @@
+package dev.saltworks.config.dil;
+
+import dev.saltworks.plan.FileVersion;
+import dev.saltworks.spec.EgressSpec;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Which way a job's data goes, and so which properties bear on it. */
+enum JobKind {
+    HTTP,
+    JDBC,
+    FILES,
+    SFTP,
+    EGRESS;
+
+    private static final Set<Property> OF_HTTP = EnumSet.of(
+            Property.RESPONSES,
+            Property.OAUTH2,
+            Property.AUTHENTICATION,
+            Property.HEADERS,
+            Property.METHOD,
+            Property.STATUSES,
+            Property.SSL,
+            Property.WAIT_TIMEOUT,
+            Property.CALL_INTERVAL);
+    private static final Set<Property> OF_HTTP_PAGES = EnumSet.of(
+            Property.RESULT_CAP,
+            Property.PAGE_NEXT,
+            Property.PAGE_MORE,
+            Property.SESSION_KEY,
+            Property.TOTAL_COUNT,
+            Property.RESPONSE_TYPE);
+    private static final Set<Property> OF_QUERIES = EnumSet.of(
+            Property.PAGINATION,
+            Property.SPLIT_RANGE,
+            Property.TOTAL_CHECK,
+            Property.WINDOW_WHOLE,
+            Property.GRACE,
+            Property.ABSTINENT,
+            Property.SKEW);
+    private static final Set<Property> OF_BYTES = EnumSet.of(
+            Property.CSV,
+            Property.DATA_FIELD,
+            Property.CHARSET,
+            Property.PREPROCESSORS,
+            Property.PREPROCESSOR_PARAMETERS);
+    private static final Set<Property> OF_DUMPS =
+            EnumSet.of(Property.DUMP_FOLDER, Property.DUMP_NAME, Property.DUMP_PERMISSION);
+    private static final Set<Property> OF_SFTP =
+            EnumSet.of(Property.HOST, Property.PORT, Property.KNOWN_HOSTS, Property.PRIVATE_KEY, Property.SFTP_TIMEOUT);
+    private static final Set<Property> OF_TABLES = EnumSet.of(
+            Property.TABLE_TYPE,
+            Property.IS_FULL,
+            Property.DELTA_FIELDS,
+            Property.DELETES,
+            Property.DELETES_MAX_SHARE,
+            Property.MAX_REJECTED,
+            Property.COMMIT_POLICY,
+            Property.PARALLELISM_MAX,
+            Property.MIN_RECORDS,
+            Property.OUTPUT_SCHEMA);
+    private static final Set<Property> OF_EGRESS =
+            EnumSet.of(Property.BATCH_SIZE, Property.BATCH_FIELD, Property.IDEMPOTENCY_HEADER, Property.VALIDATION);
+
+    /** As {@code source.class} says, or else as the address shows. */
+    static JobKind read(JobProperties settings) {
+        Setting source = settings.get(Property.SOURCE_CLASS);
+        String uri = settings.get(Property.SOURCE_URI).value().text("").strip().toLowerCase(Locale.ROOT);
+        JobKind shown = uri.startsWith("jdbc:")
+                ? JDBC
+                : uri.startsWith("sftp://") || (settings.get(Property.HOST).isSet() && !uri.contains("://"))
+                        ? SFTP
+                        : uri.matches("(?s)(\\.{0,2}/|(file|s3[an]?|(web|view)?(hd)?fs|dbfs|gs|abfss?|wasbs?):).*")
+                                ? FILES
+                                : HTTP;
+        JobKind kind = switch (DecodingReader.simpleName(source.text(""))) {
+            case "" -> shown;
+            case "HttpSource" -> HTTP;
+            case "JdbcSource" -> JDBC;
+            case "SftpSource" -> SFTP;
+            case "HdfsSource", "S3SourceV2", "FileSource" -> shown == SFTP ? SFTP : FILES;
+            default -> {
+                source.fault(source.value()
+                        + " is not built. Use HttpSource, JdbcSource, HdfsSource, S3SourceV2 or SftpSource.");
+                yield shown;
+            }
+        };
+        if (EgressReader.payloads(settings).isEmpty()) {
+            return kind;
+        }
+        if (kind != HTTP) {
+            settings.get(Property.SECONDARY_INPUT)
+                    .fault("a payload is sent over HTTP only; uploading files is not built. Give an HTTP address.");
+        }
+        return EGRESS;
+    }
+
+    boolean isHttp() {
+        return this == HTTP || this == EGRESS;
+    }
+
+    boolean readsFiles() {
+        return this == FILES || this == SFTP;
+    }
+
+    /** The variables that the source itself defines. */
+    List<String> variables() {
+        return readsFiles()
+                ? List.of(FileVersion.PATH, FileVersion.NAME)
+                : this == EGRESS ? List.of(EgressSpec.BATCH) : List.of();
+    }
+
+    /** Whether the property has any effect on such a job. */
+    boolean uses(Property key, boolean dumps) {
+        return switch (key) {
+            case JDBC_NAMES -> this == JDBC;
+            case FILES_PATTERN -> readsFiles();
+            case S3 -> this == FILES;
+            case TIME_FIELD -> !readsFiles();
+            case PROXY_HOST, PROXY_PORT -> isHttp() || this == SFTP;
+            case EXTRACTOR -> this != JDBC;
+            default ->
+                !(OF_HTTP.contains(key) && !isHttp())
+                        && !(OF_HTTP_PAGES.contains(key) && this != HTTP)
+                        && !(OF_QUERIES.contains(key) && this != HTTP && this != JDBC)
+                        && !(OF_BYTES.contains(key) && this == JDBC)
+                        && !(OF_DUMPS.contains(key) && !dumps)
+                        && !(OF_SFTP.contains(key) && this != SFTP)
+                        && !(OF_TABLES.contains(key) && this == EGRESS);
+        };
+    }
+
+    /** Refuses what shows that the job was meant as another kind. */
+    void check(JobProperties settings) {
+        if (this != JDBC && settings.get(Property.JDBC_STATEMENT).isSet()) {
+            settings.get(Property.JDBC_STATEMENT)
+                    .fault("the source is no database. Start ms.source.uri with jdbc:, or remove this.");
+        }
+        OF_EGRESS.stream()
+                .map(settings::get)
+                .filter(setting -> this != EGRESS && setting.isSet())
+                .forEach(setting -> setting.fault(
+                        "is for egress alone. Add a secondary input of the category payload, or remove this."));
+    }
+}

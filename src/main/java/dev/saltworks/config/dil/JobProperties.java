@@ -1,0 +1,104 @@
+package dev.saltworks.config.dil;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.input.Spelling;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** A job's properties with their references replaced and their JSON parsed, checked against the known names. */
+final class JobProperties {
+    /** A foreign property this close to one of ours is taken for a misspelling of it. */
+    private static final int SLIP = 2;
+
+    private final Findings findings;
+    private final Map<String, Json> properties;
+    private final References references;
+    private final Map<Property, Json> values = new EnumMap<>(Property.class);
+    private final Set<Property> unreadable = EnumSet.noneOf(Property.class);
+
+    JobProperties(Map<String, Json> properties, References references, Findings findings) {
+        this.properties = new LinkedHashMap<>(properties);
+        this.references = references;
+        this.findings = findings;
+    }
+
+    /** Reads every property that the job has a use for, and from now on shows the others as not set. */
+    void keep(Predicate<Property> used) {
+        List<String> ignored = new ArrayList<>();
+        for (String name : List.copyOf(properties.keySet())) {
+            Optional<Property> key = Property.named(name);
+            if (key.filter(used).isPresent()) {
+                resolve(key.get());
+            } else if (key.isPresent() || isForeign(name)) {
+                ignored.add(name);
+                properties.remove(name);
+                key.ifPresent(values::remove);
+            }
+        }
+        ignored.removeIf(name -> references.used(name) || name.equals("$schema") || name.equals("job.description"));
+        if (!ignored.isEmpty()) {
+            findings.warnings.add("Ignored, as this job has no use for them: " + String.join(", ", ignored) + ".");
+        }
+    }
+
+    private void resolve(Property key) {
+        Json raw = properties.get(key.property);
+        if (raw != null && !values.containsKey(key) && !unreadable.contains(key)) {
+            references.resolve(key, raw).ifPresentOrElse(found -> values.put(key, found), () -> unreadable.add(key));
+        }
+    }
+
+    private boolean isForeign(String name) {
+        if (Property.PLUMBING.contains(name)) {
+            return true;
+        }
+        String remedy = Property.NOT_BUILT.get(name);
+        if (remedy != null) {
+            findings.faults.add(name + ": this feature of DIL is not built. " + remedy);
+            return false;
+        }
+        Optional<String> nearest = Spelling.nearest(
+                name, Stream.of(Property.values()).map(key -> key.property).toList());
+        boolean ours = name.toLowerCase(Locale.ROOT).matches("(ms|sw)\\..*");
+        if (ours
+                || nearest.filter(near -> Spelling.distance(name, near) <= SLIP && near.length() > "job.name".length())
+                        .isPresent()) {
+            findings.faults.add(name + ": there is no such property. "
+                    + nearest.map(near -> "Did you mean " + near + "?")
+                            .orElse("Remove it, or look it up in docs/jobs.md and docs/dil.md."));
+            return false;
+        }
+        return true;
+    }
+
+    Setting get(Property key) {
+        resolve(key);
+        // A value that could not be read has its fault already; what follows from its absence would only mislead.
+        return new Setting(
+                key.property,
+                values.getOrDefault(key, Json.NULL),
+                unreadable.contains(key) ? new Findings() : findings);
+    }
+
+    boolean allReadable() {
+        return unreadable.isEmpty();
+    }
+
+    /** The text of every property that decides what is staged. */
+    String requestFingerprint() {
+        return values.entrySet().stream()
+                .filter(entry -> entry.getKey().shapesStaging())
+                .map(entry -> entry.getKey().property + "=" + entry.getValue())
+                .collect(Collectors.joining("\n"));
+    }
+}

@@ -1,0 +1,150 @@
+package dev.saltworks.config.dil;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.input.LooseJson;
+import dev.saltworks.input.Text;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces {@code ${...}}. What comes from outside the job is a secret, and is never searched for references. */
+final class References {
+    private static final Pattern REFERENCE = Pattern.compile("\\$(\\$)?\\{([^{}]+)}");
+
+    private final Map<String, Json> properties;
+    private final SecretResolver resolver;
+    private final Findings findings;
+    private final Set<String> used = new HashSet<>();
+    private final Map<String, String> fileByContent = new HashMap<>();
+    private Secrets secrets = Secrets.NONE;
+    private boolean broken;
+
+    References(Map<String, Json> properties, SecretResolver resolver, Findings findings) {
+        this.properties = properties;
+        this.resolver = resolver;
+        this.findings = findings;
+    }
+
+    /** The value, or nothing after a fault. JSON is parsed first, so that a quote in a secret stays text. */
+    Optional<Json> resolve(Property key, Json raw) {
+        broken = false;
+        UnaryOperator<String> replace = text -> replace(key.property, text, List.of(key.property));
+        Json value;
+        if (!holdsJson(key, raw)) {
+            value = raw.mapText(replace);
+        } else {
+            try {
+                value = LooseJson.parse(raw.text()).mapText(replace);
+            } catch (IllegalArgumentException e) {
+                value = Json.of(replace.apply(raw.text()));
+            }
+        }
+        if (!broken && holdsJson(key, value)) {
+            try {
+                value = LooseJson.parse(key == Property.PARTITION ? asMeant(value.text()) : value.text());
+            } catch (IllegalArgumentException e) {
+                fault(key.property, "is not valid JSON. " + e.getMessage());
+            }
+        }
+        return broken ? Optional.empty() : Optional.of(value);
+    }
+
+    private static boolean holdsJson(Property key, Json value) {
+        return value.isText()
+                && switch (key.form) {
+                    case OBJECT, ARRAY -> !value.text().isBlank();
+                    case TEXT_OR_OBJECT -> value.text().strip().startsWith("{");
+                    case NAMES -> value.text().strip().startsWith("[");
+                    case TEXT, NUMBER, FLAG -> false;
+                };
+    }
+
+    /** DIL's own example of a composite partition has a colon for a comma: ["2020-01-01": "-"]. */
+    static String asMeant(String partition) {
+        return partition.replaceAll("(\\[\\s*\"\\d{4}-[^\"]*\"\\s*):", "$1,");
+    }
+
+    private String replace(String owner, String text, List<String> trail) {
+        return REFERENCE
+                .matcher(text)
+                .replaceAll(match -> Matcher.quoteReplacement(
+                        match.group(1) != null ? match.group().substring(1) : lookUp(owner, match.group(2), trail)));
+    }
+
+    private String lookUp(String owner, String name, List<String> trail) {
+        String[] parts = name.split(":", 2);
+        if (parts.length == 2 && parts[0].matches("env|file|conf")) {
+            return secret(owner, parts[0], parts[1]);
+        }
+        Json value = properties.get(name);
+        if (value == null) {
+            return fault(
+                    owner,
+                    "${" + name + "} names no property. Define it, write ${env:" + name
+                            + "} for an environment variable, or $${" + name + "} for the text itself.");
+        }
+        if (trail.contains(name)) {
+            return fault(owner, "${" + name + "} leads back to itself. Break the circle.");
+        }
+        used.add(name);
+        return replace(
+                owner,
+                value.text(""),
+                Stream.concat(trail.stream(), Stream.of(name)).toList());
+    }
+
+    private String secret(String owner, String scheme, String name) {
+        Optional<String> found;
+        try {
+            found = switch (scheme) {
+                case "env" -> resolver.environment(name);
+                case "conf" -> resolver.sparkSetting(name);
+                default ->
+                    resolver.file(name)
+                            .map(content ->
+                                    Text.decode("the file " + name, content).strip());
+            };
+        } catch (RefusedException e) {
+            return fault(owner, String.valueOf(e.getMessage()));
+        }
+        if (found.isEmpty() || found.get().isEmpty()) {
+            String what = scheme.equals("env") ? "environment variable" : scheme.equals("conf") ? "setting" : "file";
+            return fault(owner, "the " + what + " " + name + " is missing or empty. Provide it to the driver.");
+        }
+        secrets = secrets.and(found.get());
+        if (scheme.equals("file")) {
+            fileByContent.put(found.get(), name);
+        }
+        return found.get();
+    }
+
+    private String fault(String owner, String text) {
+        findings.faults.add(owner + ": " + text);
+        broken = true;
+        return "";
+    }
+
+    boolean used(String name) {
+        return used.contains(name);
+    }
+
+    /** The file whose whole content this value is. */
+    @Nullable
+    String fileOf(String value) {
+        return fileByContent.get(value);
+    }
+
+    Secrets secrets() {
+        return secrets;
+    }
+}

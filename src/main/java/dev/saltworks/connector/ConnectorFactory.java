@@ -1,0 +1,33 @@
+package dev.saltworks.connector;
+
+import dev.saltworks.spec.ConnectorOptions;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.store.StoragePath;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.conf.Configuration;
+
+/** A connector's options, which also make it. To add a connector, implement this and have a reader of files build it. */
+public interface ConnectorFactory extends ConnectorOptions {
+    /**
+     * What a connector is made with, on the driver.
+     *
+     * @param firstRun whether parameters take their value for first runs
+     * @param files finds a file that the stream names
+     */
+    record Context(
+            StreamSpec spec,
+            boolean firstRun,
+            BodyReader bodyReader,
+            Function<String, StoragePath> files,
+            Supplier<Configuration> hadoop) {}
+
+    static ConnectorFactory of(StreamSpec spec) {
+        return (ConnectorFactory) spec.connector();
+    }
+
+    Connector create(Context context);
+
+    /** What the paging parameters start with. */
+    Paging paging();
+}

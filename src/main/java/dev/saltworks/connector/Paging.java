@@ -1,0 +1,81 @@
+package dev.saltworks.connector;
+
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.spec.ConnectorOptions;
+import java.io.Serializable;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one query's pages follow each other.
+ *
+ * @param link whether the next address is in a {@code Link} header
+ * @param more a flag that says whether more pages follow or, if {@code moreMeansEnd}, that none does
+ * @param exactTotal whether coming short of the total fails the unit
+ * @param cap the most rows that the source gives for one query
+ */
+public record Paging(
+        Style style,
+        Counter offset,
+        Counter size,
+        Counter number,
+        @Nullable Session session,
+        boolean link,
+        @Nullable FieldPath next,
+        @Nullable FieldPath more,
+        boolean moreMeansEnd,
+        @Nullable FieldPath total,
+        boolean exactTotal,
+        long cap)
+        implements Serializable {
+    /** For a source whose queries are one page each. */
+    public static final Paging NONE = new Paging(
+            Style.SINGLE,
+            Counter.NONE,
+            Counter.NONE,
+            Counter.NONE,
+            null,
+            false,
+            null,
+            null,
+            false,
+            null,
+            true,
+            Long.MAX_VALUE);
+
+    /** What carries a query from one page to the next. */
+    public enum Style {
+        SINGLE,
+        POLLING,
+        OFFSET,
+        NUMBER,
+        CURSOR,
+        NEXT_URL;
+
+        /** Whether any page can be asked for without the pages before it. */
+        public boolean isPositional() {
+            return this == OFFSET || this == NUMBER;
+        }
+    }
+
+    /** A paging value: what the first request sends, and where a response reports it. */
+    public record Counter(@Nullable Long initial, @Nullable FieldPath field) implements Serializable {
+        static final Counter NONE = new Counter(null, null);
+    }
+
+    /** The cursor or status field, with the values that end or fail the query. */
+    public record Session(
+            FieldPath field,
+            @Nullable Pattern done,
+            @Nullable Pattern failed) implements Serializable {}
+
+    /** Of a source that pages so. */
+    public ConnectorOptions.Capabilities capabilities(boolean narrows) {
+        ConnectorOptions.PositionKind position = switch (style) {
+            case SINGLE, POLLING -> ConnectorOptions.PositionKind.NONE;
+            case OFFSET, NUMBER -> ConnectorOptions.PositionKind.NUMBERED;
+            case CURSOR, NEXT_URL -> ConnectorOptions.PositionKind.TOKEN;
+        };
+        return new ConnectorOptions.Capabilities(position, narrows, total != null, exactTotal, cap);
+    }
+}

@@ -1,0 +1,28 @@
+package dev.saltworks.connector.file;
+
+import dev.saltworks.connector.Network;
+import java.io.Serializable;
+import java.time.Duration;
+
+/**
+ * The way into an SFTP server. Text that is not given is empty.
+ *
+ * @param password the user's, or the passphrase of the private key
+ * @param knownHosts the content of a file in OpenSSH's format
+ */
+public record SftpOptions(
+        String host,
+        int port,
+        String user,
+        String password,
+        String privateKey,
+        String knownHosts,
+        Duration timeout,
+        Network network)
+        implements Serializable {
+
+    @Override
+    public String toString() {
+        return "sftp://" + host + ":" + port;
+    }
+}

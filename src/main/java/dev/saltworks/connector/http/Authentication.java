@@ -1,0 +1,50 @@
+package dev.saltworks.connector.http;
+
+import dev.saltworks.spec.Template;
+import java.io.Serializable;
+import java.security.PrivateKey;
+import org.jspecify.annotations.Nullable;
+
+/** How requests prove who sends them. Its parts are secrets, so no {@code toString} here shows them. */
+public sealed interface Authentication extends Serializable {
+    record None() implements Authentication {}
+
+    /** A header made of a scheme such as {@code "Bearer "} and a token, which may hold variables. */
+    record Header(String name, String scheme, Template token, boolean base64) implements Authentication {
+        @Override
+        public String toString() {
+            return name + " header";
+        }
+    }
+
+    /**
+     * A bearer token from a token endpoint: by a signed JWT, else by refresh token, else by client credentials.
+     * Text that is not given is empty.
+     *
+     * @param refreshFile where the refresh token was read, and where its successor is saved
+     * @param basicClient whether the client's id and secret go into a header rather than the body
+     */
+    record OAuth2(
+            String tokenUrl,
+            String clientId,
+            String clientSecret,
+            boolean basicClient,
+            String scope,
+            String refreshToken,
+            @Nullable String refreshFile,
+            @Nullable Jwt jwt)
+            implements Authentication {
+        @Override
+        public String toString() {
+            return "OAuth2";
+        }
+    }
+
+    /** What signs an assertion (RFC 7523), as a Google service account does. */
+    record Jwt(String issuer, String subject, String keyId, PrivateKey key) implements Serializable {
+        @Override
+        public String toString() {
+            return "JWT";
+        }
+    }
+}

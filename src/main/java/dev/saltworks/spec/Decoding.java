@@ -1,0 +1,73 @@
+package dev.saltworks.spec;
+
+import dev.saltworks.schema.CsvCellParser;
+import dev.saltworks.schema.FieldPath;
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How bytes become records.
+ *
+ * @param contentType the only one that is accepted beside the formats' own; empty for any
+ * @param charset empty to follow the response
+ * @param dump set if the bytes are landed as a file instead
+ */
+public record Decoding(
+        Format format,
+        @Nullable FieldPath dataField,
+        String contentType,
+        String charset,
+        Csv csv,
+        @Nullable PgpSpec pgp,
+        @Nullable DumpSpec dump)
+        implements Serializable {
+    /** For files that come with no settings. */
+    public static final Decoding DETECTED =
+            new Decoding(Format.DETECTED, null, "", "", Csv.of(null, CsvCellParser.USUAL), null, null);
+
+    public enum Format {
+        DETECTED,
+        JSON,
+        CSV,
+        AVRO
+    }
+
+    /**
+     * The dialect of CSV.
+     *
+     * @param separator null to detect it
+     * @param header the header's line from 0, -1 for none, or null to find it
+     * @param skip the lines before the first record
+     * @param projection the indexes of the columns to keep; empty for all
+     * @param names the columns' names where there is no header
+     * @param keys the columns in which 1.1 and 1.10 are different values
+     * @param footer the lines after the last record, not counting empty ones
+     * @param nulls the cells that stand for no value, beside the empty one
+     */
+    public record Csv(
+            @Nullable Character separator,
+            char quote,
+            @Nullable Character escape,
+            @Nullable Integer header,
+            int skip,
+            List<Integer> projection,
+            List<String> names,
+            List<String> keys,
+            int footer,
+            List<String> nulls,
+            CsvCellParser cells)
+            implements Serializable {
+        /** The quote of a file that has none: a code point that is no character. */
+        public static final char NO_QUOTE = '\uFFFF';
+
+        public static Csv of(@Nullable Character separator, CsvCellParser cells) {
+            return new Csv(separator, '"', null, null, 0, List.of(), List.of(), List.of(), 0, List.of(), cells);
+        }
+    }
+
+    /** For error responses, which are JSON if they are anything. */
+    public Decoding asJson() {
+        return new Decoding(Format.JSON, dataField, "", "", csv, null, null);
+    }
+}

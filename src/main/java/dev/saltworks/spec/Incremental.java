@@ -1,0 +1,23 @@
+package dev.saltworks.spec;
+
+import java.io.Serializable;
+
+/** What a stream remembers between runs, so that it need not read everything again. */
+public sealed interface Incremental extends Serializable {
+    /** Nothing: every run reads it all. */
+    record FullRefresh() implements Incremental {}
+
+    /**
+     * For each unit, the time that has been read. Both periods are milliseconds.
+     *
+     * @param grace how much of the covered time every run reads again
+     * @param abstinent skips a window that was read recently. With 7 days and a grace period of 2, a window that ends on June 10 is next read on June 15
+     */
+    record Coverage(long grace, long abstinent) implements Incremental {}
+
+    /** The version of each file that has been read. */
+    record FileVersions() implements Incremental {}
+
+    /** The table's own rows, which say what an egress has delivered. */
+    record Receipts() implements Incremental {}
+}

@@ -1,0 +1,24 @@
+package dev.saltworks.spec;
+
+import java.io.Serializable;
+import java.time.Duration;
+
+/**
+ * A stream's retries, timeouts and pauses.
+ *
+ * @param timeout the longest silence of a connection
+ * @param callInterval the least time between two requests on one connection
+ * @param maxWait for a report to be ready, or for a {@code Retry-After}
+ * @param pacing between the starts of two work units
+ * @param minRecords of each work unit
+ * @param splits whether huge units are cut up for speed
+ */
+public record Limits(
+        int retries,
+        Duration timeout,
+        Duration callInterval,
+        Duration maxWait,
+        Duration pacing,
+        long minRecords,
+        boolean splits)
+        implements Serializable {}

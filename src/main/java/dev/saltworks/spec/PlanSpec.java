@@ -1,0 +1,60 @@
+package dev.saltworks.spec;
+
+import java.io.Serializable;
+import java.time.ZoneId;
+
+/**
+ * What the planner needs of a stream.
+ *
+ * @param maxUnits the cap on a run's work units
+ * @param wholeWindows whether a window that is touched is read whole
+ * @param replaces whether time that is read again replaces its earlier rows rather than doubling them
+ */
+public record PlanSpec(
+        ZoneId zone,
+        Watermarks watermarks,
+        Partitioning partitioning,
+        Tick tick,
+        Incremental incremental,
+        int maxUnits,
+        int minUnits,
+        boolean wholeWindows,
+        boolean replaces,
+        boolean backfill)
+        implements Serializable {
+
+    /** A range that moves with the clock and is not partitioned is read whole by every run. */
+    public boolean isRolling() {
+        return partitioning.isNone() && watermarks.from().isRelative();
+    }
+
+    /** The same job as a backfill of another range. */
+    PlanSpec backfilling(Bound from, Bound to) {
+        return new PlanSpec(
+                zone,
+                new Watermarks(from, to, true, watermarks.units()),
+                // A range that is asked for by hand is read to its end.
+                new Partitioning(partitioning.grain(), partitioning.ranges(), true),
+                tick,
+                incremental,
+                maxUnits,
+                0,
+                wholeWindows,
+                replaces,
+                true);
+    }
+
+    /** Whether each run reads the whole range, whatever is covered. */
+    public boolean readsAll() {
+        return isFullRefresh() || isRolling();
+    }
+
+    public boolean isFullRefresh() {
+        return incremental instanceof Incremental.FullRefresh;
+    }
+
+    /** In milliseconds, how much of the covered time every run reads again. */
+    public long grace() {
+        return incremental instanceof Incremental.Coverage coverage ? coverage.grace() : 0;
+    }
+}

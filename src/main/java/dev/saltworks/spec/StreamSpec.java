@@ -1,0 +1,62 @@
+package dev.saltworks.spec;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Secrets;
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * One stream: what is read, and the table that it becomes. It can be sent to executors, and holds secrets.
+ *
+ * @param name what its state is kept under, within the asset
+ * @param requestFingerprint equal for two specs whose requests for one unit and interval stage the same rows
+ * @param arguments its settings as they were written, without secrets
+ */
+public record StreamSpec(
+        String name,
+        AssetPath asset,
+        ConnectorOptions connector,
+        ParameterSpec parameters,
+        PlanSpec planSpec,
+        List<SecondaryInput> secondaryInputs,
+        Limits limits,
+        Decoding decoding,
+        Columns columns,
+        WriteSpec write,
+        String requestFingerprint,
+        Json arguments,
+        Secrets secrets,
+        List<String> warnings)
+        implements Serializable {
+
+    /** Whether a query can be cut by time without changing the rows. */
+    public boolean cutsByTime() {
+        return write.timeField() != null && write.mode().matchesByKey() && parameters.sendsBothBounds();
+    }
+
+    /** The same stream as a backfill of a range. */
+    public StreamSpec backfilling(Bound from, Bound to) {
+        return new StreamSpec(
+                name,
+                asset,
+                connector,
+                parameters,
+                planSpec.backfilling(from, to),
+                secondaryInputs,
+                limits,
+                decoding,
+                columns,
+                write,
+                requestFingerprint,
+                arguments.with(
+                        "backfill", Json.object().with("from", from.text()).with("to", to.text())),
+                secrets,
+                warnings);
+    }
+
+    @Override
+    public String toString() {
+        return "job " + name + " of " + asset;
+    }
+}

@@ -1,0 +1,53 @@
+package dev.saltworks.spec;
+
+import dev.saltworks.schema.FieldPath;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How fetched rows become the table.
+ *
+ * @param order the fields whose highest values win a key
+ * @param timeField the record's field that windows filter on
+ * @param maxDeletedShare the share of a window's rows that may be deleted without stopping the run
+ * @param fileRows the most rows in a file; 0 leaves that to the table's size
+ * @param upkeep whether runs merge, sort and vacuum the table's files
+ * @param allOrNone whether one failed unit keeps the others from being published
+ * @param metastoreName under which the session's metastore is to know the table; may be empty
+ */
+public record WriteSpec(
+        WriteMode mode,
+        List<FieldPath> keys,
+        List<FieldPath> order,
+        @Nullable TimeField timeField,
+
+        double maxDeletedShare,
+        long maxRejected,
+        int retentionDays,
+        long fileRows,
+        boolean upkeep,
+        boolean allOrNone,
+        String metastoreName)
+        implements Serializable {
+
+    public record TimeField(FieldPath path, TimeFormat format) implements Serializable {
+        public @Nullable Long of(Map<String, Object> record) {
+            return format.read(path.in(record));
+        }
+    }
+
+    /** The parts of a record's key; null if the job has no keys, or every part is null. */
+    public @Nullable List<@Nullable Object> keyOf(Map<String, Object> record) {
+        List<@Nullable Object> parts = new ArrayList<>(keys.size());
+        boolean any = false;
+        for (FieldPath key : keys) {
+            Object part = key.in(record);
+            parts.add(part);
+            any |= part != null;
+        }
+        return any ? parts : null;
+    }
+}
