@@ -21,7 +21,8 @@ class ArchitectureTest {
     private static final Map<String, String> MAY_USE = Map.ofEntries(
             Map.entry("api", ""),
             Map.entry("store", ""),
-            Map.entry("schema", ""),
+            Map.entry("settings", ""),
+            Map.entry("schema", "settings"),
             Map.entry("skew", ""),
             Map.entry("input", "schema"),
             Map.entry("spec", "schema"),

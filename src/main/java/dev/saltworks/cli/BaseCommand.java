@@ -2,7 +2,7 @@ package dev.saltworks.cli;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.runtime.Config;
 import dev.saltworks.runtime.Console;
 import dev.saltworks.runtime.Launcher;
@@ -79,7 +79,7 @@ abstract class BaseCommand implements Callable<Integer> {
     }
 
     static Optional<Instant> time(String flag, @Nullable String text) {
-        Member flags = Member.of(Json.object().with(flag, text));
+        ConfigValue flags = ConfigValue.of(Json.object().with(flag, text));
         Optional<Instant> time = flags.get(flag).time();
         flags.check();
         return time;

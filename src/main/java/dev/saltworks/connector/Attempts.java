@@ -1,5 +1,6 @@
 package dev.saltworks.connector;
 
+import dev.saltworks.settings.Setting;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Supplier;
 
@@ -41,8 +42,8 @@ public final class Attempts {
                 last.kind(),
                 last.getMessage()
                         + (tries > 1
-                                ? " It was tried " + tries
-                                        + " times (sw.retries); run the job again when the source is well."
+                                ? " It was tried " + tries + " times (" + Setting.RETRIES
+                                        + "); run the job again when the source is well."
                                 : ""));
     }
 }

@@ -11,6 +11,7 @@ import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.GzipMembers;
 import dev.saltworks.format.Pgp;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.DumpSpec;
 import dev.saltworks.store.StoragePath;
@@ -32,7 +33,7 @@ import org.apache.commons.codec.digest.DigestUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of a response's or a file's bytes: records or, with {@code FileDumpExtractor}, a landed file and one record about it.
+ * What becomes of a response's or a file's bytes: records or, with a {@link DumpSpec}, a landed file and one record about it.
  *
  * @param folder where files are landed; null if nothing may be written
  */
@@ -63,7 +64,7 @@ public record BodyReader(
             String name = name(requireNonNull(dump), bindings);
             WorkUnit other = taken.put(name, bindings.work());
             if (other != null) {
-                throw new RefusedException("ms.extractor.target.file.name: " + other + " and " + bindings.work()
+                throw new RefusedException(Setting.DUMP_NAME + ": " + other + " and " + bindings.work()
                         + " would both land as " + name + ". Put a variable into the name that tells them apart.");
             }
         });
@@ -81,8 +82,8 @@ public record BodyReader(
     private String target(DumpSpec dump, RequestVariables bindings) {
         String name = name(dump, bindings);
         if (Stream.of(name.split("/", -1)).anyMatch(step -> step.matches("\\.{0,2}") || step.contains("\0"))) {
-            throw new FailedException("ms.extractor.target.file.name: \"" + name
-                    + "\" is no name of a file within data.publisher.final.dir. Remove the unit that gives it.");
+            throw new FailedException(Setting.DUMP_NAME + ": \"" + name + "\" is no name of a file within "
+                    + Setting.DUMP_FOLDER + ". Remove the unit that gives it.");
         }
         return name;
     }
@@ -99,7 +100,7 @@ public record BodyReader(
                 folder.child(name).write(content, dump.permission());
             }
         } catch (UncheckedIOException e) {
-            throw new FailedException("data.publisher.final.dir: " + name + " cannot be written in " + folder + " ("
+            throw new FailedException(Setting.DUMP_FOLDER + ": " + name + " cannot be written in " + folder + " ("
                     + e.getCause() + "). Check the permissions and the space there.");
         }
         Map<String, Object> record = new LinkedHashMap<>();

@@ -100,7 +100,7 @@ public final class PaginationDetector {
                 .or(() -> first(headers, TOTAL, above(-1)));
     }
 
-    /** As {@code sw.page.more} takes it. */
+    /** The path of a flag for more pages, or after "!" of one for the last page. */
     public Optional<String> flag() {
         return first(leaves, MORE, Boolean.class::isInstance)
                 .or(() -> first(leaves, END, Boolean.class::isInstance).map(path -> "!" + path));

@@ -1,6 +1,7 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Throttle;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.RateLimit;
 import java.time.Duration;
 import java.util.List;
@@ -78,8 +79,8 @@ final class AdaptiveRateLimit {
     Optional<String> warning() {
         return everSlowed
                 ? Optional.of("The source said \"too many requests\", and the run slowed down. A lower "
-                        + (limits.connections() > 1 ? "sw.connections or " : "")
-                        + "sw.rate.limit spares it the refusals.")
+                        + (limits.connections() > 1 ? Setting.CONNECTIONS + " or " : "")
+                        + Setting.RATE + " spares it the refusals.")
                 : Optional.empty();
     }
 }

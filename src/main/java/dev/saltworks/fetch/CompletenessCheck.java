@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -116,8 +117,8 @@ final class CompletenessCheck {
             doubts.values().stream()
                     .findFirst()
                     .or(() -> Optional.of(parts).filter(text -> partsDiffer))
-                    .ifPresent(doubt ->
-                            warn.accept(work + ": rows may be missing, as " + doubt + " (sw.total.check=warn)."));
+                    .ifPresent(doubt -> warn.accept(
+                            work + ": rows may be missing, as " + doubt + " (" + Setting.TOTAL_CHECK + "=warn)."));
         } else if (!doubts.isEmpty()) {
             doubts.entrySet().stream()
                     .filter(doubt -> doubt.getKey().firstDigest != null)
@@ -144,7 +145,7 @@ final class CompletenessCheck {
         if (unit.rows() < spec.limits().minRecords()) {
             unit.fail(
                     Query.whole(work, spec),
-                    "ms.work.unit.min.records: " + unit.rows() + " records came, and the job asks" + " for at least "
+                    Setting.MIN_RECORDS + ": " + unit.rows() + " records came, and the job asks" + " for at least "
                             + spec.limits().minRecords() + ". Run it again when the source has them.");
         } else {
             unit.checked = true;
@@ -170,7 +171,7 @@ final class CompletenessCheck {
         } else {
             warn.accept(work
                     + ": rows may be missing, as the source kept changing while it was paged, and its last reading is stored."
-                    + " With extract.primary.key.fields, a row would go only if two readings lack it.");
+                    + " With " + Setting.KEY + ", a row would go only if two readings lack it.");
         }
     }
 
@@ -179,7 +180,8 @@ final class CompletenessCheck {
                 Query.whole(work, spec),
                 "The rows do not add up, on a second reading too: " + doubt + ". If the source"
                         + " is changing, use smaller windows and sort by a field that is not; if its total is an estimate or rows"
-                        + " repeat, set sw.total.check=warn; if it caps its results, set sw.result.cap.");
+                        + " repeat, set " + Setting.TOTAL_CHECK + "=warn; if it caps its results, set "
+                        + Setting.RESULT_CAP + ".");
     }
 
     private Optional<String> doubt(WorkUnit work, QueryProgress query, Count distinct) {

@@ -15,6 +15,7 @@ import dev.saltworks.plan.Splitter;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Type;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.skew.Salted;
 import dev.saltworks.spec.RateLimit;
 import dev.saltworks.spec.StreamSpec;
@@ -267,7 +268,8 @@ public final class FetchCoordinator {
         UnitProgress unit = units.get(index);
         Query whole = Query.whole(work.get(index), spec);
         if (reports.stream().anyMatch(FragmentReport::untimely)) {
-            warn("sw.time.field: rows lack the field, or lie outside the bounds that were asked for, so their units are"
+            warn(Setting.TIME_FIELD
+                    + ": rows lack the field, or lie outside the bounds that were asked for, so their units are"
                     + " not cut by time. Check the field's name and format, and the bounds' names and zone.");
             unit.untimely = true;
             if (unit.queries.stream().anyMatch(query -> !query.query.time().equals(whole.time()))) {
@@ -279,7 +281,7 @@ public final class FetchCoordinator {
         if (spec.parameters().idRange() != null && unit.ignoresRange()) {
             unit.fail(
                     whole,
-                    "sw.split.range: different ranges of ids give the same rows. Check that the source filters on"
+                    Setting.ID_RANGE + ": different ranges of ids give the same rows. Check that the source filters on"
                             + " its two variables.");
             return;
         }
@@ -301,7 +303,8 @@ public final class FetchCoordinator {
                     unit.fail(
                             whole,
                             failure.getMessage()
-                                    + " The query cannot go on from there, and has been started over as often as sw.retries allows. Run the job again when the source is well.");
+                                    + " The query cannot go on from there, and has been started over as often as "
+                                    + Setting.RETRIES + " allows. Run the job again when the source is well.");
                     return;
                 }
                 rateLimit.waitAtLeast(query.restarts < 0 ? 0 : Attempts.backoff(query.restarts));

@@ -7,6 +7,7 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.skew.Salted;
 import dev.saltworks.skew.WeightedPartitioner;
 import java.io.IOException;
@@ -144,7 +145,8 @@ final class FetchTask {
     private RuntimeException failure(Throwable cause) {
         String message = round.credentials().secrets().redact(cause.toString());
         if (cause instanceof OutOfMemoryError) {
-            return new FailedException(FailedException.explain(cause) + " A lower sw.connections needs less.");
+            return new FailedException(
+                    FailedException.explain(cause) + " A lower " + Setting.CONNECTIONS + " needs less.");
         }
         if (cause instanceof IOException || cause instanceof UncheckedIOException) {
             return new FailedException("Records could not be staged in " + round.data() + " (" + message

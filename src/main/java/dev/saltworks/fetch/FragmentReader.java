@@ -15,6 +15,7 @@ import dev.saltworks.plan.Splitter;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
@@ -176,7 +177,8 @@ final class FragmentReader {
             throw new FailedException("Paging is in a loop: page " + (at.pages() + 1) + " repeats an earlier "
                     + (fragment.guard().sawPage(pageMark) ? "page" : "cursor")
                     + ". Check that the source knows the paging"
-                    + " parameters by these names; if its last page carries a cursor, name its flag in sw.page.more.");
+                    + " parameters by these names; if its last page carries a cursor, name its flag in "
+                    + Setting.MORE_PAGES + ".");
         }
         firstPage = fragment.isUnread() ? pageMark : firstPage;
         if (at.pages() >= MAX_PAGES || fragment.guard().empty() >= MAX_EMPTY_PAGES) {
@@ -205,7 +207,8 @@ final class FragmentReader {
                 && fragment.at().pages() > 0
                 && fragment.seam().overlap(PageStager.firstRows(page, PageSeam.MAX_ROWS)) > 0) {
             warn(
-                    "A page starts with the rows that the page before it ended with, and both are stored. If the source gained rows while it was read, they are duplicates: set extract.primary.key.fields or ms.total.count.field.");
+                    "A page starts with the rows that the page before it ended with, and both are stored. If the source gained rows while it was read, they are duplicates: set "
+                            + Setting.KEY + " or " + Setting.TOTAL + ".");
         }
     }
 
@@ -245,7 +248,7 @@ final class FragmentReader {
                 fragment.query().time());
     }
 
-    /** A query at the source's cap is cut whatever {@code sw.skew} says, since nothing else gets all of its rows. */
+    /** A query at the source's cap is cut even if splitting is off, since nothing else gets all of its rows. */
     private boolean mustBeCut(Fragment fragment) {
         if (!splitter.isAtCap(fragment)) {
             return false;
@@ -254,12 +257,14 @@ final class FragmentReader {
             return true;
         }
         if (!Long.valueOf(splitter.cap()).equals(fragment.total())) {
-            throw new FailedException("sw.result.cap: " + fragment.query().time() + " has "
+            throw new FailedException(Setting.RESULT_CAP + ": "
+                    + fragment.query().time() + " has "
                     + (fragment.total() == null ? "at least " + splitter.cap() : fragment.total())
                     + " rows, the source gives at most " + splitter.cap() + " for one query, and it cannot be cut"
                     + " further. " + SplitAdvice.toCut(spec));
         }
-        warn("sw.result.cap: a query's total is exactly the cap, and it cannot be cut. If the source caps its totals"
+        warn(Setting.RESULT_CAP
+                + ": a query's total is exactly the cap, and it cannot be cut. If the source caps its totals"
                 + " too, rows are missing. " + SplitAdvice.toCut(spec));
         return false;
     }

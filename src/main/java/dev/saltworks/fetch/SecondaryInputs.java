@@ -8,6 +8,7 @@ import dev.saltworks.format.Body;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.SecondaryInput;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
@@ -75,7 +76,7 @@ public final class SecondaryInputs {
     }
 
     private static RefusedException refusal(SecondaryInput input, String text) {
-        return new RefusedException("ms.secondary.input: " + input.path() + " " + text);
+        return new RefusedException(Setting.SECONDARY_INPUT + ": " + input.path() + " " + text);
     }
 
     private final class Rows {
@@ -148,11 +149,11 @@ public final class SecondaryInputs {
                 }
             }
             if (blank > 0) {
-                warn.accept("ms.secondary.input: " + input.path() + " has rows with no value in "
+                warn.accept(Setting.SECONDARY_INPUT + ": " + input.path() + " has rows with no value in "
                         + String.join(", ", input.fields()) + ", which are passed over.");
             }
             if (partial) {
-                warn.accept("ms.secondary.input: some rows of " + input.path() + " lack one of "
+                warn.accept(Setting.SECONDARY_INPUT + ": some rows of " + input.path() + " lack one of "
                         + String.join(", ", input.fields())
                         + ", and their requests go without it. To pass them over, filter that field with \".+\".");
             }

@@ -1,5 +1,6 @@
 package dev.saltworks.fetch;
 
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,25 +11,25 @@ final class SplitAdvice {
 
     static String toCut(StreamSpec spec) {
         if (spec.cutsByTime() || spec.write().mode().replacesWholeWindows()) {
-            return "Set sw.split.range, to cut it by a range of ids.";
+            return "Set " + Setting.ID_RANGE + ", to cut it by a range of ids.";
         }
         List<String> missing = new ArrayList<>();
         if (spec.write().timeField() == null) {
-            missing.add("sw.time.field");
+            missing.add(Setting.TIME_FIELD.toString());
         }
         if (spec.write().keys().isEmpty()) {
-            missing.add("extract.primary.key.fields");
+            missing.add(Setting.KEY.toString());
         }
         if (!spec.parameters().sendsBothBounds()) {
-            missing.add("both bounds in ms.parameters");
+            missing.add("both bounds in " + Setting.PARAMETERS);
         }
-        return "To cut it by time, give the job " + String.join(" and ", missing)
-                + "; to cut it by ids, sw.split.range.";
+        return "To cut it by time, give the job " + String.join(" and ", missing) + "; to cut it by ids, "
+                + Setting.ID_RANGE + ".";
     }
 
     static String toSplit(StreamSpec spec) {
         boolean needsTotal = spec.connector().capabilities().isPositional()
                 && !spec.connector().capabilities().givesTotal();
-        return (needsTotal ? "To cut it by position, set ms.total.count.field. " : "") + toCut(spec);
+        return (needsTotal ? "To cut it by position, set " + Setting.TOTAL + ". " : "") + toCut(spec);
     }
 }

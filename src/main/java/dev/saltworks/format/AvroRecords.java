@@ -3,6 +3,7 @@ package dev.saltworks.format;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -46,7 +47,7 @@ final class AvroRecords {
             while (file.hasNext()) {
                 Object record = plain(file.next(), file.getSchema(), 0);
                 if (dataField != null && !dataField.isIn(record)) {
-                    throw new FailedException("ms.data.field: the Avro records have no \"" + dataField
+                    throw new FailedException(Setting.RECORDS + ": the Avro records have no \"" + dataField
                             + "\". Name one of their fields, or leave it out.");
                 }
                 Object data = dataField == null ? record : dataField.in(record);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.Decoding.Format;
 import java.io.BufferedInputStream;
@@ -118,8 +119,8 @@ public final class BodyDecoder {
             unpack(new GzipMembers(in), wrapping.unwrapped(name), layers + 1);
         } else if (wrapping == ContainerFormat.PGP) {
             if (decoding.pgp() == null) {
-                throw new FailedException(
-                        "It is encrypted with PGP. List GpgDecryptProcessor in ms.extract.preprocessors, and give its key in ms.extract.preprocessor.parameters.");
+                throw new FailedException("It is encrypted with PGP. List " + Setting.PGP_STEP + " in "
+                        + Setting.PREPROCESSORS + ", and give its key in " + Setting.PGP_KEY + ".");
             }
             Pgp.decrypt(in, decoding.pgp(), clear -> unpack(clear, wrapping.unwrapped(name), layers + 1));
         } else {
@@ -184,8 +185,8 @@ public final class BodyDecoder {
                 json.warning().ifPresent(warnings::add);
             }
         } catch (CharacterCodingException e) {
-            throw new MalformedBodyException("it is not valid " + charset
-                    + " (name its character set in ms.source.data.character.set, such as windows-1252)");
+            throw new MalformedBodyException("it is not valid " + charset + " (name its character set in "
+                    + Setting.CHARSET + ", such as windows-1252)");
         }
     }
 

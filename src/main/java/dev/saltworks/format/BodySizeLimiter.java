@@ -1,6 +1,7 @@
 package dev.saltworks.format;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.settings.Setting;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -47,7 +48,8 @@ final class BodySizeLimiter {
             }
             if (unpacked - recordStart > (long) RECORD_MEGABYTES << 20) {
                 throw new FailedException("One record is over " + RECORD_MEGABYTES + " MB, which is the limit of a"
-                        + " record's size. If the body holds a list of records, name it in ms.data.field; if it is"
+                        + " record's size. If the body holds a list of records, name it in " + Setting.RECORDS
+                        + "; if it is"
                         + " CSV, look for a quote that is never closed.");
             }
             allocate(2L * count);
@@ -58,9 +60,9 @@ final class BodySizeLimiter {
     void allocate(long bytes) {
         recordMemory += bytes;
         if (recordMemory > MAX_MEMORY) {
-            throw new FailedException(
-                    "One record needs over " + (MAX_MEMORY >> 20)
-                            + " MB of memory, a sixth of the heap, which is the limit. If the body holds a list of records, name it in ms.data.field; else give the JVM more memory.");
+            throw new FailedException("One record needs over " + (MAX_MEMORY >> 20)
+                    + " MB of memory, a sixth of the heap, which is the limit. If the body holds a list of records, name it in "
+                    + Setting.RECORDS + "; else give the JVM more memory.");
         }
         if (recordMemory > LARGE_MEMORY) {
             onLargeRecord.run();

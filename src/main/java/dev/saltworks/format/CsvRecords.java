@@ -6,6 +6,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Decoding;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -66,12 +67,12 @@ final class CsvRecords {
         long before = records.size();
         List<CsvRecord> footer = reader.readLines(in, limiter);
         if (reader.lastIsShort && text.endedInsideLine() && footer.isEmpty() && csv.footer() == 0) {
-            throw new MalformedBodyException(
-                    "its last CSV line stops short. If that is a footer, set footerLines in ms.csv");
+            throw new MalformedBodyException("its last CSV line stops short. If that is a footer, set "
+                    + Setting.CSV_FOOTER + " in " + Setting.CSV);
         }
         if (!said && (records.size() == before || reader.names.size() < 2)) {
             throw new MalformedBodyException(
-                    "it is plain text. If that is CSV, set ms.extractor.class to CsvExtractor");
+                    "it is plain text. If that is CSV, set " + Setting.FORMAT + " to " + Setting.CSV_FORMAT);
         }
         reader.warn(footer);
         return new Body.Csv(
@@ -110,10 +111,10 @@ final class CsvRecords {
             if (limit.isPresent()) {
                 throw limit.get();
             }
-            throw new MalformedBodyException(
-                    "it is not valid CSV (" + e.getMessage()
-                            + (e.getCause() == null ? "" : ": " + e.getCause().getMessage())
-                            + "). If quotes are escaped with a backslash, set escapeCharacter in ms.csv; if nothing is quoted, set its quoteCharacter to \"\"");
+            throw new MalformedBodyException("it is not valid CSV (" + e.getMessage()
+                    + (e.getCause() == null ? "" : ": " + e.getCause().getMessage())
+                    + "). If quotes are escaped with a backslash, set " + Setting.CSV_ESCAPE + " in " + Setting.CSV
+                    + "; if nothing is quoted, set its " + Setting.CSV_QUOTE + " to \"\"");
         }
     }
 
@@ -135,12 +136,15 @@ final class CsvRecords {
     private void warn(List<CsvRecord> footer) {
         if (layout.titled()) {
             warnings.add("The CSV header was found on line " + layout.header()
-                    + ", below what looks like a title. If that is wrong, set columnHeaderIndex in ms.csv.");
+                    + ", below what looks like a title. If that is wrong, set " + Setting.CSV_HEADER + " in "
+                    + Setting.CSV
+                    + ".");
         }
         if (!footer.isEmpty()) {
             warnings.add("The CSV ends in what looks like a footer, from line "
                     + footer.get(0).getStartingLineNumber()
-                    + " on, which is left out. If that is right, ms.csv={\"footerLines\":" + footer.size()
+                    + " on, which is left out. If that is right, " + Setting.CSV + "={\"" + Setting.CSV_FOOTER + "\":"
+                    + footer.size()
                     + "} ends this warning.");
         }
         if (firstRepeatedHeader > 0) {
@@ -148,7 +152,8 @@ final class CsvRecords {
         }
         if (firstShort > 0) {
             warnings.add("Some CSV lines have fewer cells than the header, the first being line " + firstShort
-                    + ". The missing cells are null. If they are a footer, set footerLines in ms.csv.");
+                    + ". The missing cells are null. If they are a footer, set " + Setting.CSV_FOOTER + " in "
+                    + Setting.CSV + ".");
         }
         if (inspector != null) {
             warnings.addAll(inspector.warnings());
@@ -168,7 +173,7 @@ final class CsvRecords {
         names = List.copyOf(taken);
     }
 
-    /** Without a header, the names of {@code ms.output.schema} go to the projected columns in order. */
+    /** Without a header, the declared names go to the projected columns in order. */
     private void nameByIndex(int width) {
         List<String> cells = new ArrayList<>(Collections.nCopies(width, ""));
         for (int i = 0; i < csv.names().size(); i++) {
@@ -190,15 +195,17 @@ final class CsvRecords {
         if (width > names.size() && !CsvLayout.isBlank(row.getFields().subList(names.size(), width))) {
             throw new FailedException("CSV line " + row.getStartingLineNumber() + " has " + width + " cells, and the"
                     + " header " + names.size() + ". A cell that holds the separator needs quotes; if the header is"
-                    + " elsewhere or the separator another, set columnHeaderIndex or fieldSeparator in ms.csv.");
+                    + " elsewhere or the separator another, set " + Setting.CSV_HEADER + " or " + Setting.CSV_SEPARATOR
+                    + " in " + Setting.CSV
+                    + ".");
         }
         Map<String, Object> record = new LinkedHashMap<>();
         int count = csv.projection().isEmpty() ? names.size() : csv.projection().size();
         for (int i = 0; i < count; i++) {
             int column = csv.projection().isEmpty() ? i : csv.projection().get(i);
             if (column >= names.size()) {
-                throw new FailedException("ms.csv: columnProjection names column " + column + ", and the CSV has only "
-                        + names.size() + ". Count them from 0.");
+                throw new FailedException(Setting.CSV + ": " + Setting.CSV_PROJECTION + " names column " + column
+                        + ", and the CSV has only " + names.size() + ". Count them from 0.");
             }
             String cell = column < width ? row.getField(column) : "";
             record.put(names.get(column), value(cell, names.get(column)));

@@ -3,6 +3,7 @@ package dev.saltworks.format;
 import de.siegmar.fastcsv.reader.CsvRecord;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -139,33 +140,34 @@ final class CsvRowInspector {
     List<String> warnings() {
         List<String> warnings = new ArrayList<>();
         if (joinedAt > 0) {
-            warnings.add(
-                    "CSV line " + joinedAt
-                            + " opens a quote that runs over further lines, each of which looks like a record. If the file quotes nothing, set ms.csv={\"quoteCharacter\":\"\"}.");
+            warnings.add("CSV line " + joinedAt
+                    + " opens a quote that runs over further lines, each of which looks like a record. If the file quotes nothing, set "
+                    + Setting.CSV + "={\"" + Setting.CSV_QUOTE + "\":\"\"}.");
         }
         Optional.ofNullable(subtotal).ifPresent(warnings::add);
         IntStream.range(0, grouped.length)
                 .filter(i -> StringUtils.isNotEmpty(grouped[i]))
                 .findFirst()
-                .ifPresent(
-                        i -> warnings.add(
-                                "The CSV column \"" + names.get(i) + "\" has numbers such as " + grouped[i]
-                                        + ", which are read as decimals. If the point groups thousands, set ms.csv={\"decimalSeparator\":\",\",\"thousandsSeparator\":\".\"}; else ms.csv={\"thousandsSeparator\":\",\"} ends this warning."));
+                .ifPresent(i -> warnings.add("The CSV column \"" + names.get(i) + "\" has numbers such as " + grouped[i]
+                        + ", which are read as decimals. If the point groups thousands, set " + Setting.CSV
+                        + "={\"" + Setting.CSV_DECIMAL + "\":\",\",\"" + Setting.CSV_THOUSANDS + "\":\".\"}; else "
+                        + Setting.CSV
+                        + "={\"" + Setting.CSV_THOUSANDS + "\":\",\"} ends this warning."));
         if (first == null || last == null || rows < 2) {
             return warnings;
         }
-        String skip = "leave it out with ms.csv={\"linesToSkip\":" + first.getStartingLineNumber()
-                + ",\"columnHeaderIndex\":" + (headerLine - 1) + "}";
+        String skip = "leave it out with " + Setting.CSV + "={\"" + Setting.CSV_SKIP + "\":"
+                + first.getStartingLineNumber() + ",\"" + Setting.CSV_HEADER + "\":" + (headerLine - 1) + "}";
         Optional<String> totalsFirst = totals(first, last);
         totalsFirst.ifPresent(found -> warnings.add(found + " If it is no record, " + skip + "."));
         totals(last, first)
-                .ifPresent(found ->
-                        warnings.add(found + " If it is no record, leave it out with ms.csv={\"footerLines\":1}."));
+                .ifPresent(found -> warnings.add(found + " If it is no record, leave it out with " + Setting.CSV
+                        + "={\"" + Setting.CSV_FOOTER + "\":1}."));
         long index = first.getStartingLineNumber() - 1;
         secondHeader(first, last)
                 .filter(found -> totalsFirst.isEmpty())
-                .ifPresent(found -> warnings.add(found + " If it names the columns, set ms.csv={\"columnHeaderIndex\":"
-                        + index + "}; else " + skip + "."));
+                .ifPresent(found -> warnings.add(found + " If it names the columns, set " + Setting.CSV + "={\""
+                        + Setting.CSV_HEADER + "\":" + index + "}; else " + skip + "."));
         return warnings;
     }
 

@@ -1,6 +1,7 @@
 package dev.saltworks.format;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.PgpSpec;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
@@ -31,7 +32,7 @@ import org.bouncycastle.openpgp.operator.bc.BcPublicKeyDataDecryptorFactory;
 
 /** Decrypts a PGP message as it streams by. Signatures are passed over. */
 public final class Pgp {
-    private static final String SETTING = "ms.extract.preprocessor.parameters";
+    private static final String SETTING = Setting.PGP_KEY.toString();
 
     private Pgp() {}
 

@@ -1,2 +1,2 @@
-/** Text and JSON as people write them: any common encoding, loose syntax, and members checked with every fault named. */
+/** Text and JSON as people write them: loose syntax, and values checked with every fault named. */
 package dev.saltworks.input;

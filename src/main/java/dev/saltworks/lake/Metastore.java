@@ -1,6 +1,7 @@
 package dev.saltworks.lake;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.settings.Setting;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -20,18 +21,19 @@ public final class Metastore {
             session.sql("CREATE TABLE IF NOT EXISTS " + name + " USING DELTA LOCATION '"
                     + uri.replace("\\", "\\\\").replace("'", "\\'") + "'");
             if (!id(session, name).equals(id(session, "delta." + ColumnPath.quote(uri)))) {
-                return Optional.of("sw.table: " + dottedName
+                return Optional.of(Setting.METASTORE_TABLE + ": " + dottedName
                         + " is another table, and was left as it is. Drop it, or choose another name.");
             }
         } catch (Exception e) {
-            return Optional.of("sw.table: " + dottedName + " could not be registered. " + FailedException.explain(e));
+            return Optional.of(Setting.METASTORE_TABLE + ": " + dottedName + " could not be registered. "
+                    + FailedException.explain(e));
         }
         boolean lasts = dottedName.chars().filter(c -> c == '.').count() == 2
                 || !spark.conf().get("spark.sql.catalogImplementation").equals("in-memory");
         return lasts
                 ? Optional.empty()
-                : Optional.of(
-                        "sw.table: this Spark has no metastore, so the name " + dottedName + " ends with its session.");
+                : Optional.of(Setting.METASTORE_TABLE + ": this Spark has no metastore, so the name " + dottedName
+                        + " ends with its session.");
     }
 
     private static String id(SparkSession session, String table) {

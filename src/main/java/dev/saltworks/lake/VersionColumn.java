@@ -7,6 +7,7 @@ import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.TimePatterns;
 import dev.saltworks.schema.Values;
 import dev.saltworks.schema.VersionOrder;
+import dev.saltworks.settings.Setting;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -169,7 +170,8 @@ public final class VersionColumn {
             String pattern =
                     TimePatterns.reading(unreadable).stream().findFirst().orElse("PATTERN");
             warnings.add(field + " has values such as \"" + unreadable
-                    + "\" that cannot be read as a time, so there the row that was read later wins. Say how they are written, as in ms.data.default.type="
+                    + "\" that cannot be read as a time, so there the row that was read later wins. Say how they are written, as in "
+                    + Setting.TYPES + "="
                     + Json.object()
                             .with(
                                     functions.source(),
@@ -177,11 +179,12 @@ public final class VersionColumn {
                     + ".");
         } else if (examples.size() > 1) {
             warnings.add(field + " has values of different kinds, such as " + Json.of(examples.values())
-                    + ", which have no order, so an older row may have won. Declare its type in ms.data.default.type.");
+                    + ", which have no order, so an older row may have won. Declare its type in " + Setting.TYPES
+                    + ".");
         } else if (text != null && !functions.declaredText()) {
-            warnings.add(
-                    field + " has values such as \"" + text
-                            + "\" that are neither a time nor a number, and were compared as text. If that is their order, declare it as string in ms.data.default.type; else give it a type and a format there.");
+            warnings.add(field + " has values such as \"" + text
+                    + "\" that are neither a time nor a number, and were compared as text. If that is their order, declare it as string in "
+                    + Setting.TYPES + "; else give it a type and a format there.");
         }
         return warnings;
     }

@@ -3,7 +3,7 @@ package dev.saltworks.pipeline;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.input.Text;
 import dev.saltworks.runtime.Applications;
@@ -56,14 +56,14 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
     }
 
     private static <T> List<T> all(
-            StoragePath folder, Function<T, String> name, List<String> faults, Function<Member, T> reader) {
+            StoragePath folder, Function<T, String> name, List<String> faults, Function<ConfigValue, T> reader) {
         Map<String, StoragePath> seen = new HashMap<>();
         List<T> all = new ArrayList<>();
         for (StoragePath file : folder.list().stream()
                 .filter(each -> each.name().matches("(?i)[^.].*\\.json"))
                 .toList()) {
             try {
-                Member member = Member.of(
+                ConfigValue member = ConfigValue.of(
                         file.toString(), Text.json(file.toString(), file.read().orElse(new byte[0])));
                 T read = reader.apply(member);
                 StoragePath other = seen.put(name.apply(read).toLowerCase(Locale.ROOT), file);
@@ -81,15 +81,15 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
     }
 
     /** Names go into Airflow's ids, file names and URLs. */
-    static String name(Member given) {
-        String name = given.required("Give a name.").text("");
+    static String name(ConfigValue given) {
+        String name = given.require("Give a name.").text("");
         if (!name.isEmpty() && !name.matches("\\w[\\w-]{0,99}")) {
             given.fault(given.value() + " cannot be a name. Use letters, digits, '_' and '-'.");
         }
         return name;
     }
 
-    private static Pipeline completed(Pipeline pipeline, Member file, StoragePath folder, Platform platform) {
+    private static Pipeline completed(Pipeline pipeline, ConfigValue file, StoragePath folder, Platform platform) {
         Function<String, Optional<StoragePath>> files =
                 name -> Stream.of(name, folder.parent() + "/" + name, folder + "/pipelines/" + name)
                         .limit(name.startsWith("/") || name.contains(":") ? 1 : 3)
@@ -115,7 +115,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                                     task.with(task.arguments()
                                             .with(
                                                     "steps",
-                                                    Member.of(task.arguments()).get("steps").items().stream()
+                                                    ConfigValue.of(task.arguments()).get("steps").oneOrMany().stream()
                                                             .map(step -> step(step.value(), files, fault))
                                                             .toList()));
                                 case "ingest", "egress" ->

@@ -2,7 +2,7 @@ package dev.saltworks.pipeline;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.lake.Lake;
 import java.time.Duration;
@@ -30,10 +30,10 @@ public record Pipeline(
         Duration patience,
         List<Task> tasks) {
     /** Faults are noted in the member. */
-    static Pipeline read(Member file) {
-        file.only("name", "description", "team", "category", "requires", "requiresTimeoutSeconds", "tasks");
+    static Pipeline read(ConfigValue file) {
+        file.allowing("name", "description", "team", "category", "requires", "requiresTimeoutSeconds", "tasks");
         Map<String, Task> tasks = new LinkedHashMap<>();
-        for (Member each : file.get("tasks").required("List the tasks.").items()) {
+        for (ConfigValue each : file.get("tasks").require("List the tasks.").oneOrMany()) {
             Task task = Task.read(each);
             if (tasks.put(task.name(), task) != null) {
                 each.fault("a second task is named \"" + task.name() + "\". Rename one.");
@@ -44,7 +44,7 @@ public record Pipeline(
                 file.get("description").text(""),
                 file.get("team").text(""),
                 Definitions.name(file.get("category")),
-                file.get("requires").items().stream()
+                file.get("requires").oneOrMany().stream()
                         .map(asset -> asset.text(""))
                         .toList(),
                 Duration.ofSeconds(file.get("requiresTimeoutSeconds")
@@ -54,19 +54,20 @@ public record Pipeline(
 
     /** One that has been checked before, from {@link #toJson}. */
     public static Pipeline fromJson(Json json) {
-        Member member = Member.of(json);
+        ConfigValue member = ConfigValue.of(json);
         Pipeline pipeline = read(member);
         member.check();
         return pipeline;
     }
 
-    private static List<Task> ordered(Map<String, Task> tasks, Member file) {
+    private static List<Task> ordered(Map<String, Task> tasks, ConfigValue file) {
         Set<Task> placed = new LinkedHashSet<>();
         tasks.values().forEach(task -> place(task, tasks, new ArrayList<>(), placed, file));
         return List.copyOf(placed);
     }
 
-    private static void place(Task task, Map<String, Task> tasks, List<String> path, Set<Task> placed, Member file) {
+    private static void place(
+            Task task, Map<String, Task> tasks, List<String> path, Set<Task> placed, ConfigValue file) {
         if (path.contains(task.name())) {
             file.fault("the tasks form a cycle: "
                     + String.join(" after ", path.subList(path.indexOf(task.name()), path.size())) + " after "

@@ -4,7 +4,7 @@ import com.hubspot.jinjava.objects.date.PyishDate;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Text;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -45,8 +45,8 @@ public record Scheduler(
             ChronoUnit.YEARS);
 
     /** Faults are noted in the member. */
-    static Scheduler read(Member file) {
-        file.only(
+    static Scheduler read(ConfigValue file) {
+        file.allowing(
                 "name",
                 "description",
                 "author",
@@ -60,9 +60,9 @@ public record Scheduler(
                 "timezone");
         ZoneId zone = file.get("timezone").parsed(Scheduler::zone, ZoneOffset.UTC);
         ChronoUnit unit = file.get("unit")
-                .required("Say minute, hour, day, week, month or year.")
+                .require("Say minute, hour, day, week, month or year.")
                 .parsed(Scheduler::unit, ChronoUnit.DAYS);
-        Member first = file.get("start").required("Give the first due.");
+        ConfigValue first = file.get("start").require("Give the first due.");
         Instant begin = first.time(zone).orElse(Instant.EPOCH);
         // A time that the clocks skip on the first day still stands for the later days.
         boolean bare = !first.time(ZoneOffset.UTC).equals(first.time(ZoneOffset.MAX));
@@ -73,12 +73,12 @@ public record Scheduler(
         if (end.filter(time -> !time.isAfter(begin)).isPresent()) {
             file.get("end").fault("is not after the start, so nothing would be due. Move it, or leave it out.");
         }
-        Member context = file.get("context");
+        ConfigValue context = file.get("context");
         return new Scheduler(
                 Definitions.name(file.get("name")),
                 file.get("description").text(""),
                 file.get("author").text(""),
-                file.get("paused").flag(),
+                file.get("paused").flag(false),
                 Definitions.name(file.get("category")),
                 context.value().isText() ? context.value() : context.object(),
                 (int) file.get("interval").whole(1, 1, 100_000),

@@ -1,7 +1,7 @@
 package dev.saltworks.pipeline;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.runtime.Launcher;
 import java.time.Duration;
 import java.util.List;
@@ -35,17 +35,17 @@ public record Task(
         DUMMY
     }
 
-    static Task read(Member task) {
+    static Task read(ConfigValue task) {
         Type type = Type.valueOf(task.get("type")
-                .required("Say sql, application or dummy.")
-                .word("dummy", "sql", "application")
+                .require("Say sql, application or dummy.")
+                .word("dummy", "dummy", "sql", "application")
                 .toUpperCase(Locale.ROOT));
         List<String> own = switch (type) {
             case SQL -> List.of("steps");
             case APPLICATION -> List.of("application", "arguments");
             case DUMMY -> List.of();
         };
-        task.only(Stream.concat(
+        task.allowing(Stream.concat(
                         own.stream(),
                         Stream.of(
                                 "name",
@@ -61,7 +61,7 @@ public record Task(
             case SQL -> "sql";
             case APPLICATION ->
                 task.get("application")
-                        .required("Name a folder of apps/, or a class.")
+                        .require("Name a folder of apps/, or a class.")
                         .text("");
             case DUMMY -> "";
         };
@@ -69,9 +69,7 @@ public record Task(
                 ? Json.object()
                         .with(
                                 "steps",
-                                task.get("steps")
-                                        .required("List the SQL steps.")
-                                        .value())
+                                task.get("steps").require("List the SQL steps.").value())
                 : task.get("arguments").object();
         return new Task(
                 Definitions.name(task.get("name")),
@@ -83,7 +81,7 @@ public record Task(
                 Duration.ofSeconds(task.get("retryDelaySeconds").whole(30, 0, MAX_SECONDS)),
                 Duration.ofSeconds(task.get("timeoutSeconds").whole(0, 0, MAX_SECONDS)),
                 task.get("profile").text(LOCAL),
-                task.get("allowPartial").flag());
+                task.get("allowPartial").flag(false));
     }
 
     Task with(Json other) {

@@ -1,6 +1,7 @@
 package dev.saltworks.plan;
 
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.Incremental;
 import dev.saltworks.spec.PlanSpec;
@@ -91,7 +92,7 @@ public final class Planner {
 
     static void requireFew(long count) {
         if (count > MAX_UNITS) {
-            throw new RefusedException("ms.work.unit.partition: the job makes over 10,000,000 work units, which is the"
+            throw new RefusedException(Setting.WINDOW + ": the job makes over 10,000,000 work units, which is the"
                     + " limit. Use a coarser grain (huge units are split anyway), a later \"from\" with backfills"
                     + " behind it, or fewer units in each job.");
         }
@@ -176,17 +177,17 @@ public final class Planner {
         boolean byUnit = !units.equals(List.of(Unit.NONE));
         int found = byUnit ? units.size() : windows.touching(windows.range()).size();
         if (found < planSpec.minUnits()) {
-            throw new RefusedException("ms.work.unit.min.units: the job has " + found + (byUnit ? " units" : " windows")
+            throw new RefusedException(Setting.MIN_UNITS + ": the job has " + found + (byUnit ? " units" : " windows")
                     + ", and asks for at least " + planSpec.minUnits() + ". Check where they come from.");
         }
         if (planSpec.isFullRefresh() && planned == 0) {
-            throw new RefusedException("extract.table.type: this snapshot has no work units, and would empty the table."
-                    + " Check its units and the range of ms.watermark.");
+            throw new RefusedException(
+                    Setting.WRITE_MODE + ": this snapshot has no work units, and would empty the table."
+                            + " Check its units and the range of " + Setting.TIME_RANGE + ".");
         }
         if (planSpec.isFullRefresh() && planned > planSpec.maxUnits()) {
-            throw new RefusedException(
-                    "ms.work.unit.parallelism.max: a snapshot replaces the table, so it must read all " + planned
-                            + " work units in one run. Remove the cap, or give the job primary keys.");
+            throw new RefusedException(Setting.MAX_UNITS + ": a snapshot replaces the table, so it must read all "
+                    + planned + " work units in one run. Remove the cap, or give the job primary keys.");
         }
     }
 
@@ -236,7 +237,7 @@ public final class Planner {
                             /* high= */ windows.range().low()))
                     .filter(gap -> !gap.isEmpty())
                     .findFirst()
-                    .ifPresent(gap -> warnings.add("ms.watermark: \"from\" has moved past " + gap
+                    .ifPresent(gap -> warnings.add(Setting.TIME_RANGE + ": \"from\" has moved past " + gap
                             + ", which was never read. Read it with saltworks backfill."));
         }
         return warnings;

@@ -8,7 +8,7 @@ import java.io.Serializable;
 /**
  * What one series of pages asks for: a work unit's time and ids, or a part of them.
  *
- * @param ids empty unless the job has {@code sw.split.range}
+ * @param ids empty unless the stream has a range of ids
  */
 public record Query(Interval time, Interval ids) implements Serializable {
     public static Query whole(WorkUnit work, StreamSpec spec) {

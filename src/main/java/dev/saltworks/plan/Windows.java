@@ -1,5 +1,6 @@
 package dev.saltworks.plan;
 
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Grain;
 import dev.saltworks.spec.Partitioning;
 import dev.saltworks.spec.PlanSpec;
@@ -31,8 +32,8 @@ public final class Windows {
         to = to > now.toEpochMilli() ? now.truncatedTo(ChronoUnit.MINUTES).toEpochMilli() : to;
         reached = watermarks.from().at(now);
         if (reached > to) {
-            warnings.add("ms.watermark: \"from\" (" + watermarks.from().text() + ") has not come yet, so there is"
-                    + " nothing to read.");
+            warnings.add(Setting.TIME_RANGE + ": \"from\" (" + watermarks.from().text()
+                    + ") has not come yet, so there is" + " nothing to read.");
         }
         // Without a way to replace it later, a tick that is still going on would be stored by halves, or twice.
         high = planSpec.replaces() ? to : tick.floor(to);
@@ -88,7 +89,7 @@ public final class Windows {
     }
 
     private void warn(String text) {
-        warnings.add("ms.work.unit.partition: " + text);
+        warnings.add(Setting.WINDOW + ": " + text);
     }
 
     /** From the first window's start to the last one's end; empty if there is no window. */

@@ -6,6 +6,7 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.config.dil.JobFile;
+import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.input.Text;
 import dev.saltworks.store.StoragePath;
 import java.util.ArrayList;
@@ -69,8 +70,13 @@ public final class Launcher {
             result = ended("failed", List.of(FailedException.explain(e)));
         }
         return result.with("status", result.get("status").text("succeeded"))
-                .with("warnings", result.get("warnings").items())
-                .with("errors", result.get("errors").items());
+                .with("warnings", messages(result.get("warnings")))
+                .with("errors", messages(result.get("errors")));
+    }
+
+    /** A setting that no stream has put under its own name gets that of a job file. */
+    private static List<Json> messages(Json list) {
+        return JobReader.NAMES.spell(list).items();
     }
 
     private static Json ended(String status, List<String> errors) {

@@ -1,6 +1,7 @@
 package dev.saltworks.schema;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.settings.Setting;
 import java.io.Serializable;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -100,11 +101,12 @@ public final class CsvColumnProfiler implements Serializable {
                         + (existing.field(name)
                                         .filter(field -> field.type() == Type.Scalar.STRING)
                                         .isPresent()
-                                ? " The table holds the column as text, so that takes a new major version in sw.asset."
+                                ? " The table holds the column as text, so that takes a new major version in "
+                                        + Setting.ASSET + "."
                                 : "")
                         + (declared.types().containsKey(name)
                                 ? ""
-                                : " To keep it as it is, declare its present type in ms.data.default.type."))));
+                                : " To keep it as it is, declare its present type in " + Setting.TYPES + "."))));
         return warnings;
     }
 
@@ -191,8 +193,8 @@ public final class CsvColumnProfiler implements Serializable {
             }
             if (example.isEmpty()) {
                 return Optional.of("has numbers, and " + Json.of(nullWords)
-                                + " among them. To read that as null, set ms.csv="
-                                + Json.object().with("nullValues", nullWords) + ".")
+                                + " among them. To read that as null, set " + Setting.CSV + "="
+                                + Json.object().with(Setting.CSV_NULLS.toString(), nullWords) + ".")
                         .filter(found -> numbers > 0 && !nullWords.isEmpty());
             }
             if (timePatterns != null && !timePatterns.isEmpty()) {
@@ -232,13 +234,15 @@ public final class CsvColumnProfiler implements Serializable {
         private static String separators(CsvCellParser spelling) {
             Json csv = spelling.decimal() == '.'
                     ? Json.object()
-                    : Json.object().with("decimalSeparator", spelling.decimal());
-            return "ms.csv="
-                    + (spelling.thousands() == null ? csv : csv.with("thousandsSeparator", spelling.thousands()));
+                    : Json.object().with(Setting.CSV_DECIMAL.toString(), spelling.decimal());
+            return Setting.CSV + "="
+                    + (spelling.thousands() == null
+                            ? csv
+                            : csv.with(Setting.CSV_THOUSANDS.toString(), spelling.thousands()));
         }
 
         private static String declaration(String name, String type, String format) {
-            return "ms.data.default.type="
+            return Setting.TYPES + "="
                     + Json.object()
                             .with(
                                     name,

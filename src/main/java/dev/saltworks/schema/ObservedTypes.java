@@ -2,6 +2,7 @@ package dev.saltworks.schema;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.schema.Type.Scalar;
+import dev.saltworks.settings.Setting;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -138,7 +139,8 @@ public final class ObservedTypes implements Serializable {
 
     static FailedException tooWide(String culprit) {
         return new FailedException("The records have over " + MAX_COLUMNS + " columns, which is the limit, because of "
-                + culprit + ". List objects whose keys are open-ended in sw.json.fields, to keep them as JSON text.");
+                + culprit + ". List objects whose keys are open-ended in " + Setting.JSON_FIELDS
+                + ", to keep them as JSON text.");
     }
 
     Map<String, ObservedTypes> members() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.schema.Type.Field;
 import dev.saltworks.schema.Type.Struct;
+import dev.saltworks.settings.Setting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -60,10 +61,10 @@ public final class SchemaEvolution {
         SchemaEvolution evolution = new SchemaEvolution(declared, stored);
         Struct columns = evolution.struct(existing, batch, "", UnaryOperator.identity());
         if (!evolution.leftOut.isEmpty()) {
-            evolution.warnings.add("Left out, as ms.output.schema does not list them: "
+            evolution.warnings.add("Left out, as " + Setting.SCHEMA + " does not list them: "
                     + evolution.leftOut.stream().limit(MAX_NAMED).collect(Collectors.joining(", "))
                     + (evolution.leftOut.size() > MAX_NAMED ? " and more" : "")
-                    + ". Set ms.enable.schema.based.filtering=false to keep them.");
+                    + ". Set " + Setting.SCHEMA_FILTERING + "=false to keep them.");
         }
         return new Result(columns, evolution.widened, evolution.warnings, evolution.tooWide(existing));
     }
@@ -73,12 +74,13 @@ public final class SchemaEvolution {
         if (widest >= MANY_MEMBERS || (columns >= MANY_COLUMNS && widest > MAX_NAMED)) {
             String path = widestPath.replace("[]", "");
             return Optional.of(slow + "\"" + path + "\" has " + widest
-                    + " members; if its keys are open-ended, keep it as JSON text with sw.json.fields=" + path
-                    + (existing.fields().isEmpty() ? "" : ", in a new major version in sw.asset") + ".");
+                    + " members; if its keys are open-ended, keep it as JSON text with " + Setting.JSON_FIELDS + "="
+                    + path
+                    + (existing.fields().isEmpty() ? "" : ", in a new major version in " + Setting.ASSET) + ".");
         }
-        return Optional.of(
-                        slow
-                                + "If the records' keys are open-ended, list the wanted ones in ms.output.schema, or point ms.data.field one level higher and name their object in sw.json.fields.")
+        return Optional.of(slow + "If the records' keys are open-ended, list the wanted ones in " + Setting.SCHEMA
+                        + ", or point " + Setting.RECORDS + " one level higher and name their object in "
+                        + Setting.JSON_FIELDS + ".")
                 .filter(warning -> newAtTop >= MANY_MEMBERS);
     }
 
@@ -139,7 +141,7 @@ public final class SchemaEvolution {
         Type wanted = declared.types().get(path);
         if (existing != null && wanted != null && !sameOutline(existing, wanted)) {
             warnings.add("\"" + path + "\" is declared " + wanted + ", but the table holds it as " + existing
-                    + ", which stands. To change a type, write to a new major version in sw.asset.");
+                    + ", which stands. To change a type, write to a new major version in " + Setting.ASSET + ".");
         }
         Type type = existing != null ? existing : wanted != null ? wanted : shape.outline();
         if (type instanceof Struct struct) {

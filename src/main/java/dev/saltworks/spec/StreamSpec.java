@@ -3,6 +3,7 @@ package dev.saltworks.spec;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Secrets;
+import dev.saltworks.settings.SettingNames;
 import java.io.Serializable;
 import java.util.List;
 
@@ -27,12 +28,18 @@ public record StreamSpec(
         String requestFingerprint,
         Json arguments,
         Secrets secrets,
+        SettingNames settingNames,
         List<String> warnings)
         implements Serializable {
 
     /** Whether a query can be cut by time without changing the rows. */
     public boolean cutsByTime() {
         return write.timeField() != null && write.mode().matchesByKey() && parameters.sendsBothBounds();
+    }
+
+    /** A message as the user is to see it: without secrets, and with the settings under the names that their file uses. */
+    public String forUser(String message) {
+        return secrets.redact(settingNames.spell(message));
     }
 
     /** The same stream as a backfill of a range. */
@@ -52,6 +59,7 @@ public record StreamSpec(
                 arguments.with(
                         "backfill", Json.object().with("from", from.text()).with("to", to.text())),
                 secrets,
+                settingNames,
                 warnings);
     }
 

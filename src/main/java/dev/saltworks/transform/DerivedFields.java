@@ -6,6 +6,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.Columns;
 import dev.saltworks.spec.DerivedField;
@@ -48,7 +49,7 @@ public final class DerivedFields {
             Object source = source(field, shaped, response, variables);
             Object value = source == null ? null : derive(field, source);
             if (value == null && source != null && field.kind() != DerivedField.Kind.REGEXP && !source.equals("")) {
-                warn.accept("ms.derived.fields: some sources of \"" + field.name() + "\" are not of its type or"
+                warn.accept(Setting.DERIVED_FIELDS + ": some sources of \"" + field.name() + "\" are not of its type or"
                         + " format, and leave it null. Check the formula against the source field.");
             }
             Object displaced = shaped.put(field.name(), value);
@@ -59,10 +60,10 @@ public final class DerivedFields {
                     && (value == null || !Values.text(displaced).equals(Values.text(value)))) {
                 String kept = ColumnNames.free(field.name(), shaped.keySet());
                 shaped.put(kept, displaced);
-                warn.accept("ms.derived.fields: the records have a field \"" + field.name()
+                warn.accept(Setting.DERIVED_FIELDS + ": the records have a field \"" + field.name()
                         + "\" of their own, whose value is stored too, as \"" + kept
                         + "\". Give the derived field another name, or leave \"" + kept
-                        + "\" out with ms.output.schema.");
+                        + "\" out with " + Setting.SCHEMA + ".");
             }
         }
         for (FieldPath path : columns.jsonFields()) {

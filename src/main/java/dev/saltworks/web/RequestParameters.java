@@ -3,7 +3,7 @@ package dev.saltworks.web;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.catalog.Slice;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Text;
 import java.time.Instant;
 import java.util.List;
@@ -34,14 +34,14 @@ record RequestParameters(Json values) {
     }
 
     long number(String name, long fallback) {
-        Member all = Member.of(text(name).isEmpty() ? Json.object() : values);
+        ConfigValue all = ConfigValue.of(text(name).isEmpty() ? Json.object() : values);
         long number = all.get(name).whole(fallback, 1, Integer.MAX_VALUE);
         all.check();
         return number;
     }
 
     Optional<Instant> time(String name) {
-        Member all = Member.of(text(name).isEmpty() ? Json.object() : values);
+        ConfigValue all = ConfigValue.of(text(name).isEmpty() ? Json.object() : values);
         Optional<Instant> time = all.get(name).time();
         all.check();
         return time;

@@ -1,6 +1,6 @@
 package dev.saltworks.format;
 
-import static dev.saltworks.testing.Workspace.assertHolds;
+import static dev.saltworks.testing.Workspace.assertExplains;
 import static dev.saltworks.testing.Workspace.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -59,7 +59,7 @@ class BodyDecoderTest {
             {"a": Nope} @ application/json @ not whole, valid JSON
             """)
     void aBodyThatWouldBeMisreadIsTurnedDown(String text, String contentType, String expected) {
-        assertHolds(
+        assertExplains(
                 expected,
                 assertThrows(Exception.class, () -> Bodies.records(text.replace('~', '\n'), contentType, "{}"))
                         .getMessage());
@@ -71,7 +71,7 @@ class BodyDecoderTest {
         Json expected = json("[{'id': 1, 'city': 'Zürich'}]");
         assertEquals(expected, Bodies.records(latin, "text/csv; charset=ISO-8859-1", "{}"));
         assertEquals(expected, Bodies.records(latin, "text/csv", "{'ms.source.data.character.set': 'windows-1252'}"));
-        assertHolds(
+        assertExplains(
                 "ms.source.data.character.set",
                 assertThrows(Exception.class, () -> Bodies.records(latin, "text/csv", "{}")));
     }
@@ -148,7 +148,7 @@ class BodyDecoderTest {
                 "limit of the decompression ratio", Bodies.gzip(("[" + " ".repeat(40 << 20) + "]").getBytes(UTF_8)),
                 "columns, which is the limit", ("a,".repeat(10_001) + "\n").getBytes(UTF_8));
         bodies.forEach((limit, bytes) ->
-                assertHolds(limit, assertThrows(FailedException.class, () -> Bodies.records(bytes, "", "{}"))));
+                assertExplains(limit, assertThrows(FailedException.class, () -> Bodies.records(bytes, "", "{}"))));
     }
 
     @Test
@@ -185,13 +185,13 @@ class BodyDecoderTest {
                             Json.object().with("v", null).with("t", "\\\" NaN").with("l", Arrays.asList(null, null)),
                             json("{'v': 0}")),
                     body.records().ends().stream().map(Json::of).distinct().toList());
-            assertHolds("$[].v", body.warnings());
+            assertExplains("$[].v", body.warnings());
         }
     }
 
     @Test
     void aRecordOfVeryManySmallValuesIsRefusedBeforeItFillsTheHeap() {
         byte[] bytes = ("{\"data\": [" + "{\"a\":{}},".repeat(3_500_000) + "1]}").getBytes(UTF_8);
-        assertHolds("a sixth of the heap", assertThrows(FailedException.class, () -> Bodies.read(bytes, "", "{}")));
+        assertExplains("a sixth of the heap", assertThrows(FailedException.class, () -> Bodies.read(bytes, "", "{}")));
     }
 }

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.DeclaredSchema;
@@ -43,6 +44,7 @@ class CsvExportsTest {
             body.records().drain(Long.MAX_VALUE, record -> observed.add(profiler.add(record)));
             warnings.addAll(body.warnings());
             warnings.addAll(profiler.warnings(Type.Struct.EMPTY));
+            warnings.replaceAll(JobReader.NAMES::spell);
             ValueCoercer coercer = new ValueCoercer(
                     SchemaEvolution.of(Type.Struct.EMPTY, observed, declared, ObservedTypes::new)
                             .columns(),

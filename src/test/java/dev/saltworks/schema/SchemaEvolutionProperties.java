@@ -129,7 +129,7 @@ class SchemaEvolutionProperties {
     void anObjectKeyedByIdsIsRefusedWithTheWayOut() {
         Map<String, Object> wide = new HashMap<>();
         IntStream.rangeClosed(0, ObservedTypes.MAX_COLUMNS).forEach(id -> wide.put("id" + id, 1L));
-        Workspace.assertHolds(
+        Workspace.assertExplains(
                 "sw.json.fields", assertThrows(FailedException.class, () -> shape(List.of(Map.of("byId", wide)))));
     }
 }

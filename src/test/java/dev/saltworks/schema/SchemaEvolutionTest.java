@@ -1,6 +1,6 @@
 package dev.saltworks.schema;
 
-import static dev.saltworks.testing.Workspace.assertHolds;
+import static dev.saltworks.testing.Workspace.assertExplains;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.util.List;
@@ -21,6 +21,6 @@ class SchemaEvolutionTest {
     @Test
     void anObjectWithHundredsOfMembersIsNamedForKeepingAsJson() {
         assertEquals(Optional.empty(), warning(150));
-        assertHolds("sw.json.fields=lines.byId.", warning(300));
+        assertExplains("sw.json.fields=lines.byId.", warning(300));
     }
 }

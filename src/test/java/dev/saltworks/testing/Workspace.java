@@ -12,6 +12,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.Progress;
 import dev.saltworks.apps.ingest.IngestRequest;
+import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.DeltaTable;
@@ -99,6 +100,7 @@ public final class Workspace implements Platform, Progress {
 
     public static Json assertStatus(String status, Json result) {
         assertEquals(status, result.get("status").text(), result::toString);
+        assertEquals(result, JobReader.NAMES.spell(result), "a setting is not spelt out");
         return result;
     }
 
@@ -108,6 +110,11 @@ public final class Workspace implements Platform, Progress {
 
     public static void assertHolds(String expected, Object text) {
         assertTrue(String.valueOf(text).contains(expected), () -> "no \"" + expected + "\" in " + text);
+    }
+
+    /** For a message from below a run, whose settings are not spelt out yet. */
+    public static void assertExplains(String expected, Object message) {
+        assertHolds(expected, JobReader.NAMES.spell(String.valueOf(message)));
     }
 
     public Asset asset() {

@@ -4,7 +4,7 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Compaction;
@@ -19,7 +19,8 @@ import java.util.List;
 public final class CompactApp implements DataApplication {
     @Override
     public Json run(AppContext context, Json json) {
-        Member input = Member.of(json).only("asset", "primaryKeys", "deltaFields", "keepRevisions", "keepDays");
+        ConfigValue input =
+                ConfigValue.of(json).allowing("asset", "primaryKeys", "deltaFields", "keepRevisions", "keepDays");
         AssetPath path = input.get("asset").target();
         List<String> keys = input.get("primaryKeys").names();
         List<String> order = input.get("deltaFields").names();

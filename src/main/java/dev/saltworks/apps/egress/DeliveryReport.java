@@ -8,6 +8,7 @@ import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -83,8 +84,8 @@ final class DeliveryReport {
                     0,
                     failed + " of " + packing.due() + " rows failed, which "
                             + (passes
-                                    ? "ms.validation.attributes allows."
-                                    : "fails the run; ms.validation.attributes sets how many may."));
+                                    ? Setting.VALIDATION + " allows."
+                                    : "fails the run; " + Setting.VALIDATION + " sets how many may."));
         }
         if (passes) {
             troubles.forEach(record::warn);
@@ -122,9 +123,8 @@ final class DeliveryReport {
                 .mapToLong(Receipt::failed)
                 .sum();
         if (named > 0) {
-            troubles.add(
-                    "The responses name " + named
-                            + " rows as failed, in errorColumn. Their batches are acknowledged, so such a row is sent again only once it has changed.");
+            troubles.add("The responses name " + named + " rows as failed, in " + Setting.ERROR_COLUMN
+                    + ". Their batches are acknowledged, so such a row is sent again only once it has changed.");
         }
         fetched.units().stream()
                 .flatMap(unit -> unit.error().stream())

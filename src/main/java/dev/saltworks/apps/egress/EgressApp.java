@@ -13,12 +13,13 @@ import dev.saltworks.connector.http.HttpDestination;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.Staging;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.plan.JobState;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.StreamSpec;
 import java.util.Map;
@@ -32,8 +33,8 @@ public final class EgressApp implements DataApplication {
 
     @Override
     public Json run(AppContext context, Json input) {
-        Member flags = Member.of(input);
-        boolean dry = flags.get(DRY_RUN).flag();
+        ConfigValue flags = ConfigValue.of(input);
+        boolean dry = flags.get(DRY_RUN).flag(false);
         flags.check();
         Map<String, Json> members = input.members();
         members.remove(DRY_RUN);
@@ -42,7 +43,8 @@ public final class EgressApp implements DataApplication {
                 .egress()
                 .orElseThrow(
                         () -> new RefusedException(
-                                "ms.secondary.input: the job has nothing to send. Add [{\"path\": \"calls:1.0:1:/\", \"category\": \"payload\"}], with an asset, a file or a folder."));
+                                Setting.SECONDARY_INPUT
+                                        + ": the job has nothing to send. Add [{\"path\": \"calls:1.0:1:/\", \"category\": \"payload\"}], with an asset, a file or a folder."));
         if (order.spec().planSpec().backfill() || !order.units().isEmpty()) {
             throw new RefusedException(
                     "An egress sends whatever has not been acknowledged, so it takes neither backfill nor units. To send everything again, give the job another job.name.");

@@ -13,6 +13,7 @@ import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
@@ -120,8 +121,9 @@ final class Outbox {
         long unplaced = places.getOrDefault(RowRouter.UNPLACED, 0L);
         List<String> warnings = new ArrayList<>();
         if (unplaced > 0) {
-            String said = "ms.secondary.input: " + unplaced + " of the payload's " + all
-                    + " rows lack a unit's variable, sw.time.field or all of \"fields\", and are not sent. Check those names against its columns.";
+            String said = Setting.SECONDARY_INPUT + ": " + unplaced + " of the payload's " + all
+                    + " rows lack a unit's variable, " + Setting.TIME_FIELD
+                    + " or all of \"fields\", and are not sent. Check those names against its columns.";
             if (unplaced == all) {
                 throw new RefusedException(said);
             }
@@ -129,7 +131,7 @@ final class Outbox {
         }
         if (keyless > 0 && !egress.keys().isEmpty()) {
             warnings.add(
-                    "extract.primary.key.fields: " + keyless + " of the payload's " + all
+                    Setting.KEY + ": " + keyless + " of the payload's " + all
                             + " rows have no key, so they are told apart by their content alone. Check the key's names against its columns.");
         }
 

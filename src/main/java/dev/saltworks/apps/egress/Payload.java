@@ -12,6 +12,7 @@ import dev.saltworks.format.MalformedBodyException;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.Template;
 import dev.saltworks.store.StoragePath;
@@ -70,8 +71,9 @@ final class Payload {
                         .filter(field -> !List.of(schema.fieldNames()).contains(field) && !field.contains("."))
                         .findFirst()
                         .ifPresent(field -> {
-                            throw new RefusedException("ms.secondary.input: " + path.getKey() + " has no field \""
-                                    + field + "\". Name some of: " + String.join(", ", schema.fieldNames()) + ".");
+                            throw new RefusedException(
+                                    Setting.SECONDARY_INPUT + ": " + path.getKey() + " has no field \"" + field
+                                            + "\". Name some of: " + String.join(", ", schema.fieldNames()) + ".");
                         });
                 rows = rows.union(table.get().javaRDD().map(row -> router.route(SparkTypes.plain(row), Set.of())));
             }
@@ -93,7 +95,7 @@ final class Payload {
                                         .split("/", -1))
                                 .anyMatch(step -> step.matches("\\.\\.?"))
                         || bindings.render(new Template("{{" + name + "}}")).matches("/*")) {
-                    throw new RefusedException("ms.secondary.input: in " + work + ", {{" + name
+                    throw new RefusedException(Setting.SECONDARY_INPUT + ": in " + work + ", {{" + name
                             + "}} is empty or would lead out of the payload's folder. Remove that unit.");
                 }
             }
@@ -117,14 +119,14 @@ final class Payload {
                 if (optional) {
                     return Optional.empty();
                 }
-                throw new RefusedException(
-                        "ms.secondary.input: " + path + " does not exist. Give a file, a folder or an asset path.");
+                throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path
+                        + " does not exist. Give a file, a folder or an asset path.");
             }
             Optional<Dataset<Row>> table = RowFiles.bySpark(() -> session, place);
             (table.isPresent() ? List.<StoragePath>of() : RowFiles.within(place)).forEach(files);
             return table;
         } catch (IOException | UncheckedIOException | FailedException e) {
-            throw new RefusedException("ms.secondary.input: " + path + " cannot be read: " + e.getMessage());
+            throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path + " cannot be read: " + e.getMessage());
         }
     }
 
@@ -142,7 +144,7 @@ final class Payload {
         } catch (MalformedBodyException | FailedException e) {
             doubts.add(part.file() + " cannot be read: " + e.getMessage() + ".");
         }
-        throw new FailedException("ms.secondary.input: " + doubts.get(0)
+        throw new FailedException(Setting.SECONDARY_INPUT + ": " + doubts.get(0)
                 + " Nothing was sent. Mend the file, or ingest it first and send the asset.");
     }
 

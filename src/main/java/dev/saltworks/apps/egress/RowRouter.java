@@ -8,6 +8,7 @@ import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.StreamSpec;
@@ -64,7 +65,8 @@ record RowRouter(
         boolean several = work.values().stream().anyMatch(windows -> windows.size() > 1);
         if (several && egress.timeField() == null) {
             throw new RefusedException(
-                    "sw.time.field: is missing, so the payload's rows cannot be sorted into windows. Name their time, or put a window's bound into the payload's path.");
+                    Setting.TIME_FIELD
+                            + ": is missing, so the payload's rows cannot be sorted into windows. Name their time, or put a window's bound into the payload's path.");
         }
         boolean pathIsTimed = spec.parameters().defined().stream()
                 .anyMatch(each -> each instanceof Parameter.Watermark

@@ -21,6 +21,7 @@ import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueFormat;
 import dev.saltworks.schema.VersionOrder;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
 import dev.saltworks.store.StoragePath;
@@ -185,7 +186,7 @@ final class Batch {
         }
         write.order().stream()
                 .filter(field -> statistics.rows > 0 && column(field).isEmpty())
-                .forEach(field -> record.warn("extract.delta.fields: no record has a value in \"" + field
+                .forEach(field -> record.warn(Setting.VERSION_FIELDS + ": no record has a value in \"" + field
                         + "\", so the later extraction wins. Check the name."));
         return Optional.of(new LatestRowSelector(
                 session,
@@ -269,11 +270,12 @@ final class Batch {
                     + "\". The column is null there, or has a time cut to microseconds, and the value is in "
                     + MetadataColumns.RESCUED + ".");
         }
-        selector.ifPresent(keys -> keys.warnings().forEach(warning -> record.warn("extract.delta.fields: " + warning)));
+        selector.ifPresent(
+                keys -> keys.warnings().forEach(warning -> record.warn(Setting.VERSION_FIELDS + ": " + warning)));
         selector.flatMap(LatestRowSelector::clash)
-                .ifPresent(units -> record.warn("extract.primary.key.fields: one key came from"
+                .ifPresent(units -> record.warn(Setting.KEY + ": one key came from"
                         + " several units, such as " + units
                         + ", and only one row is kept. If ids repeat between units, add the"
-                        + " unit to the key, through ms.derived.fields if the records lack it."));
+                        + " unit to the key, through " + Setting.DERIVED_FIELDS + " if the records lack it."));
     }
 }

@@ -6,6 +6,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.fetch.FetchMetrics;
 import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.schema.FieldPath;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.WriteSpec;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
@@ -41,11 +42,11 @@ record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record
             }
         });
         record.count("rejected", count);
-        String said = "extract.primary.key.fields: " + count + " rows have no value in " + write.keys()
-                + ", and are set aside in " + folder + ".";
+        String said = Setting.KEY + ": " + count + " rows have no value in " + write.keys() + ", and are set aside in "
+                + folder + ".";
         if (count > write.maxRejected()) {
             throw new FailedException(
-                    said + " Check the key's name against them, or allow for them with sw.max.rejected.");
+                    said + " Check the key's name against them, or allow for them with " + Setting.MAX_REJECTED + ".");
         }
         record.warn(said);
     }
@@ -54,14 +55,15 @@ record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record
         if (statistics.strays > 0) {
             String said = statistics.strays + " rows lie outside the window that was asked for, such as "
                     + statistics.firstStray
-                    + ". Check that the bounds filter on sw.time.field, and sw.window.end and the zones.";
+                    + ". Check that the bounds filter on " + Setting.TIME_FIELD + ", and " + Setting.WINDOW_END
+                    + " and the zones.";
             if (write.mode().deletesMissing()) {
-                throw new FailedException("sw.deletes: nothing is published, because " + said);
+                throw new FailedException(Setting.DELETES + ": nothing is published, because " + said);
             }
-            record.warn("sw.time.field: " + said + " Rows that two windows return are stored twice.");
+            record.warn(Setting.TIME_FIELD + ": " + said + " Rows that two windows return are stored twice.");
         }
         if (statistics.timeless > 0) {
-            record.warn("sw.time.field: " + statistics.timeless
+            record.warn(Setting.TIME_FIELD + ": " + statistics.timeless
                     + " rows have no time that can be read, and are replaced only"
                     + " when their whole window is read again. Check the field's name and format.");
         }
@@ -72,14 +74,14 @@ record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record
         for (FieldPath path : statistics.valued) {
             if (!isColumn.test(path)) {
                 throw new FailedException("The job goes by \"" + path + "\", which is no column: it is empty, or lies"
-                        + " in an array or in JSON text. Lift it into a column with ms.derived.fields, and name that.");
+                        + " in an array or in JSON text. Lift it into a column with " + Setting.DERIVED_FIELDS
+                        + ", and name that.");
             }
         }
         for (FieldPath key : statistics.rows == 0 ? List.<FieldPath>of() : write.keys()) {
             if (!isColumn.test(key) && !statistics.keysSeen.contains(key)) {
-                throw new FailedException(
-                        "extract.primary.key.fields: no record has a value in \"" + key + "\". Check the"
-                                + " name; if it is right and may be absent, declare its type in ms.data.default.type.");
+                throw new FailedException(Setting.KEY + ": no record has a value in \"" + key + "\". Check the"
+                        + " name; if it is right and may be absent, declare its type in " + Setting.TYPES + ".");
             }
         }
     }

@@ -16,6 +16,7 @@ import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.UnitState;
 import dev.saltworks.plan.Windows;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.PlanSpec;
 import dev.saltworks.spec.Tick;
@@ -97,9 +98,8 @@ public final class Coverage {
                         "warnings",
                         Stream.concat(
                                         shown.get("warnings").items().stream(),
-                                        Stream.of(
-                                                Json.of(
-                                                        "The job has neither keys nor sw.time.field, so the next run appends these rows a second time.")))
+                                        Stream.of(Json.of("The job has neither keys nor " + Setting.TIME_FIELD
+                                                + ", so the next run appends these rows a second time.")))
                                 .toList())
                 : shown;
     }

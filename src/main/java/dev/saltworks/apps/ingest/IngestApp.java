@@ -7,6 +7,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Rereads;
 import dev.saltworks.fetch.Staging;
+import dev.saltworks.settings.Setting;
 
 /** Loads a source into an asset. Its input is a job, or {@code {"job", "set", "now", "dataTime", "backfill"}}. */
 public final class IngestApp implements DataApplication {
@@ -14,8 +15,8 @@ public final class IngestApp implements DataApplication {
     public Json run(AppContext context, Json input) {
         IngestRequest order = IngestRequest.read(context, input);
         if (order.job().egress().isPresent()) {
-            throw new RefusedException(
-                    "ms.secondary.input: the job has a payload, which an ingest does not send. Run it with: saltworks egress JOB");
+            throw new RefusedException(Setting.SECONDARY_INPUT
+                    + ": the job has a payload, which an ingest does not send. Run it with: saltworks egress JOB");
         }
         return JobRun.perform(context, order, IngestApp::ingest);
     }

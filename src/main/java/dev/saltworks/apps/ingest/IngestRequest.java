@@ -7,7 +7,7 @@ import dev.saltworks.config.dil.Job;
 import dev.saltworks.config.dil.JobFile;
 import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.config.dil.PlanSpecReader;
-import dev.saltworks.config.dil.SecretResolver;
+import dev.saltworks.input.SecretResolver;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.Windows;

@@ -52,14 +52,13 @@ public record JobRun(AppContext context, IngestRequest order, AssetWriter writer
                 record.fail(FailedException.explain(e));
                 StringWriter trace = new StringWriter();
                 e.printStackTrace(new PrintWriter(trace));
-                LoggerFactory.getLogger(JobRun.class)
-                        .error(order.spec().secrets().redact(trace.toString()));
+                LoggerFactory.getLogger(JobRun.class).error(order.spec().forUser(trace.toString()));
             }
             writer.warnings().forEach(record::warn);
             return record.store();
         } catch (RefusedException e) {
             throw new RefusedException(
-                    e.faults().stream().map(order.spec().secrets()::redact).toList());
+                    e.faults().stream().map(order.spec()::forUser).toList());
         }
     }
 

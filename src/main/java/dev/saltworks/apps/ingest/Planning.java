@@ -21,6 +21,7 @@ import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Incremental;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.SecondaryInput;
@@ -154,8 +155,11 @@ public final class Planning {
                     && plan.units().stream().anyMatch(this::isReread)) {
                 warnings.add(
                         listed.isPresent()
-                                ? "Files that were read before have changed, and their rows are appended a second time. Remove extract.table.type to replace them."
-                                : "Time that was read before is read again, and without keys its rows are appended a second time. Set extract.primary.key.fields, sw.time.field or sw.window.whole to replace them.");
+                                ? "Files that were read before have changed, and their rows are appended a second time. Remove "
+                                        + Setting.WRITE_MODE + " to replace them."
+                                : "Time that was read before is read again, and without keys its rows are appended a second time. Set "
+                                        + Setting.KEY + ", " + Setting.TIME_FIELD + " or " + Setting.WHOLE_WINDOWS
+                                        + " to replace them.");
             }
         }
         return plan;
@@ -209,7 +213,7 @@ public final class Planning {
     }
 
     public List<String> warnings() {
-        return warnings.stream().map(spec.secrets()::redact).toList();
+        return warnings.stream().map(spec::forUser).toList();
     }
 
     public StreamSpec spec() {
@@ -269,8 +273,9 @@ public final class Planning {
                 if (!input.activation()) {
                     variables.putAll(inputs.read(input).stream()
                             .findFirst()
-                            .orElseThrow(() -> new FailedException("ms.secondary.input: " + input.path() + " has no row"
-                                    + " with credentials. Check its filters, and the job that writes it.")));
+                            .orElseThrow(() ->
+                                    new FailedException(Setting.SECONDARY_INPUT + ": " + input.path() + " has no row"
+                                            + " with credentials. Check its filters, and the job that writes it.")));
                 }
             }
             return variables;

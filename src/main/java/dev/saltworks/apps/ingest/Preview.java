@@ -16,6 +16,7 @@ import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.Type;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
@@ -104,7 +105,8 @@ public final class Preview {
         List<Interval> all = windows.touching(windows.range());
         if (all.isEmpty() || planning.units().isEmpty()) {
             throw new RefusedException(
-                    "The job has no work unit, so there is nothing to preview. Check its units or files, and the range of ms.watermark.");
+                    "The job has no work unit, so there is nothing to preview. Check its units or files, and the range of "
+                            + Setting.TIME_RANGE + ".");
         }
         return new WorkUnit(planning.units().get(0), all.get(all.size() - 1));
     }

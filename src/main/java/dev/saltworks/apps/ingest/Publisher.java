@@ -22,6 +22,7 @@ import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Outcome;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
 import java.time.Instant;
@@ -82,7 +83,7 @@ public final class Publisher {
                 outcomes.add(new Outcome.Read(unit.pages()));
             } else {
                 outcomes.add(unit.error()
-                        .<Outcome>map(error -> new Outcome.Failed(spec.secrets().redact(error)))
+                        .<Outcome>map(error -> new Outcome.Failed(spec.forUser(error)))
                         .orElseGet(Outcome.Unread::new));
             }
         }
@@ -136,7 +137,7 @@ public final class Publisher {
                 && planning.state().mayHaveRowsOf(work);
         if (doubles) {
             record.warn(work + " ended in an error that the job tolerates, so its earlier rows stay and the new ones"
-                    + " are not stored. With extract.primary.key.fields they would be merged.");
+                    + " are not stored. With " + Setting.KEY + " they would be merged.");
         }
         return doubles;
     }
@@ -177,7 +178,7 @@ public final class Publisher {
             return rereads;
         }
         Change change = onlyAdds ? new Change.Append(batch.clustered()) : change(batch, removals);
-        batch.slowness().ifPresent(platform.progress()::event);
+        batch.slowness().map(spec::forUser).ifPresent(platform.progress()::event);
         announce(taken);
         AssetWriter.Counts counts = commit(change, state);
         batch.report();

@@ -8,6 +8,7 @@ import dev.saltworks.lake.ColumnPath;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.Tick;
 import dev.saltworks.spec.WriteSpec;
@@ -66,7 +67,7 @@ final class Removals {
                 .filter(removes.negate())
                 .filter(work -> !write.mode().replacesTable())
                 .findFirst()
-                .ifPresent(work -> warn.accept("sw.deletes: no row of " + work
+                .ifPresent(work -> warn.accept(Setting.DELETES + ": no row of " + work
                         + " was deleted, as its rows do not add up to the source's total."));
     }
 
@@ -171,7 +172,8 @@ final class Removals {
         if (isTooMany(held, gone)) {
             throw new FailedException("This snapshot would lose " + gone + " of its " + held
                     + " rows, so nothing is published. If the source really lost them, run once with"
-                    + " --set sw.deletes.max.share=1; if the table shrinks by nature, put that into the job.");
+                    + " --set " + Setting.MAX_DELETED_SHARE
+                    + "=1; if the table shrinks by nature, put that into the job.");
         }
     }
 
@@ -229,9 +231,10 @@ final class Removals {
                     ? going.getOrDefault(window, 0L)
                     : held - requireNonNull(taken.get(work)).rows();
             if (isTooMany(held, gone)) {
-                throw new FailedException("sw.deletes: " + gone + " of the " + held + " rows of " + work + " would be"
-                        + " deleted, so nothing is published. If the source really lost them, run once with"
-                        + " --set sw.deletes.max.share=1.");
+                throw new FailedException(
+                        Setting.DELETES + ": " + gone + " of the " + held + " rows of " + work + " would be"
+                                + " deleted, so nothing is published. If the source really lost them, run once with"
+                                + " --set " + Setting.MAX_DELETED_SHARE + "=1.");
             }
         }
     }

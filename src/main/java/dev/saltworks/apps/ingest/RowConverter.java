@@ -10,6 +10,7 @@ import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueCoercer;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.WriteSpec;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -85,10 +86,10 @@ record RowConverter(
         for (FieldPath key : write.keys()) {
             if (rescued.containsKey(key.text())) {
                 List<Type.Field> route = columns.route(key);
-                throw new FailedException("extract.primary.key.fields: the key \"" + key + "\" is a column of type "
+                throw new FailedException(Setting.KEY + ": the key \"" + key + "\" is a column of type "
                         + route.get(route.size() - 1).type() + ", and some rows have a value that is not. If it is text"
-                        + " that spells one, declare that type in ms.data.default.type; else write to a new major"
-                        + " version in sw.asset, with the key declared as string.");
+                        + " that spells one, declare that type in " + Setting.TYPES + "; else write to a new major"
+                        + " version in " + Setting.ASSET + ", with the key declared as string.");
             }
         }
     }

@@ -160,9 +160,9 @@ public final class RunRecord {
                 .with("rows", rows)
                 .with("skew", fetched == null ? null : secrets.redact(fetched.skew()))
                 .with("seconds", seconds)
-                .with("warnings", secrets.redact(Json.of(warnings)))
-                .with("errors", secrets.redact(Json.of(errors)))
-                .withAll(secrets.redact(overrides));
+                .with("warnings", Json.of(warnings).mapText(order.spec()::forUser))
+                .with("errors", Json.of(errors).mapText(order.spec()::forUser))
+                .withAll(overrides.mapText(order.spec()::forUser));
         try {
             asset.recordRun(
                     runId,
@@ -177,6 +177,6 @@ public final class RunRecord {
         } catch (UncheckedIOException e) {
             warn("The run's record could not be stored. " + FailedException.explain(e));
         }
-        return result.with("warnings", secrets.redact(Json.of(warnings)));
+        return result.with("warnings", Json.of(warnings).mapText(order.spec()::forUser));
     }
 }

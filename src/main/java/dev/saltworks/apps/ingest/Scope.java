@@ -4,6 +4,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Intervals;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.TimeFormat;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -59,9 +60,10 @@ record Scope(
         }
         boolean enclosed = new Intervals(touched).encloses(stored);
         if (wholeOnly && !enclosed) {
-            throw new FailedException("sw.window.whole: the table has sums over " + window + ", of which this run read"
-                    + " only a part, so they can be neither kept nor replaced. Go back to the earlier grain and \"from\","
-                    + " or backfill the whole of that window.");
+            throw new FailedException(
+                    Setting.WHOLE_WINDOWS + ": the table has sums over " + window + ", of which this run read"
+                            + " only a part, so they can be neither kept nor replaced. Go back to the earlier grain and \"from\","
+                            + " or backfill the whole of that window.");
         }
         return enclosed || time == null ? touched.get(0).low() : null;
     }

@@ -8,6 +8,7 @@ import dev.saltworks.schema.SchemaEvolution;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueCoercer;
+import dev.saltworks.settings.Setting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,7 +58,7 @@ final class StoredColumns {
                                 if (!misfits.isEmpty()) {
                                     throw new FailedException(
                                             "The stored values of " + misfits.keySet() + " do not fit the wider type."
-                                                    + " Declare the column's present type in ms.data.default.type.");
+                                                    + " Declare the column's present type in " + Setting.TYPES + ".");
                                 }
                                 for (int i = 0; i < MetadataColumns.ALL.size(); i++) {
                                     String stamp = MetadataColumns.ALL.get(i);

@@ -3,7 +3,7 @@ package dev.saltworks.apps.sample;
 import dev.saltworks.api.AppContext;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.DatasetPath;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.apache.spark.sql.Row;
 public final class SampleApp implements DataApplication {
     @Override
     public Json run(AppContext context, Json json) {
-        Member input = Member.of(json).only("name", "seed", "days", "hotRows", "rightHotRows");
+        ConfigValue input = ConfigValue.of(json).allowing("name", "seed", "days", "hotRows", "rightHotRows");
         String name = input.get("name")
                 .parsed(given -> new DatasetPath(given, "1.0", 1).asset("/").dataset(), "stocks");
         long seed = input.get("seed").whole(1, 0, Integer.MAX_VALUE);

@@ -4,7 +4,7 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.skew.JoinType;
@@ -28,16 +28,16 @@ public final class SkewJoinApp implements DataApplication {
 
     @Override
     public Json run(AppContext context, Json json) {
-        Member input =
-                Member.of(json).only("left", "right", "on", "how", "hotKeys", "broadcast", "partitions", "output");
+        ConfigValue input = ConfigValue.of(json)
+                .allowing("left", "right", "on", "how", "hotKeys", "broadcast", "partitions", "output");
         AssetPath leftPath = input.get("left").asset();
         AssetPath rightPath = input.get("right").asset();
         List<String> on =
-                input.get("on").required("List the columns to join on.").names();
+                input.get("on").require("List the columns to join on.").names();
         JoinType how = input.get("how").parsed(JoinType::of, JoinType.INNER);
-        String broadcast = input.get("broadcast").word("none", "left", "right");
+        String broadcast = input.get("broadcast").word("none", "none", "left", "right");
         int partitions = (int) input.get("partitions").whole(0, 1, MAX_PARTITIONS);
-        Member output = input.get("output").only("asset", "dataTime");
+        ConfigValue output = input.get("output").allowing("asset", "dataTime");
         String target = output.get("asset").target().toString();
         Optional<Instant> dataTime = output.get("dataTime").time();
         input.check();
@@ -56,8 +56,8 @@ public final class SkewJoinApp implements DataApplication {
             join.partitions(partitions);
         }
         if (input.get("hotKeys").isSet()) {
-            join.hotKeys(input.get("hotKeys").items().stream()
-                    .map(Member::value)
+            join.hotKeys(input.get("hotKeys").oneOrMany().stream()
+                    .map(ConfigValue::value)
                     .map(key -> (key.isArray() ? key.items() : List.of(key))
                             .stream().map(Json::value).toList())
                     .toList());

@@ -4,7 +4,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.input.Member;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Text;
 import dev.saltworks.store.StoragePath;
 import java.time.Instant;
@@ -40,25 +40,26 @@ public record Step(
 
     /** Reads the application's input, or refuses it with every fault. */
     public static List<Step> all(Platform platform, Json json) {
-        Member input = Member.of(json).only("steps");
+        ConfigValue input = ConfigValue.of(json).allowing("steps");
         List<Step> steps = new ArrayList<>();
-        for (Member step : input.get("steps")
-                .required("List the statements, as in {\"steps\": [{\"sql\": \"SELECT 1 AS n\"}]}.")
-                .items()) {
+        for (ConfigValue step : input.get("steps")
+                .require("List the statements, as in {\"steps\": [{\"sql\": \"SELECT 1 AS n\"}]}.")
+                .oneOrMany()) {
             steps.add(read(
                     platform,
-                    step.only("name", "imports", "sql", "sqlFile", "params", "alias", "output"),
+                    step.allowing("name", "imports", "sql", "sqlFile", "params", "alias", "output"),
                     "step " + (steps.size() + 1)));
         }
         input.check();
         return steps;
     }
 
-    private static Step read(Platform platform, Member step, String unnamed) {
+    private static Step read(Platform platform, ConfigValue step, String unnamed) {
         Map<String, AssetPath> imports = new LinkedHashMap<>();
-        for (Member each : step.get("imports").items()) {
-            Member alias =
-                    each.only("alias", "asset").get("alias").required("Give the name that the SQL uses for the asset.");
+        for (ConfigValue each : step.get("imports").oneOrMany()) {
+            ConfigValue alias = each.allowing("alias", "asset")
+                    .get("alias")
+                    .require("Give the name that the SQL uses for the asset.");
             if (imports.put(alias(alias), each.get("asset").asset()) != null) {
                 alias.fault("is imported twice. Give each asset its own.");
             }
@@ -72,7 +73,7 @@ public record Step(
                                 "is not a single value. Pass a list as text, and take it apart with split or from_json.");
             }
         });
-        Member output = step.get("output").only("asset", "dataTime");
+        ConfigValue output = step.get("output").allowing("asset", "dataTime");
         return new Step(
                 step.get("name").text(unnamed),
                 imports,
@@ -83,7 +84,7 @@ public record Step(
                 output.get("dataTime").time());
     }
 
-    private static String alias(Member given) {
+    private static String alias(ConfigValue given) {
         String alias = given.text("");
         if (given.isSet() && !alias.matches("[A-Za-z_]\\w*")) {
             given.fault(given.value() + " cannot name a table. Use letters, digits and '_'.");
@@ -91,11 +92,11 @@ public record Step(
         return alias.toLowerCase(Locale.ROOT);
     }
 
-    private static String sql(Platform platform, Member step) {
-        Member file = step.get("sqlFile");
+    private static String sql(Platform platform, ConfigValue step) {
+        ConfigValue file = step.get("sqlFile");
         if (!file.isSet()) {
             return step.get("sql")
-                    .required("Give the statement, or its file as sqlFile.")
+                    .require("Give the statement, or its file as sqlFile.")
                     .text("");
         }
         if (step.get("sql").isSet()) {

@@ -2,6 +2,7 @@ package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.connector.http.Authentication;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.Template;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
@@ -16,8 +17,8 @@ final class AuthenticationReader {
     private AuthenticationReader() {}
 
     static Authentication read(JobProperties settings, References references) {
-        Setting header = settings.get(Property.AUTHENTICATION).only("method", "encryption", "header", "token");
-        Setting oauth2 = settings.get(Property.OAUTH2);
+        ConfigValue header = settings.get(Property.AUTHENTICATION).only("method", "encryption", "header", "token");
+        ConfigValue oauth2 = settings.get(Property.OAUTH2);
         boolean byHeader = !header.value().members().isEmpty();
         if (oauth2.isSet()) {
             if (byHeader) {
@@ -30,7 +31,7 @@ final class AuthenticationReader {
                 : new Authentication.None();
     }
 
-    private static Authentication header(Setting setting, JobProperties settings) {
+    private static Authentication header(ConfigValue setting, JobProperties settings) {
         String user = settings.get(Property.USERNAME).text("");
         boolean byToken = setting.get("token").isSet();
         if (!byToken && user.isEmpty() && settings.allReadable()) {
@@ -54,7 +55,7 @@ final class AuthenticationReader {
         return new Authentication.Header(name, scheme, new Template(token), base64);
     }
 
-    private static Authentication oauth2(Setting setting, References references) {
+    private static Authentication oauth2(ConfigValue setting, References references) {
         setting.only(
                 "tokenUrl",
                 "clientId",
@@ -74,7 +75,7 @@ final class AuthenticationReader {
         if (!setting.get("serviceAccount").isSet() && refreshToken.isEmpty()) {
             setting.get("clientId").required("Give the client's id, a refreshToken or a serviceAccount.");
         }
-        Setting scope = setting.get("scope");
+        ConfigValue scope = setting.get("scope");
         return new Authentication.OAuth2(
                 tokenUrl,
                 setting.get("clientId").text(""),
@@ -86,7 +87,7 @@ final class AuthenticationReader {
                 jwt);
     }
 
-    private static Json account(Setting account) {
+    private static Json account(ConfigValue account) {
         try {
             Json parsed = account.value().isText() ? Json.parse(account.value().text()) : account.value();
             if (parsed.isNull() || (parsed.has("client_email") && parsed.has("private_key"))) {
@@ -100,7 +101,7 @@ final class AuthenticationReader {
         return Json.NULL;
     }
 
-    private static Authentication.@Nullable Jwt jwt(Setting setting, Json account) {
+    private static Authentication.@Nullable Jwt jwt(ConfigValue setting, Json account) {
         try {
             String base64 = account.get("private_key").text().replaceAll("-----[A-Z ]+-----|\\s", "");
             PrivateKey key = KeyFactory.getInstance("RSA")

@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.DeclaredSchema;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Type;
@@ -51,7 +52,7 @@ final class ColumnsReader {
             }
         }
 
-        Setting cleansing = settings.get(Property.CLEANSING).only("enabled", "pattern", "replacement", "nullable");
+        ConfigValue cleansing = settings.get(Property.CLEANSING).only("enabled", "pattern", "replacement", "nullable");
         boolean cleanse = cleansing.value().members().isEmpty()
                 ? settings.get(Property.ENABLE_CLEANSING).flag(false)
                 : cleansing.get("enabled").flag(true);
@@ -83,23 +84,23 @@ final class ColumnsReader {
             this.zone = zone;
         }
 
-        void columns(List<Setting> columns, String parent) {
+        void columns(List<ConfigValue> columns, String parent) {
             if (!columns.isEmpty()) {
                 closed.add(parent);
             }
-            for (Setting column : columns) {
+            for (ConfigValue column : columns) {
                 String name = column.get("columnName").required("Name the column.");
                 type(column.get("dataType"), parent.isEmpty() ? name : parent + "." + name);
             }
         }
 
         /** A type is a word, a union of one with "null", {"type": ...}, or {"dataType": ...} around that. */
-        void type(Setting setting, String path) {
+        void type(ConfigValue setting, String path) {
             if (setting.value().has("dataType")) {
                 type(setting.get("dataType"), path);
                 return;
             }
-            Setting word = setting.value().isObject() ? setting.get("type") : setting;
+            ConfigValue word = setting.value().isObject() ? setting.get("type") : setting;
             if (word.value().isObject()) {
                 type(word, path);
                 return;
@@ -134,7 +135,7 @@ final class ColumnsReader {
         }
 
         /** JSON Schema's own formats, such as date-time and int64, say nothing that the type does not. */
-        private void format(Setting format, String path) {
+        private void format(ConfigValue format, String path) {
             Type type = types.get(path);
             if (!format.value().isText()
                     || format.text("").matches("(?i)|date|date-?time|iso|epoch?.*|u?int\\d*|float|double|decimal")) {
@@ -157,7 +158,7 @@ final class ColumnsReader {
             }
         }
 
-        private static Type scalar(String kind, Setting word) {
+        private static Type scalar(String kind, ConfigValue word) {
             Matcher decimal = DECIMAL.matcher(kind);
             if (decimal.matches()) {
                 int precision = decimal.group(1) == null ? Type.DECIMAL_DIGITS : Integer.parseInt(decimal.group(1));

@@ -2,6 +2,8 @@ package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.connector.Paging;
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.input.SecretResolver;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.DumpSpec;
@@ -29,7 +31,7 @@ final class DecodingReader {
     private DecodingReader() {}
 
     static Decoding read(JobProperties settings, @Nullable PgpSpec pgp, @Nullable DumpSpec dump) {
-        Setting extractor = settings.get(Property.EXTRACTOR);
+        ConfigValue extractor = settings.get(Property.EXTRACTOR);
         Decoding.Format format = switch (simpleName(extractor.text(""))) {
             case "" ->
                 settings.get(Property.CSV).value().members().isEmpty() ? Decoding.Format.DETECTED : Decoding.Format.CSV;
@@ -63,7 +65,7 @@ final class DecodingReader {
         return className.substring(className.lastIndexOf('.') + 1);
     }
 
-    private static String charset(Setting charset) {
+    private static String charset(ConfigValue charset) {
         try {
             return charset.isSet() ? Charset.forName(charset.text("UTF-8")).name() : "";
         } catch (IllegalCharsetNameException | UnsupportedCharsetException e) {
@@ -73,7 +75,7 @@ final class DecodingReader {
     }
 
     private static Decoding.Csv csv(JobProperties settings) {
-        Setting csv = settings.get(Property.CSV)
+        ConfigValue csv = settings.get(Property.CSV)
                 .only(
                         "linesToSkip",
                         "columnHeaderIndex",
@@ -90,7 +92,7 @@ final class DecodingReader {
         if (!csv.value().get("recordSeparator").text("\n").matches("(?i)([\r\n]|u000[ad]|\\\\[rn])+")) {
             csv.get("recordSeparator").fault("only line ends separate records. Remove it.");
         }
-        Setting header = csv.get("columnHeaderIndex");
+        ConfigValue header = csv.get("columnHeaderIndex");
         Character quote = csv.value().get("quoteCharacter").equals(Json.of(""))
                 ? Character.valueOf(Decoding.Csv.NO_QUOTE)
                 : character(csv.get("quoteCharacter"));
@@ -114,7 +116,7 @@ final class DecodingReader {
                 cells(csv));
     }
 
-    private static CsvCellParser cells(Setting csv) {
+    private static CsvCellParser cells(ConfigValue csv) {
         Character thousands = character(csv.get("thousandsSeparator"));
         char decimal = csv.get("decimalSeparator")
                 .word(Objects.equals(thousands, '.') ? "," : ".", ".", ",")
@@ -133,7 +135,7 @@ final class DecodingReader {
     }
 
     /** One character, or DIL's spelling of it: u0009 for a tab. */
-    private static @Nullable Character character(Setting setting) {
+    private static @Nullable Character character(ConfigValue setting) {
         String text = setting.value().text("").replace("\\t", "\t");
         if (text.matches("\\\\?u\\p{XDigit}{4}")) {
             return (char) Integer.parseInt(text.substring(text.length() - 4), 16);
@@ -145,7 +147,7 @@ final class DecodingReader {
         return text.isEmpty() ? null : text.charAt(0);
     }
 
-    private static List<Integer> projection(Setting projection) {
+    private static List<Integer> projection(ConfigValue projection) {
         List<Integer> columns = new ArrayList<>();
         for (String part : projection.names()) {
             Matcher range =
@@ -161,7 +163,7 @@ final class DecodingReader {
     }
 
     static @Nullable PgpSpec pgp(JobProperties settings, SecretResolver resolver) {
-        Setting preprocessors = settings.get(Property.PREPROCESSORS);
+        ConfigValue preprocessors = settings.get(Property.PREPROCESSORS);
         boolean decrypts = false;
         for (String preprocessor : preprocessors.names()) {
             String name = simpleName(preprocessor);
@@ -170,8 +172,8 @@ final class DecodingReader {
                 preprocessors.fault(preprocessor + " is not built. Use GpgDecryptProcessor or GunzipProcessor.");
             }
         }
-        Setting all = settings.get(Property.PREPROCESSOR_PARAMETERS);
-        Optional<Setting> own = all.members().entrySet().stream()
+        ConfigValue all = settings.get(Property.PREPROCESSOR_PARAMETERS);
+        Optional<ConfigValue> own = all.members().entrySet().stream()
                 .filter(member -> PGP_PROCESSORS.contains(simpleName(member.getKey())))
                 .map(Map.Entry::getValue)
                 .findFirst();
@@ -180,7 +182,7 @@ final class DecodingReader {
                     preprocessors.fault("does not list the GpgDecryptProcessor that has parameters. Add it."));
             return null;
         }
-        Setting pgp = own.orElse(all.get("GpgDecryptProcessor"))
+        ConfigValue pgp = own.orElse(all.get("GpgDecryptProcessor"))
                 .only("action", "keystore_path", "keystore_password", "cipher", "key_name");
         pgp.get("action").word("decrypt", "decrypt");
         if (!pgp.get("keystore_path").isSet()) {
@@ -208,7 +210,7 @@ final class DecodingReader {
                     .fault(
                             "FileDumpExtractor lands one response for each work unit, and does not look into it. Remove the paging, polling or payload.");
         }
-        Setting name = settings.get(Property.DUMP_NAME);
+        ConfigValue name = settings.get(Property.DUMP_NAME);
         if (!kind.readsFiles()) {
             name.required("Name the file, as in {{customerId}}.csv.");
         }
@@ -216,7 +218,7 @@ final class DecodingReader {
                 .variables().stream()
                         .filter(variable -> !variables.contains(variable))
                         .forEach(variable -> name.fault(VariableUsage.undefined(variable, variables)));
-        Setting permission = settings.get(Property.DUMP_PERMISSION);
+        ConfigValue permission = settings.get(Property.DUMP_PERMISSION);
         if (!permission.text("").matches("(0?[0-7]{3})?")) {
             permission.fault(permission.value() + " is no permission. Give three octal digits, as in 640.");
         }

@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.spec.Bound;
@@ -17,11 +18,11 @@ final class DerivedFieldReader {
 
     private DerivedFieldReader() {}
 
-    static List<DerivedField> read(Setting fields, ZoneId jobZone, Set<String> variables, boolean complete) {
+    static List<DerivedField> read(ConfigValue fields, ZoneId jobZone, Set<String> variables, boolean complete) {
         List<DerivedField> derived = new ArrayList<>();
-        for (Setting field : fields.items()) {
+        for (ConfigValue field : fields.items()) {
             String name = field.only("name", "formula").get("name").required("Name the new column.");
-            Setting formula = field.get("formula").only("type", "source", "value", "format", "timezone");
+            ConfigValue formula = field.get("formula").only("type", "source", "value", "format", "timezone");
             DerivedField.Kind kind = formula.get("type").choice(DerivedField.Kind.STRING);
             ZoneId zone = formula.get("timezone").zone(jobZone);
             DerivedField.Origin origin = origin(formula, zone);
@@ -30,7 +31,7 @@ final class DerivedFieldReader {
                         .filter(variable -> !variables.contains(variable))
                         .forEach(variable -> formula.fault(VariableUsage.undefined(variable, variables)));
             }
-            Setting format = formula.get("format");
+            ConfigValue format = formula.get("format");
             if (kind == DerivedField.Kind.REGEXP) {
                 format.required("Give the regular expression.");
             }
@@ -47,7 +48,7 @@ final class DerivedFieldReader {
         return List.copyOf(derived);
     }
 
-    private static DerivedField.Origin origin(Setting formula, ZoneId zone) {
+    private static DerivedField.Origin origin(ConfigValue formula, ZoneId zone) {
         if (formula.value().has("value") && !formula.get("source").isSet()) {
             return new DerivedField.FromText(
                     new Template(formula.value().get("value").text()));

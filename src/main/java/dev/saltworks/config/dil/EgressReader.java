@@ -1,6 +1,7 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.connector.http.HttpOptions;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
@@ -14,7 +15,7 @@ final class EgressReader {
 
     private EgressReader() {}
 
-    static List<Setting> payloads(JobProperties settings) {
+    static List<ConfigValue> payloads(JobProperties settings) {
         return settings.get(Property.SECONDARY_INPUT).items().stream()
                 .filter(input -> input.value().get("category").text().equalsIgnoreCase("payload"))
                 .toList();
@@ -26,8 +27,8 @@ final class EgressReader {
             ParameterSpec parameters,
             HttpOptions.Method method,
             Set<String> variables) {
-        List<Setting> payloads = payloads(settings);
-        Setting payload = payloads.get(0);
+        List<ConfigValue> payloads = payloads(settings);
+        ConfigValue payload = payloads.get(0);
         if (payloads.size() > 1) {
             payloads.get(1).fault("is a second payload. Keep one, and give the other a job of its own.");
         }
@@ -51,11 +52,11 @@ final class EgressReader {
                     .fault(
                             "an egress sends whatever has not been acknowledged. To send everything again, give the job another job.name.");
         }
-        Setting header = settings.get(Property.IDEMPOTENCY_HEADER);
+        ConfigValue header = settings.get(Property.IDEMPOTENCY_HEADER);
 
-        Setting size = settings.get(Property.BATCH_SIZE);
+        ConfigValue size = settings.get(Property.BATCH_SIZE);
         String field = settings.get(Property.BATCH_FIELD).text("");
-        Setting rule = settings.get(Property.VALIDATION).only("threshold", "criteria", "errorColumn");
+        ConfigValue rule = settings.get(Property.VALIDATION).only("threshold", "criteria", "errorColumn");
         return new EgressSpec(
                 path,
                 payload.get("fields").names(),

@@ -2,6 +2,8 @@ package dev.saltworks.config.dil;
 
 import dev.saltworks.connector.file.FileOptions;
 import dev.saltworks.connector.file.SftpOptions;
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.input.SecretResolver;
 import dev.saltworks.spec.Template;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,8 +24,8 @@ final class FileOptionsReader {
     private FileOptionsReader() {}
 
     static FileOptions read(JobProperties settings, JobKind kind, References references, SecretResolver resolver) {
-        Setting uri = settings.get(Property.SOURCE_URI);
-        Setting s3 = settings.get(Property.S3)
+        ConfigValue uri = settings.get(Property.SOURCE_URI);
+        ConfigValue s3 = settings.get(Property.S3)
                 .only(
                         "region",
                         "bucket_name",
@@ -65,7 +67,7 @@ final class FileOptionsReader {
                 sftp);
     }
 
-    private static Map<String, String> s3(JobProperties settings, Setting s3) {
+    private static Map<String, String> s3(JobProperties settings, ConfigValue s3) {
         Map<String, String> hadoop = new HashMap<>();
         if (settings.get(Property.USERNAME).isSet()) {
             hadoop.put("fs.s3a.access.key", settings.get(Property.USERNAME).text(""));
@@ -115,15 +117,15 @@ final class FileOptionsReader {
         String user =
                 part.apply(1).isEmpty() ? settings.get(Property.USERNAME).required("Name the user.") : part.apply(1);
         String password = settings.get(Property.PASSWORD).value().text(part.apply(2));
-        Setting key = settings.get(Property.PRIVATE_KEY);
+        ConfigValue key = settings.get(Property.PRIVATE_KEY);
         if (!key.isSet() && password.isEmpty()) {
             settings.get(Property.PASSWORD).required("Give it, or source.conn.private.key.");
         }
-        Setting hosts = settings.get(Property.KNOWN_HOSTS);
+        ConfigValue hosts = settings.get(Property.KNOWN_HOSTS);
         String scan = "The server's key is always checked. Save it with \"ssh-keyscan -p " + port + " " + host
                 + " > known_hosts\", compare it with the server's own, and name that file.";
         hosts.required(scan);
-        Setting millis = settings.get(Property.SFTP_TIMEOUT);
+        ConfigValue millis = settings.get(Property.SFTP_TIMEOUT);
         return new SftpOptions(
                 host,
                 port,

@@ -4,6 +4,7 @@ import dev.saltworks.connector.Network;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.http.HttpOptions;
 import dev.saltworks.connector.http.ResponseRule;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.spec.ParameterSpec;
 import dev.saltworks.spec.Template;
@@ -30,7 +31,7 @@ final class HttpOptionsReader {
     /** The other variables are defined, and never sent by themselves. */
     static ParameterSpec parameters(
             JobProperties settings, ZoneId zone, Set<String> unitVariables, Set<String> others) {
-        Setting uri = settings.get(Property.SOURCE_URI);
+        ConfigValue uri = settings.get(Property.SOURCE_URI);
         Template address =
                 new Template(uri.required("Give the address of the API, such as https://api.example.com/v1/calls."));
         if (uri.isSet() && !address.text().matches("(?is)https?://[^/?#\\s]+([/?#].*)?|\\{\\{.*")) {
@@ -42,7 +43,7 @@ final class HttpOptionsReader {
         return ParameterReader.read(settings, zone, unitVariables, others, variables -> {
             variables.use(uri, address.variables());
             headers.values().forEach(value -> variables.use(settings.get(Property.HEADERS), value.variables()));
-            Setting token = settings.get(Property.AUTHENTICATION).get("token");
+            ConfigValue token = settings.get(Property.AUTHENTICATION).get("token");
             variables.use(token, new Template(token.text("")).variables());
             variables.sendUnused(settings.get(Property.PARAMETERS));
         });
@@ -68,7 +69,7 @@ final class HttpOptionsReader {
     }
 
     /** The name, with a fault at this place if no header can have it. */
-    static String headerName(String name, Setting place) {
+    static String headerName(String name, ConfigValue place) {
         if (!name.matches("[\\w!#$%&'*+.^`|~-]+")) {
             place.fault("is not a header's name. Use letters, digits and '-'.");
         }
@@ -78,7 +79,7 @@ final class HttpOptionsReader {
     /** The rules of {@code sw.responses}, then those that {@code ms.http.statuses} amounts to. */
     private static List<ResponseRule> rules(JobProperties settings) {
         List<ResponseRule> rules = new ArrayList<>();
-        for (Setting rule : settings.get(Property.RESPONSES).items()) {
+        for (ConfigValue rule : settings.get(Property.RESPONSES).items()) {
             rule.only("status", "header", "body", "missing", "action", "until");
             if (Stream.of("status", "header", "body", "missing").noneMatch(rule.value()::has)) {
                 rule.fault("has no condition, so it would match every response. Add status, header, body or missing.");
@@ -93,7 +94,7 @@ final class HttpOptionsReader {
                     ResponseRule.Action.valueOf(action.toUpperCase(Locale.ROOT)),
                     rule.get("until").isSet() ? rule.get("until").text("") : null));
         }
-        Setting lists = settings.get(Property.STATUSES).only("success", "warning", "error", "pagination_error");
+        ConfigValue lists = settings.get(Property.STATUSES).only("success", "warning", "error", "pagination_error");
         BiConsumer<Set<Integer>, ResponseRule.Action> byStatus = (statuses, action) -> {
             if (!statuses.isEmpty()) {
                 rules.add(new ResponseRule(statuses, Map.of(), Map.of(), null, action, null));
@@ -108,12 +109,13 @@ final class HttpOptionsReader {
         return List.copyOf(rules);
     }
 
-    private static Set<Integer> statuses(Setting status) {
-        List<Setting> each = status.value().isArray() ? status.items() : status.isSet() ? List.of(status) : List.of();
+    private static Set<Integer> statuses(ConfigValue status) {
+        List<ConfigValue> each =
+                status.value().isArray() ? status.items() : status.isSet() ? List.of(status) : List.of();
         return each.stream().map(one -> (int) one.whole(0, 100, 599)).collect(Collectors.toCollection(HashSet::new));
     }
 
-    private static <K> Map<K, Pattern> patterns(Setting conditions, Function<String, K> key) {
+    private static <K> Map<K, Pattern> patterns(ConfigValue conditions, Function<String, K> key) {
         Map<K, Pattern> patterns = new LinkedHashMap<>();
         conditions.members().forEach((name, regex) -> {
             Pattern pattern = regex.regex();
@@ -125,7 +127,7 @@ final class HttpOptionsReader {
     }
 
     static Network network(JobProperties settings) {
-        Setting ssl = settings.get(Property.SSL)
+        ConfigValue ssl = settings.get(Property.SSL)
                 .only(
                         "keyStoreType",
                         "keyStorePath",
@@ -136,7 +138,7 @@ final class HttpOptionsReader {
                         "connectionTimeoutSeconds",
                         "socketTimeoutSeconds",
                         "version");
-        Setting host = settings.get(Property.PROXY_HOST);
+        ConfigValue host = settings.get(Property.PROXY_HOST);
         if (host.isSet()) {
             settings.get(Property.PROXY_PORT).required("Give the proxy's port.");
         }
@@ -149,7 +151,7 @@ final class HttpOptionsReader {
                 (int) settings.get(Property.PROXY_PORT).whole(0, 1, 65_535));
     }
 
-    private static Network.@Nullable KeyFile keyFile(Setting ssl, String store) {
+    private static Network.@Nullable KeyFile keyFile(ConfigValue ssl, String store) {
         String path = ssl.get(store + "Path").text("");
         return path.isEmpty()
                 ? null

@@ -3,6 +3,7 @@ package dev.saltworks.config.dil;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.jdbc.JdbcOptions;
 import dev.saltworks.connector.jdbc.SqlText;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.Template;
 
 /** Reads a database's address, statement and login. */
@@ -11,7 +12,7 @@ final class JdbcOptionsReader {
     private JdbcOptionsReader() {}
 
     static JdbcOptions read(JobProperties settings, Paging paging) {
-        Setting uri = settings.get(Property.SOURCE_URI);
+        ConfigValue uri = settings.get(Property.SOURCE_URI);
         String url = uri.required("Give the database, such as jdbc:postgresql://host/db.");
         if (uri.isSet() && !url.matches("(?s)jdbc:\\w+:.*")) {
             uri.fault("is not a JDBC address. Write it with the driver's name, as in jdbc:postgresql://host/db.");
@@ -31,7 +32,7 @@ final class JdbcOptionsReader {
     }
 
     static SqlText statement(JobProperties settings) {
-        Setting statement = settings.get(Property.JDBC_STATEMENT);
+        ConfigValue statement = settings.get(Property.JDBC_STATEMENT);
         return SqlText.of(
                 statement.required("Give the SELECT, such as: select * from calls where at >= '{{low}}'."),
                 settings.get(Property.SOURCE_URI).text(""),

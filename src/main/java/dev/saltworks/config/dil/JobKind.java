@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.plan.FileVersion;
 import dev.saltworks.spec.EgressSpec;
 import java.util.EnumSet;
@@ -66,7 +67,7 @@ enum JobKind {
 
     /** As {@code source.class} says, or else as the address shows. */
     static JobKind read(JobProperties settings) {
-        Setting source = settings.get(Property.SOURCE_CLASS);
+        ConfigValue source = settings.get(Property.SOURCE_CLASS);
         String uri = settings.get(Property.SOURCE_URI).value().text("").strip().toLowerCase(Locale.ROOT);
         JobKind shown = uri.startsWith("jdbc:")
                 ? JDBC

@@ -1,6 +1,8 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.input.Findings;
 import dev.saltworks.input.Spelling;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -47,7 +49,7 @@ final class JobProperties {
         }
         ignored.removeIf(name -> references.used(name) || name.equals("$schema") || name.equals("job.description"));
         if (!ignored.isEmpty()) {
-            findings.warnings.add("Ignored, as this job has no use for them: " + String.join(", ", ignored) + ".");
+            findings.warn("", "Ignored, as this job has no use for them: " + String.join(", ", ignored) + ".");
         }
     }
 
@@ -64,7 +66,7 @@ final class JobProperties {
         }
         String remedy = Property.NOT_BUILT.get(name);
         if (remedy != null) {
-            findings.faults.add(name + ": this feature of DIL is not built. " + remedy);
+            findings.fault(name, "this feature of DIL is not built. " + remedy);
             return false;
         }
         Optional<String> nearest = Spelling.nearest(
@@ -73,18 +75,20 @@ final class JobProperties {
         if (ours
                 || nearest.filter(near -> Spelling.distance(name, near) <= SLIP && near.length() > "job.name".length())
                         .isPresent()) {
-            findings.faults.add(name + ": there is no such property. "
-                    + nearest.map(near -> "Did you mean " + near + "?")
-                            .orElse("Remove it, or look it up in docs/jobs.md and docs/dil.md."));
+            findings.fault(
+                    name,
+                    "there is no such property. "
+                            + nearest.map(near -> "Did you mean " + near + "?")
+                                    .orElse("Remove it, or look it up in docs/jobs.md and docs/dil.md."));
             return false;
         }
         return true;
     }
 
-    Setting get(Property key) {
+    ConfigValue get(Property key) {
         resolve(key);
         // A value that could not be read has its fault already; what follows from its absence would only mislead.
-        return new Setting(
+        return new ConfigValue(
                 key.property,
                 values.getOrDefault(key, Json.NULL),
                 unreadable.contains(key) ? new Findings() : findings);

@@ -10,6 +10,10 @@ import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.file.FileOptions;
 import dev.saltworks.connector.http.HttpOptions;
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.input.Findings;
+import dev.saltworks.input.SecretResolver;
+import dev.saltworks.settings.SettingNames;
 import dev.saltworks.spec.Columns;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.DerivedField;
@@ -37,6 +41,9 @@ import org.jspecify.annotations.Nullable;
 public final class JobReader {
     /** The name of a job without {@code job.name}. It is not the file's, or renaming that would lose the coverage. */
     public static final String UNNAMED = "default";
+
+    /** What a job file calls the settings. */
+    public static final SettingNames NAMES = Property::nameOf;
 
     private JobReader() {}
 
@@ -98,9 +105,9 @@ public final class JobReader {
                 DecodingReader.pgp(settings, resolver),
                 DecodingReader.dump(settings, kind, paging, variables));
         Columns columns = ColumnsReader.read(settings, derived, write, zone);
-        if (!findings.faults.isEmpty()) {
+        if (!findings.faults().isEmpty()) {
             throw new RefusedException(
-                    findings.faults.stream().map(secrets::redact).toList());
+                    findings.faults().stream().map(secrets::redact).toList());
         }
         StreamSpec stream = new StreamSpec(
                 name,
@@ -116,7 +123,8 @@ public final class JobReader {
                 settings.requestFingerprint(),
                 secrets.redact(Json.of(properties)),
                 secrets,
-                findings.warnings.stream().map(secrets::redact).toList());
+                NAMES,
+                findings.warnings().stream().map(secrets::redact).toList());
         return new Job(new SourceSpec(rateLimit, engine, List.of(stream)), egress);
     }
 
@@ -207,7 +215,7 @@ public final class JobReader {
     }
 
     private static AssetPath asset(JobProperties settings, String fileName) {
-        Setting given = settings.get(Property.ASSET);
+        ConfigValue given = settings.get(Property.ASSET);
         String name = settings.get(Property.TABLE_NAME)
                 .text(settings.get(Property.JOB_NAME).text(fileName.replaceFirst("\\.[^.]*$", "")))
                 .replaceAll("[^A-Za-z0-9_.-]+", "_")

@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.Limits;
 import dev.saltworks.spec.RateLimit;
 import java.time.Duration;
@@ -23,7 +24,7 @@ final class LimitsReader {
     }
 
     static Limits read(JobProperties settings) {
-        Setting timeout = settings.get(Property.TIMEOUT).isSet()
+        ConfigValue timeout = settings.get(Property.TIMEOUT).isSet()
                 ? settings.get(Property.TIMEOUT)
                 : settings.get(Property.SSL).get("socketTimeoutSeconds");
         return new Limits(
@@ -36,11 +37,11 @@ final class LimitsReader {
                 settings.get(Property.SKEW).word("auto", "auto", "off").equals("auto"));
     }
 
-    static Duration seconds(Setting seconds, double fallback) {
+    static Duration seconds(ConfigValue seconds, double fallback) {
         return Duration.ofMillis(Math.round(seconds.number(fallback, 0, DAY_SECONDS) * 1000));
     }
 
-    private static double rate(Setting limit) {
+    private static double rate(ConfigValue limit) {
         Matcher rate = RATE.matcher(limit.text(""));
         if (!rate.matches() || Double.parseDouble(rate.group(1)) == 0) {
             if (limit.isSet()) {

@@ -1,6 +1,7 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.connector.Paging;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
@@ -13,9 +14,9 @@ final class PagingReader {
     private PagingReader() {}
 
     static Paging read(JobProperties settings, ParameterSpec parameters) {
-        Setting pagination = settings.get(Property.PAGINATION).only("fields", "initialvalues");
+        ConfigValue pagination = settings.get(Property.PAGINATION).only("fields", "initialvalues");
         Paging.Session session = session(settings.get(Property.SESSION_KEY));
-        Setting next = settings.get(Property.PAGE_NEXT);
+        ConfigValue next = settings.get(Property.PAGE_NEXT);
         boolean link = next.text("").equalsIgnoreCase("link");
         String more = settings.get(Property.PAGE_MORE).text("");
         Paging paging = new Paging(
@@ -81,9 +82,9 @@ final class PagingReader {
         }
     }
 
-    private static Paging.Counter counter(Setting pagination, int index) {
-        List<Setting> values = pagination.get("initialvalues").items();
-        List<Setting> fields = pagination.get("fields").items();
+    private static Paging.Counter counter(ConfigValue pagination, int index) {
+        List<ConfigValue> values = pagination.get("initialvalues").items();
+        List<ConfigValue> fields = pagination.get("fields").items();
         Long initial = index < values.size() && values.get(index).isSet()
                 ? values.get(index).whole(0, 0, Long.MAX_VALUE)
                 : null;
@@ -94,7 +95,7 @@ final class PagingReader {
                 index < fields.size() ? fields.get(index).path() : null);
     }
 
-    private static Paging.@Nullable Session session(Setting key) {
+    private static Paging.@Nullable Session session(ConfigValue key) {
         if (key.only("name", "condition", "failCondition", "initValue")
                 .value()
                 .members()

@@ -1,6 +1,7 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
 import dev.saltworks.spec.Template;
@@ -37,7 +38,7 @@ final class ParameterReader {
 
     /** For a statement or a path, which takes the variables that it names and no others. */
     static ParameterSpec read(
-            JobProperties settings, ZoneId zone, Set<String> unitVariables, Setting place, Set<String> named) {
+            JobProperties settings, ZoneId zone, Set<String> unitVariables, ConfigValue place, Set<String> named) {
         return read(settings, zone, unitVariables, Set.of(), variables -> {
             variables.use(place, named);
             unitVariables.stream()
@@ -101,7 +102,7 @@ final class ParameterReader {
                 && new Template(constant.first().text()).soleVariable().equals(Optional.of(parameter.name()));
     }
 
-    private static ParameterSpec.@Nullable IdRange idRange(Setting range) {
+    private static ParameterSpec.@Nullable IdRange idRange(ConfigValue range) {
         if (!range.isSet()) {
             return null;
         }
@@ -119,9 +120,9 @@ final class ParameterReader {
         return ids;
     }
 
-    private static List<Parameter> read(List<Setting> entries, ZoneId zone, Json firstCursor) {
+    private static List<Parameter> read(List<ConfigValue> entries, ZoneId zone, Json firstCursor) {
         Map<String, Parameter> parameters = new LinkedHashMap<>();
-        for (Setting entry : entries) {
+        for (ConfigValue entry : entries) {
             Parameter parameter = one(entry, zone, firstCursor);
             if (parameters.put(parameter.name(), parameter) != null
                     && !parameter.name().isEmpty()) {
@@ -132,11 +133,11 @@ final class ParameterReader {
         return List.copyOf(parameters.values());
     }
 
-    private static Parameter one(Setting entry, ZoneId zone, Json firstCursor) {
+    private static Parameter one(ConfigValue entry, ZoneId zone, Json firstCursor) {
         entry.only("name", "type", "value", "watermark", "format", "pattern", "timezone");
         String name = entry.get("name").required("Give the parameter a name.");
         String type = entry.get("type").word("list", TYPES);
-        Setting value = entry.get("value");
+        ConfigValue value = entry.get("value");
         return switch (type) {
             case "list" -> list(name, entry, value);
             case "object" ->
@@ -161,7 +162,7 @@ final class ParameterReader {
         };
     }
 
-    private static Parameter list(String name, Setting entry, Setting value) {
+    private static Parameter list(String name, ConfigValue entry, ConfigValue value) {
         List<Json> values = value.value().isArray() ? value.value().items() : List.of(value.value());
         if (values.size() > 2 || value.value().isObject()) {
             value.fault("a list parameter takes one value, or [first run, later runs]. Add \"type\": \"json"
@@ -175,7 +176,7 @@ final class ParameterReader {
                 name, first, values.size() < 2 ? first : Json.of(values.get(1).text("")));
     }
 
-    private static Parameter watermark(String name, Setting entry, ZoneId jobZone) {
+    private static Parameter watermark(String name, ConfigValue entry, ZoneId jobZone) {
         entry.get("value").required("Say which end of the window it is: low or high.");
         boolean high = entry.get("value").word("low", "low", "high").equals("high");
         ZoneId zone = entry.get("timezone").zone(jobZone);

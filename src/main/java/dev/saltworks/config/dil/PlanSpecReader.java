@@ -2,6 +2,7 @@ package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.Times;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.Grain;
@@ -89,14 +90,14 @@ public final class PlanSpecReader {
     }
 
     private static Partitioning partitioning(JobProperties settings, ZoneId zone) {
-        Setting partition = settings.get(Property.PARTITION);
+        ConfigValue partition = settings.get(Property.PARTITION);
         boolean partial = settings.get(Property.PARTIAL_PARTITION).flag(true);
         if (!partition.value().isObject()) {
             return new Partitioning(partition.choice(Grain.NONE), List.of(), partial);
         }
         List<Partitioning.Range> ranges = new ArrayList<>();
         partition.members().forEach((word, ends) -> {
-            Grain grain = new Setting(partition.label(), Json.of(word), partition.findings()).choice(Grain.NONE);
+            Grain grain = new ConfigValue(partition.label(), Json.of(word), partition.findings()).choice(Grain.NONE);
             range(grain, ends.value().items(), zone).ifPresent(ranges::add);
         });
         if (ranges.isEmpty() || ranges.size() < partition.members().size()) {

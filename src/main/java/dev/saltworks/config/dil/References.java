@@ -3,7 +3,9 @@ package dev.saltworks.config.dil;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
+import dev.saltworks.input.Findings;
 import dev.saltworks.input.LooseJson;
+import dev.saltworks.input.SecretResolver;
 import dev.saltworks.input.Text;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -129,7 +131,7 @@ final class References {
     }
 
     private String fault(String owner, String text) {
-        findings.faults.add(owner + ": " + text);
+        findings.fault(owner, text);
         broken = true;
         return "";
     }

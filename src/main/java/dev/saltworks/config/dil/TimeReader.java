@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.TimePatterns;
 import dev.saltworks.schema.Times;
@@ -62,7 +63,7 @@ public final class TimeReader {
     }
 
     /** A record's format: {@code iso}, {@code epoc-millis}, {@code epoc-second} or a pattern. */
-    static TimeFormat format(Setting format, ZoneId zone) {
+    static TimeFormat format(ConfigValue format, ZoneId zone) {
         String text = format.text("iso").toLowerCase(Locale.ROOT);
         if (text.matches("iso|datetime")) {
             return new TimeFormat(TimeFormat.Kind.ANY, "", zone);
@@ -73,7 +74,7 @@ public final class TimeReader {
         return ofPattern(format, zone);
     }
 
-    static TimeFormat ofPattern(Setting pattern, ZoneId zone) {
+    static TimeFormat ofPattern(ConfigValue pattern, ZoneId zone) {
         TimeFormat format =
                 new TimeFormat(TimeFormat.Kind.PATTERN, pattern.required("Give one such as yyyy-MM-dd."), zone);
         try {
@@ -95,7 +96,7 @@ public final class TimeReader {
         return format;
     }
 
-    static WriteSpec.@Nullable TimeField timeField(Setting field, ZoneId zone) {
+    static WriteSpec.@Nullable TimeField timeField(ConfigValue field, ZoneId zone) {
         if (!field.value().isObject()) {
             FieldPath path = field.path();
             return path == null ? null : new WriteSpec.TimeField(path, new TimeFormat(TimeFormat.Kind.ANY, "", zone));

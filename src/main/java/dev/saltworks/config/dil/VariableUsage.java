@@ -1,6 +1,7 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.spec.Parameter;
 import java.util.HashSet;
@@ -35,11 +36,11 @@ final class VariableUsage {
         known.addAll(others);
     }
 
-    void use(Setting place, Set<String> names) {
+    void use(ConfigValue place, Set<String> names) {
         names.forEach(name -> use(place, name, List.of()));
     }
 
-    private void use(Setting place, String name, List<String> trail) {
+    private void use(ConfigValue place, String name, List<String> trail) {
         if (!known.contains(name) && complete) {
             place.fault(undefined(name, known));
         } else if (trail.contains(name)) {
@@ -50,7 +51,7 @@ final class VariableUsage {
             if (parameter != null) {
                 List<String> longer =
                         Stream.concat(trail.stream(), Stream.of(name)).toList();
-                Setting definition = new Setting(
+                ConfigValue definition = new ConfigValue(
                         parameter instanceof Parameter.Paged
                                 ? Property.SESSION_KEY.property + ".initValue"
                                 : Property.PARAMETERS.property,
@@ -70,7 +71,7 @@ final class VariableUsage {
     }
 
     /** Marks as sent the variables that the address and the headers have left unused. */
-    void sendUnused(Setting place) {
+    void sendUnused(ConfigValue place) {
         Set<String> explicit = new HashSet<>(used);
         offered.stream()
                 .filter(name -> !name.startsWith("tmp") && parameters.containsKey(name))

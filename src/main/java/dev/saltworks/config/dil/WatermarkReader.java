@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.SecondaryInput;
@@ -29,12 +30,12 @@ final class WatermarkReader {
         return names;
     }
 
-    static Watermarks read(Setting watermarks, ZoneId zone) {
+    static Watermarks read(ConfigValue watermarks, ZoneId zone) {
         Bound from = TimeReader.bound(DEFAULT_FROM, zone, watermarks::fault).orElseThrow();
         Bound to = TimeReader.bound("-", zone, watermarks::fault).orElseThrow();
         boolean timed = false;
         List<List<Map<String, String>>> units = new ArrayList<>();
-        for (Setting watermark : watermarks.items()) {
+        for (ConfigValue watermark : watermarks.items()) {
             watermark.only("name", "type", "range", "units");
             String implied = watermark.value().has("units") ? "unit" : "datetime";
             if (watermark.get("type").word(implied, "datetime", "unit").equals("unit")) {
@@ -45,7 +46,7 @@ final class WatermarkReader {
                 watermark.fault("is a second datetime watermark. Keep one.");
             }
             timed = true;
-            Setting range = watermark.get("range").only("from", "to");
+            ConfigValue range = watermark.get("range").only("from", "to");
             String start =
                     range.get("from").required("Give the start, as in {\"from\": \"2024-01-01\", \"to\": \"-\"}.");
             String end = range.get("to").text("-");
@@ -71,12 +72,12 @@ final class WatermarkReader {
                 : Optional.empty();
     }
 
-    private static List<Map<String, String>> units(Setting watermark) {
+    private static List<Map<String, String>> units(ConfigValue watermark) {
         String name = watermark.get("name").required("Name the variable that holds the unit, such as customerId.");
-        Setting units = watermark.get("units");
+        ConfigValue units = watermark.get("units");
         if (units.value().isText() && units.text("").startsWith("[")) {
             try {
-                units = new Setting(units.label(), LooseJson.parse(units.text("")), units.findings());
+                units = new ConfigValue(units.label(), LooseJson.parse(units.text("")), units.findings());
             } catch (IllegalArgumentException e) {
                 units.fault("is not a valid JSON array. " + e.getMessage());
             }
@@ -86,7 +87,7 @@ final class WatermarkReader {
             return units.names().stream().map(value -> Map.of(name, value)).toList();
         }
         List<Map<String, String>> values = new ArrayList<>();
-        for (Setting unit : units.items()) {
+        for (ConfigValue unit : units.items()) {
             Map<String, String> variables = new LinkedHashMap<>();
             (unit.value().isObject() ? unit.value().members() : Map.of(name, unit.value()))
                     .forEach((variable, value) -> variables.put(variable, value.text("")));
@@ -98,9 +99,9 @@ final class WatermarkReader {
         return values;
     }
 
-    static List<SecondaryInput> secondaryInputs(Setting inputs) {
+    static List<SecondaryInput> secondaryInputs(ConfigValue inputs) {
         List<SecondaryInput> read = new ArrayList<>();
-        for (Setting input : inputs.items()) {
+        for (ConfigValue input : inputs.items()) {
             input.only("path", "fields", "filters", "category", "retry", "format");
             String category = input.get("category").word("activation", "activation", "authentication", "payload");
             if (category.equals("payload")) {
@@ -129,7 +130,7 @@ final class WatermarkReader {
         return List.copyOf(read);
     }
 
-    static Map<String, Pattern> filters(Setting input) {
+    static Map<String, Pattern> filters(ConfigValue input) {
         Map<String, Pattern> filters = new LinkedHashMap<>();
         input.get("filters").members().forEach((field, regex) -> {
             Pattern pattern = regex.regex();

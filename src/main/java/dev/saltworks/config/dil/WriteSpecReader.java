@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.spec.WriteMode;
@@ -22,7 +23,7 @@ final class WriteSpecReader {
         // An egress's keys and time field are its payload's. Its table is a log of responses.
         boolean log = source == JobKind.EGRESS;
         List<FieldPath> keys = log ? List.of() : paths(settings.get(Property.PRIMARY_KEYS));
-        Setting type = settings.get(Property.TABLE_TYPE);
+        ConfigValue type = settings.get(Property.TABLE_TYPE);
         Kind kind = type.choice(
                 !keys.isEmpty() || source.readsFiles()
                         ? Kind.SNAPSHOT_APPEND
@@ -64,14 +65,14 @@ final class WriteSpecReader {
                 metastoreName(settings.get(Property.METASTORE_TABLE)));
     }
 
-    private static String metastoreName(Setting name) {
+    private static String metastoreName(ConfigValue name) {
         if (name.isSet() && !name.text("").matches("[\\w-]+(\\.[\\w-]+){0,2}")) {
             name.fault("is not a table's name. Write it as [CATALOG.][SCHEMA.]TABLE, in letters, digits and '_'.");
         }
         return name.text("");
     }
 
-    static List<FieldPath> paths(Setting names) {
+    static List<FieldPath> paths(ConfigValue names) {
         return names.names().stream().map(FieldPath::new).toList();
     }
 }

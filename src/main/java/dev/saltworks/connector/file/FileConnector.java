@@ -24,6 +24,7 @@ import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.Unit;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
@@ -98,7 +99,7 @@ final class FileConnector implements Connector {
         try (FileTree tree = trees.open()) {
             if (attempt(tree, throttle, spec.limits().retries(), root, () -> tree.stat(root))
                     .isEmpty()) {
-                throw new RefusedException("ms.source.uri: there is no " + root + ". Check the path.");
+                throw new RefusedException(Setting.URL + ": there is no " + root + ". Check the path.");
             }
             for (WorkUnit within : grid.get()) {
                 Optional<List<String>> steps =
@@ -120,13 +121,13 @@ final class FileConnector implements Connector {
         }
         if (!astray.isEmpty()) {
             warn.accept(
-                    "ms.source.uri: " + astray.size() + " of the units, such as "
+                    Setting.URL + ": " + astray.size() + " of the units, such as "
                             + astray.iterator().next()
                             + ", have a value that is empty or would lead out of its folder, and so name no file. Remove them.");
         }
         if (listed.isEmpty()) {
-            warn.accept("ms.source.uri: no file was found in " + root
-                    + ". If there should be some, check the path and ms.source.files.pattern.");
+            warn.accept(Setting.URL + ": no file was found in " + root
+                    + ". If there should be some, check the path and " + Setting.FILE_PATTERN + ".");
         }
         return Optional.of(List.copyOf(listed.values()));
     }
@@ -212,13 +213,13 @@ final class FileConnector implements Connector {
                 return changed(work, bindings);
             }
             throw new FailedException("The file cannot be read, as " + e.getMessage()
-                    + ". Mend it, or leave it out with ms.source.files.pattern.");
+                    + ". Mend it, or leave it out with " + Setting.FILE_PATTERN + ".");
         }
         boolean whole = false;
         try {
             if (!body.hasData()) {
                 throw new FailedException("The file has no list or object at \""
-                        + spec.decoding().dataField() + "\". Check ms.data.field.");
+                        + spec.decoding().dataField() + "\". Check " + Setting.RECORDS + ".");
             }
             whole = asListed(tree, work).isPresent();
             return whole

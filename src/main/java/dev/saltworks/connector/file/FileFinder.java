@@ -2,6 +2,7 @@ package dev.saltworks.connector.file;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Template;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -78,7 +79,7 @@ final class FileFinder {
             return;
         }
         if (below.split("/", -1).length > MAX_DEPTH) {
-            throw new FailedException("ms.source.uri: " + path(below) + " is over " + MAX_DEPTH
+            throw new FailedException(Setting.URL + ": " + path(below) + " is over " + MAX_DEPTH
                     + " folders deep. Remove the link that leads in a circle.");
         }
         String step = steps.isEmpty() ? String.valueOf(ANY) : steps.get(0);

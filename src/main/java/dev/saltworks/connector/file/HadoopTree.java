@@ -1,6 +1,7 @@
 package dev.saltworks.connector.file;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.settings.Setting;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -41,7 +42,7 @@ final class HadoopTree implements FileTree {
                 FileSystem.getFileSystemClass(uri.getScheme(), configuration);
             } catch (UnsupportedFileSystemException | RuntimeException e) {
                 throw new FailedException(
-                        "ms.source.uri: this Spark has no file system for " + uri.getScheme()
+                        Setting.URL + ": this Spark has no file system for " + uri.getScheme()
                                 + ". Add its jars with --jars or SALTWORKS_CLASSPATH; for S3 those are hadoop-aws and its AWS bundle, and the path starts with s3a://.");
             }
             files = own ? FileSystem.newInstance(uri, configuration) : FileSystem.get(uri, configuration);

@@ -12,6 +12,7 @@ import com.jcraft.jsch.SftpATTRS;
 import com.jcraft.jsch.SftpException;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.Network;
+import dev.saltworks.settings.Setting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -63,13 +64,13 @@ final class SftpTree implements FileTree {
             return open;
         } catch (JSchHostKeyException e) {
             throw new FailedException(
-                    "source.conn.known.hosts: the key of " + server + " is not the known one (" + e.getMessage()
+                    Setting.KNOWN_HOSTS + ": the key of " + server + " is not the known one (" + e.getMessage()
                             + "), so nothing was sent to it. Ask the server's owner for its key, and only then add it.");
         } catch (JSchException e) {
             if (String.valueOf(e.getMessage())
                     .matches("(?s).*(Auth (fail|cancel)|USERAUTH fail|Algorithm negotiation).*")) {
-                throw new FailedException(server + " refused the login (" + e.getMessage()
-                        + "). Check source.conn.username, and source.conn.password or source.conn.private.key.");
+                throw new FailedException(server + " refused the login (" + e.getMessage() + "). Check " + Setting.USER
+                        + ", and " + Setting.PASSWORD + " or " + Setting.PRIVATE_KEY + ".");
             }
             throw new ConnectException(server + " gave no connection: " + e.getMessage());
         }
@@ -81,14 +82,15 @@ final class SftpTree implements FileTree {
             client.setKnownHosts(new ByteArrayInputStream((server.knownHosts() + "\n").getBytes(UTF_8)));
             if (!server.privateKey().isEmpty()) {
                 client.addIdentity(
-                        "source.conn.private.key",
+                        Setting.PRIVATE_KEY.toString(),
                         server.privateKey().getBytes(UTF_8),
                         null,
                         server.password().isEmpty() ? null : server.password().getBytes(UTF_8));
             }
         } catch (JSchException e) {
-            throw new FailedException(
-                    "source.conn.private.key or source.conn.known.hosts cannot be read. Give them in OpenSSH's formats, and a key's passphrase as source.conn.password.");
+            throw new FailedException(Setting.PRIVATE_KEY + " or " + Setting.KNOWN_HOSTS
+                    + " cannot be read. Give them in OpenSSH's formats, and a key's passphrase as " + Setting.PASSWORD
+                    + ".");
         }
         return client;
     }

@@ -6,6 +6,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Network;
 import dev.saltworks.connector.Throttle;
+import dev.saltworks.settings.Setting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -54,8 +55,8 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
                 ? ""
                 : Base64.getEncoder()
                         .encodeToString(files.apply(file.path())
-                                .orElseThrow(() -> new RefusedException("ms.ssl: there is no file " + file.path()
-                                        + ". Check the path on the driver.")));
+                                .orElseThrow(() -> new RefusedException(Setting.TLS + ": there is no file "
+                                        + file.path() + ". Check the path on the driver.")));
         return new HttpClients(network, timeout, load.apply(network.trust()), load.apply(network.identity()));
     }
 
@@ -116,7 +117,7 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
                 useOwnKeys(client);
             }
         } catch (GeneralSecurityException | IOException e) {
-            throw new RefusedException("ms.ssl: a key or trust store cannot be opened (" + e.getMessage()
+            throw new RefusedException(Setting.TLS + ": a key or trust store cannot be opened (" + e.getMessage()
                     + "). Check its password and type.");
         }
         return client.build();

@@ -16,6 +16,7 @@ import dev.saltworks.connector.Throttle;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.store.StoragePath;
 import java.util.List;
@@ -140,8 +141,9 @@ public final class HttpConnector implements Connector {
                                 RequestFailedException.Kind.UNAVAILABLE,
                                 reply.request() + " was not ready"
                                         + " after " + spec.limits().maxWait().toSeconds() + " s; it last said "
-                                        + reply.excerpt() + ". Raise ms.wait.timeout.seconds, or check the condition in"
-                                        + " ms.session.key.field.");
+                                        + reply.excerpt() + ". Raise " + Setting.MAX_WAIT
+                                        + ", or check the condition in"
+                                        + " " + Setting.CURSOR + ".");
                     }
                     if (spec.limits().callInterval().isZero()) {
                         clock.sleep(Attempts.backoff(polls));
@@ -160,5 +162,9 @@ public final class HttpConnector implements Connector {
                 sender.cancel();
             }
         };
+    }
+
+    String forUser(String message) {
+        return spec.forUser(message);
     }
 }

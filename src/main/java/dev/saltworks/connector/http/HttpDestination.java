@@ -19,6 +19,7 @@ import dev.saltworks.plan.Query;
 import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
@@ -119,7 +120,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
                         rows,
                         failed,
                         sender.unanswered(),
-                        error)
+                        api.forUser(error))
                 .record(sender.last(), response, parcel.marks());
     }
 
@@ -134,8 +135,9 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
         return !explained
                         && reply.body().envelope() instanceof Map<?, ?> document
                         && ErrorPatterns.declaresError(document)
-                ? said
-                        + ", which holds an error. If the rows were taken all the same, accept it in sw.responses, or name its errorColumn in ms.validation.attributes."
+                ? said + ", which holds an error. If the rows were taken all the same, accept it in "
+                        + Setting.RESPONSE_RULES + ", or name its " + Setting.ERROR_COLUMN + " in " + Setting.VALIDATION
+                        + "."
                 : "";
     }
 

@@ -15,6 +15,7 @@ import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.plan.Position;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,7 +52,7 @@ final class Paginator {
             warnings.add(reply.request() + " gave HTTP " + reply.status()
                     + (action == Action.SKIP
                             ? ", and the work unit is left for a later run."
-                            : ", a warning in ms.http.statuses."));
+                            : ", a warning in " + Setting.STATUSES + "."));
         }
         if (action == Action.SKIP || (!reply.isSuccess() && action != Action.ACCEPT)) {
             reply.body().close();
@@ -127,7 +128,8 @@ final class Paginator {
         return new RequestFailedException(
                 RequestFailedException.Kind.REJECTED,
                 reply.request() + " gave " + what + ", with HTTP " + reply.status() + ": " + reply.excerpt()
-                        + ". Run the job again when the source is well. If such a reply is to be expected, add a rule to sw.responses, as in"
+                        + ". Run the job again when the source is well. If such a reply is to be expected, add a rule to "
+                        + Setting.RESPONSE_RULES + ", as in"
                         + " [{\"body\": {\"$\": \"WORDS OF THE REPLY\"}, \"action\": \"retry\"}]; the action \"empty\" takes it for no rows, and \"accept\" for records.");
     }
 
@@ -135,7 +137,8 @@ final class Paginator {
         return new RequestFailedException(
                 RequestFailedException.Kind.REJECTED,
                 reply.request() + " gave no list or object at \"" + dataField + "\": " + reply.excerpt()
-                        + ". Check ms.data.field. If that is how the source says \"no rows\", add to sw.responses the rule {\"missing\": \""
+                        + ". Check " + Setting.RECORDS + ". If that is how the source says \"no rows\", add to "
+                        + Setting.RESPONSE_RULES + " the rule {\"missing\": \""
                         + dataField + "\", \"action\": \"empty\"}.");
     }
 
@@ -176,8 +179,8 @@ final class Paginator {
         if (session.failed() != null && session.failed().matcher(text).matches()) {
             throw new RequestFailedException(
                     RequestFailedException.Kind.REJECTED,
-                    reply.request() + " says that " + session.field() + " is \"" + secrets.redact(text)
-                            + "\", the failCondition of ms.session.key.field: " + reply.excerpt());
+                    reply.request() + " says that " + session.field() + " is \"" + secrets.redact(text) + "\", the "
+                            + Setting.FAILED_STATUS + " of " + Setting.CURSOR + ": " + reply.excerpt());
         }
         return false;
     }
@@ -201,7 +204,7 @@ final class Paginator {
                     RequestFailedException.Kind.REJECTED,
                     reply.request() + " gave no total: neither its body"
                             + " nor its headers have a whole number at \"" + field
-                            + "\". Check ms.total.count.field. It gave "
+                            + "\". Check " + Setting.TOTAL + ". It gave "
                             + reply.excerpt());
         }
         // An initial offset of 0 or 1 is the first row; a higher one leaves rows out on purpose.
@@ -275,7 +278,8 @@ final class Paginator {
     }
 
     static FailedException noWayOn(Reply reply, String why) {
-        return new FailedException(reply.request() + " says that more pages follow, but " + why
-                + ". Check sw.page.more, sw.page.next and ms.session.key.field against " + reply.excerpt());
+        return new FailedException(
+                reply.request() + " says that more pages follow, but " + why + ". Check " + Setting.MORE_PAGES + ", "
+                        + Setting.NEXT_PAGE + " and " + Setting.CURSOR + " against " + reply.excerpt());
     }
 }

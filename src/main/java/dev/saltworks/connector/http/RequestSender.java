@@ -17,6 +17,7 @@ import dev.saltworks.format.Body;
 import dev.saltworks.format.BodyDecoder;
 import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.MalformedBodyException;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -139,7 +140,7 @@ final class RequestSender {
                     if (failures >= retries) {
                         throw new FetchSuspendedException(
                                 FetchSuspendedException.Reason.THROTTLED,
-                                classification.reason() + " Lower sw.rate.limit.");
+                                classification.reason() + " Lower " + Setting.RATE + ".");
                     }
                 } else {
                     resent = true;
@@ -181,7 +182,7 @@ final class RequestSender {
                     FetchSuspendedException.Reason.LONG_WAIT,
                     classification.reason() + " Its "
                             + Objects.requireNonNullElse(classification.until(), "Retry-After") + " asks for a wait of "
-                            + Math.round(asked / 1000) + " s, and ms.wait.timeout.seconds allows "
+                            + Math.round(asked / 1000) + " s, and " + Setting.MAX_WAIT + " allows "
                             + spec.limits().maxWait().toSeconds() + ".");
         }
         return asked > 0 ? asked + backoff / 10 : backoff;
@@ -198,7 +199,8 @@ final class RequestSender {
             throw new RequestFailedException(
                     Kind.UNREACHABLE,
                     request + " met a certificate that is not trusted (" + cause
-                            + "). If it is your own, name its authority as trustStorePath in ms.ssl.");
+                            + "). If it is your own, name its authority as " + Setting.TRUST_STORE + " in "
+                            + Setting.TLS + ".");
         }
         if (isUnreached(e)) {
             return new RequestFailedException(
@@ -207,12 +209,12 @@ final class RequestSender {
         if (e instanceof RequestDeadline.MissedException) {
             return new RequestFailedException(
                     Kind.UNAVAILABLE,
-                    request + " timed out: " + cause + ". If the server is that slow, raise sw.timeout.seconds.");
+                    request + " timed out: " + cause + ". If the server is that slow, raise " + Setting.TIMEOUT + ".");
         }
         return new RequestFailedException(
                 Kind.UNAVAILABLE,
                 e instanceof SocketTimeoutException
-                        ? request + " timed out: the server was silent for longer than sw.timeout.seconds."
+                        ? request + " timed out: the server was silent for longer than " + Setting.TIMEOUT + "."
                         : request + " broke off (" + cause
                                 + "). If that lasts, check the request with saltworks preview, and any proxy on its way.");
     }
@@ -294,7 +296,7 @@ final class RequestSender {
         String type = contentType.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
         return wanted.isEmpty() || type.equals(wanted) || type.matches("application/json|text/csv")
                 ? null
-                : "its type is \"" + type + "\", and ms.http.response.type expects " + wanted;
+                : "its type is \"" + type + "\", and " + Setting.CONTENT_TYPE + " expects " + wanted;
     }
 
     private static String text(byte[] start) {

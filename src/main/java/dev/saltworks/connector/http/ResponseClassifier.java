@@ -3,6 +3,7 @@ package dev.saltworks.connector.http;
 import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import java.util.List;
 import java.util.Locale;
@@ -51,8 +52,8 @@ final class ResponseClassifier {
         if (!reply.isSuccess()) {
             return new Classification(
                     Action.FAIL,
-                    said(reply) + ". If that is to be expected, say what it means in"
-                            + " sw.responses, as in [{\"status\": " + status + ", \"action\": \"skip\"}].",
+                    said(reply) + ". If that is to be expected, say what it means in" + " " + Setting.RESPONSE_RULES
+                            + ", as in [{\"status\": " + status + ", \"action\": \"skip\"}].",
                     null);
         }
         if (reply.malformed() != null) {
@@ -70,7 +71,8 @@ final class ResponseClassifier {
                     reply.request() + " gave GraphQL errors: "
                             + first.substring(0, Math.min(first.length(), 300))
                             + ". To retry or accept some, add a rule to"
-                            + " sw.responses, as in [{\"body\": {\"errors.0.message\": \"Throttled\"}, \"action\": \"retry\"}].",
+                            + " " + Setting.RESPONSE_RULES
+                            + ", as in [{\"body\": {\"errors.0.message\": \"Throttled\"}, \"action\": \"retry\"}].",
                     null);
         }
         return new Classification(Action.ACCEPT, "", null);

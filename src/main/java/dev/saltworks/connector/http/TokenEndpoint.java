@@ -9,6 +9,7 @@ import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.input.Text;
 import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.store.Lock;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
@@ -82,7 +83,7 @@ final class TokenEndpoint {
             answer = refresh(oauth2.refreshToken());
             if (!answer.get("refresh_token").text(oauth2.refreshToken()).equals(oauth2.refreshToken())) {
                 throw new FailedException(
-                        "sw.oauth2: the token endpoint rotates the refresh token, and its successor"
+                        Setting.OAUTH2 + ": the token endpoint rotates the refresh token, and its successor"
                                 + " has nowhere to go. Put a valid one into a file, and give \"refreshToken\": \"${file:PATH}\".");
             }
         } else {
@@ -97,7 +98,7 @@ final class TokenEndpoint {
     /** Under a lock and from the file as it is now, since other jobs may share it. */
     private Json refreshFrom(StoragePath file) {
         try (Lock lock = lock(file.parent().child("." + file.name() + ".lock"))) {
-            String token = Text.decode("sw.oauth2: " + file, file.read().orElse(new byte[0]))
+            String token = Text.decode(Setting.OAUTH2 + ": " + file, file.read().orElse(new byte[0]))
                     .strip();
             lock.confirm();
             Json answer = refresh(token);
@@ -108,7 +109,7 @@ final class TokenEndpoint {
             return answer;
         } catch (UncheckedIOException e) {
             throw new FailedException(
-                    "sw.oauth2: the refresh token's file " + file + " cannot be rewritten (" + e.getCause()
+                    Setting.OAUTH2 + ": the refresh token's file " + file + " cannot be rewritten (" + e.getCause()
                             + "). Let the driver write to it and to its folder.",
                     e);
         }
@@ -124,7 +125,8 @@ final class TokenEndpoint {
                 return lock.get();
             }
         }
-        throw new FailedException("sw.oauth2: another run has held " + place + " for too long. Run the job again.");
+        throw new FailedException(
+                Setting.OAUTH2 + ": another run has held " + place + " for too long. Run the job again.");
     }
 
     private Json refresh(String token) {
@@ -158,7 +160,7 @@ final class TokenEndpoint {
                         || e instanceof UnknownHostException;
             }
             if (!again || failures >= retries) {
-                throw new FailedException(secrets.redact("sw.oauth2: " + oauth2.tokenUrl() + " " + trouble
+                throw new FailedException(secrets.redact(Setting.OAUTH2 + ": " + oauth2.tokenUrl() + " " + trouble
                         + ". Check the client's id and secret, the refresh token and the scope; some endpoints want"
                         + " \"clientAuth\": \"basic\"."));
             }
@@ -213,7 +215,8 @@ final class TokenEndpoint {
             secrets = secrets.and(assertion);
             return assertion;
         } catch (GeneralSecurityException e) {
-            throw new FailedException("sw.oauth2: the service account's key cannot sign. Download a new key.", e);
+            throw new FailedException(
+                    Setting.OAUTH2 + ": the service account's key cannot sign. Download a new key.", e);
         }
     }
 }

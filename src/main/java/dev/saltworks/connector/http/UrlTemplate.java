@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Template;
 import java.net.URLEncoder;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import okhttp3.HttpUrl;
 
-/** Fills the variables of {@code ms.source.uri}, each escaped for the part of the address that it stands in. */
+/** Fills the variables of an address, each escaped for the part of the address that it stands in. */
 final class UrlTemplate {
     private static final Pattern PAIR = Pattern.compile("(?<=[?&])[^=&?]+=" + Template.VARIABLE.pattern() + "(?:&|$)");
 
@@ -35,7 +36,7 @@ final class UrlTemplate {
             if (address.indexOf("?") >= 0) {
                 address.append(value == null ? "" : raw ? value.replace("#", "%23") : encode(value));
             } else if (value == null || value.isEmpty()) {
-                throw new FailedException("ms.source.uri: {{" + name + "}} has no value, and stands in the address's"
+                throw new FailedException(Setting.URL + ": {{" + name + "}} has no value, and stands in the address's"
                         + " path. Give it one, or filter such units out.");
             } else {
                 // A variable that opens the template is the address itself.
@@ -45,7 +46,7 @@ final class UrlTemplate {
         HttpUrl url = HttpUrl.parse(variable.appendTail(address).toString());
         if (url == null) {
             throw new FailedException(
-                    "ms.source.uri: \"" + address + "\" is not an HTTP address. Check its host and port.");
+                    Setting.URL + ": \"" + address + "\" is not an HTTP address. Check its host and port.");
         }
         return url;
     }
@@ -54,7 +55,7 @@ final class UrlTemplate {
         boolean inHost = before.indexOf("/", before.indexOf("//") + 2) < 0;
         if (inHost ? !value.matches("[\\p{Alnum}._-]+") : value.matches("\\.\\.?")) {
             throw new FailedException(
-                    "ms.source.uri: {{" + name + "}} is \"" + value + "\", which would lead to another "
+                    Setting.URL + ": {{" + name + "}} is \"" + value + "\", which would lead to another "
                             + (inHost ? "host" : "path") + ". Remove that value, or send it in the query.");
         }
         return encode(value);

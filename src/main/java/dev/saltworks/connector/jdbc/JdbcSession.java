@@ -3,6 +3,7 @@ package dev.saltworks.connector.jdbc;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.settings.Setting;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.PreparedStatement;
@@ -23,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One read-only connection, made at its first query and again after any failure. */
 final class JdbcSession implements AutoCloseable {
-    static final String NO_DRIVER =
-            "ms.source.uri: no JDBC driver takes this address. Check its form; a driver other than PostgreSQL's comes by --jars, or SALTWORKS_CLASSPATH.";
+    static final String NO_DRIVER = Setting.URL
+            + ": no JDBC driver takes this address. Check its form; a driver other than PostgreSQL's comes by --jars, or SALTWORKS_CLASSPATH.";
 
     private static final int FETCHED_ROWS = 2_000;
 
@@ -94,7 +95,7 @@ final class JdbcSession implements AutoCloseable {
                     ? new RequestFailedException(
                             RequestFailedException.Kind.UNAVAILABLE, "The query broke off (" + said(e) + ").")
                     : new FailedException(
-                            "ms.jdbc.statement: the database refused it (" + said(e)
+                            Setting.STATEMENT + ": the database refused it (" + said(e)
                                     + "). Each variable is sent as one value, so none can be a name or a part of the statement.");
         }
     }
@@ -128,8 +129,8 @@ final class JdbcSession implements AutoCloseable {
             return made;
         } catch (SQLException e) {
             close();
-            String text = "ms.source.uri: the database gave no connection (" + said(e)
-                    + "). Check the address, source.conn.username and source.conn.password.";
+            String text = Setting.URL + ": the database gave no connection (" + said(e) + "). Check the address, "
+                    + Setting.USER + " and " + Setting.PASSWORD + ".";
             throw isPassing(e)
                     ? new RequestFailedException(RequestFailedException.Kind.UNREACHABLE, text)
                     : new FailedException(text);

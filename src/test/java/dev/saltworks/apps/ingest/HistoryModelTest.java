@@ -67,8 +67,9 @@ class HistoryModelTest extends Scenario {
         assertEquals(events.cells(), space.cells("id", "version"), history::toString);
     }
 
-    /** Over a day, so that no staging is reused. Rows arrive and change late, but only within the grace period. */
+    /** Over a day, after which staging has expired. Rows arrive and change late, but only within the grace period. */
     private void passTime() {
+        space.asset().staging().delete();
         Instant before = now;
         now = now.plus(Duration.ofHours(25 + random.nextInt(10)));
         Instant stillOpen = before.minus(Duration.ofHours(GRACE_HOURS));

@@ -120,8 +120,8 @@ class UnitsTest extends Scenario {
                 assertStatus("refused", space.ingest(activatedBy(space.folder.resolve("none.csv"))))
                         .get("errors"));
         assertHolds(
-                "Name one of: ID, status",
-                assertStatus("refused", space.ingest(activatedBy(space.write("ids.csv", "ID,status\n1,OK\n"))))
+                "Name one of: number, status",
+                assertStatus("refused", space.ingest(activatedBy(space.write("ids.csv", "number,status\n1,OK\n"))))
                         .get("errors"));
         assertEquals(List.of(), server.asked);
     }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
+import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.Throttle;
@@ -61,7 +62,7 @@ abstract class HttpScenario {
             assertTrue(at.pages() < 20, "paging does not end");
             try (Page page = reader.read(work, Query.whole(work, job), at)) {
                 records.addAll(page.body().records().ends());
-                warnings.addAll(page.warnings());
+                page.warnings().forEach(warning -> warnings.add(JobReader.NAMES.spell(warning)));
                 standing = page.standing();
                 position = at;
                 at = page.next();
@@ -71,7 +72,8 @@ abstract class HttpScenario {
     }
 
     String failure(String properties) {
-        return assertThrows(FailedException.class, () -> read(properties)).getMessage();
+        return JobReader.NAMES.spell(
+                assertThrows(FailedException.class, () -> read(properties)).getMessage());
     }
 
     /** One reply after another, the last repeating. */

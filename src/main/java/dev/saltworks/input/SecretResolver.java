@@ -1,4 +1,4 @@
-package dev.saltworks.config.dil;
+package dev.saltworks.input;
 
 import java.util.Optional;
 

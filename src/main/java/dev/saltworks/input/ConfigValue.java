@@ -1,46 +1,68 @@
-package dev.saltworks.config.dil;
+package dev.saltworks.input;
 
+import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.input.Spelling;
-import dev.saltworks.input.Text;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Times;
 import dev.saltworks.schema.Values;
 import java.math.BigDecimal;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A property's value, or a part of it. Asking for it as the wrong thing notes a fault and gives the fallback. */
-record Setting(String label, Json value, Findings findings) {
-    boolean isSet() {
+/**
+ * A value in a user's file or input, with the place that messages call it. Asking for it as the wrong thing notes a fault and gives the fallback, so that all faults are reported together.
+ */
+public record ConfigValue(String label, Json value, Findings findings) {
+    private static final AssetPath STAND_IN = AssetPath.parse("unknown:1.0:1:/");
+
+    public static ConfigValue of(Json input) {
+        return new ConfigValue("", input, new Findings());
+    }
+
+    /** The content of a file, whose name starts each fault. */
+    public static ConfigValue of(String file, Json content) {
+        return new ConfigValue("", content, new Findings(file + ": "));
+    }
+
+    /** Refuses the whole input if any part of it had a fault. */
+    public void check() {
+        if (!findings.faults().isEmpty()) {
+            throw new RefusedException(findings.faults());
+        }
+    }
+
+    public boolean isSet() {
         return !value.isNull() && !(value.isText() && value.text().isBlank());
     }
 
-    void fault(String causeAndRemedy) {
-        findings.faults.add(label + ": " + causeAndRemedy);
+    public void fault(String causeAndRemedy) {
+        findings.fault(label, causeAndRemedy);
     }
 
-    void warn(String causeAndRemedy) {
-        findings.warnings.add(label + ": " + causeAndRemedy);
+    public void warn(String causeAndRemedy) {
+        findings.warn(label, causeAndRemedy);
     }
 
-    Setting get(String member) {
-        return new Setting(label + "." + member, value.get(member), findings);
+    public ConfigValue get(String member) {
+        return new ConfigValue(label.isEmpty() ? member : label + "." + member, value.get(member), findings);
     }
 
     /** This, checked to be an object with no other members than these. */
-    Setting only(String... members) {
+    public ConfigValue only(String... members) {
         for (String member : members().keySet()) {
             if (!List.of(members).contains(member)) {
                 fault("\"" + member + "\" is not one of its members. " + Spelling.suggest(member, List.of(members)));
@@ -49,26 +71,36 @@ record Setting(String label, Json value, Findings findings) {
         return this;
     }
 
-    Map<String, Setting> members() {
+    /** As {@link #only}, with each fault at the unknown member's own place. */
+    public ConfigValue allowing(String... names) {
+        members().forEach((name, member) -> {
+            if (!List.of(names).contains(name)) {
+                member.fault("is not known. " + Spelling.suggest(name, List.of(names)));
+            }
+        });
+        return this;
+    }
+
+    public Map<String, ConfigValue> members() {
         if (isSet() && !value.isObject()) {
             fault(value + " is not a JSON object. Write it as {\"name\": value}.");
         }
-        Map<String, Setting> members = new LinkedHashMap<>();
+        Map<String, ConfigValue> members = new LinkedHashMap<>();
         value.members().keySet().forEach(name -> members.put(name, get(name)));
         return members;
     }
 
-    List<Setting> items() {
+    public List<ConfigValue> items() {
         if (isSet() && !value.isArray()) {
             fault(value + " is not a JSON array. Put it in [ ].");
         }
         List<Json> items = value.items();
         return IntStream.range(0, items.size())
-                .mapToObj(index -> new Setting(label + "[" + index + "]", items.get(index), findings))
+                .mapToObj(index -> new ConfigValue(label + "[" + index + "]", items.get(index), findings))
                 .toList();
     }
 
-    String text(String fallback) {
+    public String text(String fallback) {
         if (value.isObject() || value.isArray()) {
             fault(value + " is not text. Give a single value.");
             return fallback;
@@ -76,27 +108,37 @@ record Setting(String label, Json value, Findings findings) {
         return isSet() ? value.text().strip() : fallback;
     }
 
-    String required(String remedy) {
-        if (!isSet()) {
+    /** As {@link #text}, with a fault if it is missing. */
+    public String required(String remedy) {
+        return require(remedy).text("");
+    }
+
+    public ConfigValue require(String remedy) {
+        if (!isSet() || (value.isArray() && value.items().isEmpty())) {
             fault("is missing. " + remedy);
         }
-        return text("");
+        return this;
+    }
+
+    /** An array's items. A single value counts as one. */
+    public List<ConfigValue> oneOrMany() {
+        return isSet() && !value.isArray() ? List.of(this) : items();
     }
 
     /** The items of an array, or of text with commas, trimmed and without the empty ones. */
-    List<String> names() {
+    public List<String> names() {
         Stream<String> names = value.isArray()
                 ? items().stream().map(item -> item.text(""))
                 : Stream.of(text("").split(",", -1)).map(String::strip);
         return names.filter(name -> !name.isEmpty()).distinct().toList();
     }
 
-    boolean flag(boolean fallback) {
+    public boolean flag(boolean fallback) {
         return word(String.valueOf(fallback), "true", "false").equals("true");
     }
 
     /** One of the words, in any case. */
-    String word(String fallback, String... words) {
+    public String word(String fallback, String... words) {
         String text = text(fallback);
         for (String word : words) {
             if (word.equalsIgnoreCase(text)) {
@@ -109,19 +151,19 @@ record Setting(String label, Json value, Findings findings) {
         return fallback;
     }
 
-    <E extends Enum<E>> E choice(E fallback) {
+    public <E extends Enum<E>> E choice(E fallback) {
         List<E> all = List.of(fallback.getDeclaringClass().getEnumConstants());
         List<String> words =
                 all.stream().map(each -> each.name().toLowerCase(Locale.ROOT)).toList();
         return all.get(words.indexOf(word(words.get(all.indexOf(fallback)), words.toArray(String[]::new))));
     }
 
-    long whole(long fallback, long least, long most) {
+    public long whole(long fallback, long least, long most) {
         BigDecimal number = within(least, most, true);
         return number == null ? fallback : number.longValue();
     }
 
-    double number(double fallback, long least, long most) {
+    public double number(double fallback, long least, long most) {
         BigDecimal number = within(least, most, false);
         return number == null ? fallback : number.doubleValue();
     }
@@ -145,13 +187,13 @@ record Setting(String label, Json value, Findings findings) {
     }
 
     @Nullable
-    FieldPath path() {
+    public FieldPath path() {
         String text = text("").replaceFirst("^\\$\\.", "");
         return text.isEmpty() ? null : new FieldPath(text);
     }
 
     @Nullable
-    Pattern regex() {
+    public Pattern regex() {
         try {
             // JSON reads \b as a backspace, but in a regular expression it was meant as a word boundary.
             return value.isNull() ? null : Pattern.compile(value.text().replace("\b", "\\b"));
@@ -162,7 +204,7 @@ record Setting(String label, Json value, Findings findings) {
     }
 
     /** The content of the file that it names; none if it is not set. */
-    byte[] file(SecretResolver resolver) {
+    public byte[] file(SecretResolver resolver) {
         Optional<byte[]> content = isSet() ? resolver.file(text("")) : Optional.of(new byte[0]);
         if (content.isEmpty()) {
             fault("there is no file " + text("") + ". Check the path on the driver.");
@@ -171,7 +213,7 @@ record Setting(String label, Json value, Findings findings) {
     }
 
     /** As {@link #file}, for a file of text. */
-    String textFile(SecretResolver resolver) {
+    public String textFile(SecretResolver resolver) {
         try {
             return Text.decode(text(""), file(resolver));
         } catch (RefusedException e) {
@@ -180,12 +222,54 @@ record Setting(String label, Json value, Findings findings) {
         }
     }
 
-    ZoneId zone(ZoneId fallback) {
+    public ZoneId zone(ZoneId fallback) {
         try {
             return isSet() ? Times.zone(text("UTC")) : fallback;
         } catch (DateTimeException e) {
             fault(value + " is not a time zone. Use a name such as UTC or America/Los_Angeles.");
             return fallback;
         }
+    }
+
+    /** An object with any members; an empty one if there is none. */
+    public Json object() {
+        members();
+        return value.isObject() ? value : Json.object();
+    }
+
+    public Optional<Instant> time() {
+        return time(ZoneOffset.UTC);
+    }
+
+    /** A date or a time, in this zone unless it says otherwise. */
+    public Optional<Instant> time(ZoneId zone) {
+        Instant time = isSet() ? Times.parse(value.text(), zone) : null;
+        if (isSet() && time == null) {
+            fault(value + " is not a time. Write it as 2024-06-01 or 2024-06-01T08:00:00Z.");
+        }
+        return Optional.ofNullable(time);
+    }
+
+    /** The text as a parser reads it, whose refusal is noted here. */
+    public <T> T parsed(Function<String, T> parser, T fallback) {
+        try {
+            return isSet() ? parser.apply(value.text()) : fallback;
+        } catch (RefusedException e) {
+            e.faults().forEach(this::fault);
+            return fallback;
+        }
+    }
+
+    public AssetPath asset() {
+        return require("Name an asset, as in calls:1.0:1:/.").parsed(AssetPath::parse, STAND_IN);
+    }
+
+    /** An asset to write, which therefore names no revision. */
+    public AssetPath target() {
+        AssetPath asset = asset();
+        if (asset.revision() != null) {
+            fault(asset + " names a revision, which cannot be written. Write " + asset.withoutRevision() + ".");
+        }
+        return asset.withoutRevision();
     }
 }
