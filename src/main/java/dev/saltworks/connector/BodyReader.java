@@ -10,10 +10,10 @@ import dev.saltworks.format.ContainerFormat;
 import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.GzipMembers;
 import dev.saltworks.format.Pgp;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.DumpSpec;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -74,7 +74,7 @@ public record BodyReader(
         if (dump.name() != null) {
             return bindings.render(dump.name()).replaceFirst("^/+", "");
         }
-        String own = requireNonNull(bindings.work().edition()).locator();
+        String own = requireNonNull(bindings.work().version()).locator();
         String clear = decoding.pgp() == null ? own : ContainerFormat.PGP.unwrapped(own);
         return dump.gunzips() ? ContainerFormat.GZIP.unwrapped(clear) : clear;
     }

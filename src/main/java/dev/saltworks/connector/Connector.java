@@ -3,7 +3,7 @@ package dev.saltworks.connector;
 import dev.saltworks.api.Json;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import java.io.Serializable;
 import java.util.List;
@@ -30,7 +30,7 @@ public interface Connector extends Serializable {
             Supplier<Map<String, String>> input, Function<String, StoragePath> files, RunClock clock);
 
     /**
-     * The units that the source has itself, each with its edition. Most have none, and read the planner's.
+     * The units that the source has itself, each with its version. Most have none, and read the planner's.
      *
      * @param grid each of the job's units over each of its windows
      */

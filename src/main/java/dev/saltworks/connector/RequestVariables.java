@@ -1,17 +1,17 @@
 package dev.saltworks.connector;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.plan.FileVersion;
-import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Values;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.Template;
 import dev.saltworks.spec.Tick;
+import dev.saltworks.state.FileVersion;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.WorkUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

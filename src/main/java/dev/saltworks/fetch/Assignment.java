@@ -2,7 +2,7 @@ package dev.saltworks.fetch;
 
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Splitter;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
 
 /**

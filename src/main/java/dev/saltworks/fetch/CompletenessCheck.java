@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.WorkUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;

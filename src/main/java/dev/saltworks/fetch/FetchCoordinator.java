@@ -8,17 +8,17 @@ import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.plan.Fragment;
-import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.SplitPolicy;
 import dev.saltworks.plan.Splitter;
-import dev.saltworks.plan.Unit;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.Type;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.skew.Salted;
 import dev.saltworks.spec.RateLimit;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -96,8 +96,8 @@ public final class FetchCoordinator {
     }
 
     private UnitProgress unread(WorkUnit each) {
-        double pages = each.edition() != null
-                ? each.edition().pages()
+        double pages = each.version() != null
+                ? each.version().pages()
                 : state.of(each.unit()).pagesIn(each.interval());
         return new UnitProgress(
                 each, Fragment.unread(Query.whole(each, spec), pages), System.currentTimeMillis(), run.tableStamp());

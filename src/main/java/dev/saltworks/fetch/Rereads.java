@@ -1,6 +1,6 @@
 package dev.saltworks.fetch;
 
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import java.util.Locale;
 import java.util.Set;
 

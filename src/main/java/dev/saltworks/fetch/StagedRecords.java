@@ -1,7 +1,7 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.format.RecordCodec;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.gson.Gson;
 import dev.saltworks.api.Json;
-import dev.saltworks.plan.Interval;
-import dev.saltworks.plan.Intervals;
-import dev.saltworks.plan.Unit;
 import dev.saltworks.schema.Type;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.Unit;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.security.MessageDigest;

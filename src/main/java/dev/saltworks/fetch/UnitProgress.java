@@ -2,10 +2,10 @@ package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Page;
 import dev.saltworks.plan.Fragment;
-import dev.saltworks.plan.Interval;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.Splitter;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.WorkUnit;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -66,7 +66,7 @@ public final class UnitProgress {
         this.tableStamp = tableStamp;
         this.unit = work.unit().key();
         this.interval = work.interval();
-        this.edition = work.edition() == null ? null : work.mark();
+        this.edition = work.version() == null ? null : work.mark();
         this.stagedAt = now;
         queries.add(new QueryProgress(first, null));
     }

@@ -1,5 +1,6 @@
 package dev.saltworks.plan;
 
+import dev.saltworks.state.Interval;
 import java.io.Serializable;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;

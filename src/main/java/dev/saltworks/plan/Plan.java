@@ -1,5 +1,10 @@
 package dev.saltworks.plan;
 
+import dev.saltworks.spec.Tick;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -17,4 +22,9 @@ public record Plan(
         long deferred,
         Map<Unit, Intervals> rereads,
         @Nullable String backfill,
-        List<String> warnings) {}
+        List<String> warnings) {
+    /** The state after a run of this plan. The outcomes are in the order of its units. */
+    public JobState stateAfter(JobState before, List<Outcome> outcomes, Tick tick) {
+        return StateUpdate.after(before, this, outcomes, tick);
+    }
+}

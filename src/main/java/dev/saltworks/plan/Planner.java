@@ -5,12 +5,21 @@ import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.Incremental;
 import dev.saltworks.spec.PlanSpec;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.UnitState;
+import dev.saltworks.state.WorkUnit;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +74,7 @@ public final class Planner {
                 .toList();
     }
 
-    /** Plans a run over what a source has listed. Due is each edition that has not been read, or all in a backfill's range. */
+    /** Plans a run over what a source has listed. Due is each version that has not been read, or all in a backfill's range. */
     public static Plan planListed(
             PlanSpec planSpec, List<WorkUnit> listed, JobState state, Instant now, Map<Unit, Intervals> done) {
         Planner planner = new Planner(planSpec, state, now, done);
@@ -241,5 +250,23 @@ public final class Planner {
                             + ", which was never read. Read it with saltworks backfill."));
         }
         return warnings;
+    }
+
+    /** Every combination of one entry from each list, in order, and each once. */
+    public static List<Unit> combinations(List<List<Map<String, String>>> dimensions) {
+        List<Unit> units = List.of(Unit.NONE);
+        for (List<Map<String, String>> dimension : dimensions) {
+            requireFew((long) units.size() * dimension.size());
+            Set<Unit> combined = new LinkedHashSet<>();
+            for (Unit unit : units) {
+                for (Map<String, String> more : dimension) {
+                    Map<String, String> values = new LinkedHashMap<>(unit.values());
+                    values.putAll(more);
+                    combined.add(new Unit(values));
+                }
+            }
+            units = List.copyOf(combined);
+        }
+        return units;
     }
 }

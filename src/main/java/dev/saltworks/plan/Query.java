@@ -3,6 +3,8 @@ package dev.saltworks.plan;
 import dev.saltworks.spec.ParameterSpec;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.Tick;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
 
 /**

@@ -3,6 +3,7 @@ package dev.saltworks.plan;
 import dev.saltworks.spec.ConnectorOptions;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.Tick;
+import dev.saltworks.state.Interval;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -6,6 +6,7 @@ import dev.saltworks.spec.Partitioning;
 import dev.saltworks.spec.PlanSpec;
 import dev.saltworks.spec.Tick;
 import dev.saltworks.spec.Watermarks;
+import dev.saltworks.state.Interval;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.saltworks.web;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.plan.Interval;
-import dev.saltworks.plan.Intervals;
-import dev.saltworks.plan.JobState;
-import dev.saltworks.plan.UnitState;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.UnitState;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;

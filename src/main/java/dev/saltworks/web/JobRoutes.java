@@ -5,7 +5,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.lake.Asset;
-import dev.saltworks.plan.JobState;
+import dev.saltworks.state.JobState;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.testing.Jobs;
 import dev.saltworks.testing.Workspace;
 import java.time.Duration;
@@ -83,8 +85,8 @@ class LocalBoundsTest {
                     LongStream.range(minute.applyAsLong("from"), Math.min(now, end))
                             .forEach(minutes::add);
                 }
-                state = state.after(
-                        plan,
+                state = plan.stateAfter(
+                        state,
                         Collections.nCopies(plan.units().size(), new Outcome.Read(1)),
                         job.planSpec().tick());
             }

@@ -9,6 +9,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.config.dil.PlanSpecReader;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.JobState;
 import dev.saltworks.testing.Jobs;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -38,7 +39,7 @@ class PlannerTest {
                 .<Outcome>map(day ->
                         IntStream.of(failing).anyMatch(day::equals) ? new Outcome.Failed("down") : new Outcome.Read(1))
                 .toList();
-        JobState next = state.after(plan, outcomes, job.planSpec().tick());
+        JobState next = plan.stateAfter(state, outcomes, job.planSpec().tick());
         state = JobState.fromJson(Json.parse(next.toJson().toString()));
         assertEquals(next, state);
         return days.toString();
@@ -137,8 +138,8 @@ class PlannerTest {
         StreamSpec job = manyUnits(10_000, "P100D");
         Plan plan = Jobs.plan(job, JobState.NEW, NOW);
         assertEquals(1_000_000, plan.units().size());
-        JobState after = JobState.NEW.after(
-                plan,
+        JobState after = plan.stateAfter(
+                JobState.NEW,
                 Collections.nCopies(1_000_000, new Outcome.Read(7)),
                 job.planSpec().tick());
         assertTrue(after.toJson().toString().length() < 2_000_000);

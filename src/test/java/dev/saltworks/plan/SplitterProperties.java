@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.spec.Tick;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

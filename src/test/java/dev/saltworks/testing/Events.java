@@ -1,7 +1,7 @@
 package dev.saltworks.testing;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.plan.Interval;
+import dev.saltworks.state.Interval;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

@@ -11,11 +11,10 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.input.SecretResolver;
-import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
-import dev.saltworks.plan.Unit;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.JobState;
 import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.List;
@@ -66,7 +65,11 @@ public final class Jobs {
 
     public static Plan plan(StreamSpec job, JobState state, String now) {
         return Planner.plan(
-                job.planSpec(), Unit.product(job.planSpec().watermarks().units()), state, Instant.parse(now), Map.of());
+                job.planSpec(),
+                Planner.combinations(job.planSpec().watermarks().units()),
+                state,
+                Instant.parse(now),
+                Map.of());
     }
 
     /** The stream's connector, which knows of these stored columns. */

@@ -8,14 +8,14 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.http.HttpDestination;
 import dev.saltworks.connector.http.Receipt;
 import dev.saltworks.lake.AssetWriter;
-import dev.saltworks.plan.FileVersion;
-import dev.saltworks.plan.Interval;
-import dev.saltworks.plan.Unit;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.FileVersion;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.io.BufferedOutputStream;
@@ -257,7 +257,7 @@ final class Outbox {
     HttpDestination.Parcels parcels() {
         StoragePath from = folder;
         return batch -> {
-            String[] locator = requireNonNull(batch.edition()).locator().split("@", -1);
+            String[] locator = requireNonNull(batch.version()).locator().split("@", -1);
             try (BufferedReader lines = new BufferedReader(
                     new InputStreamReader(from.child(locator[0]).open(Long.parseLong(locator[1])), UTF_8))) {
                 Json line = Json.parse(lines.readLine());

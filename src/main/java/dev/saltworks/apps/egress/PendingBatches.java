@@ -1,6 +1,6 @@
 package dev.saltworks.apps.egress;
 
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import java.util.List;
 import java.util.Map;
 

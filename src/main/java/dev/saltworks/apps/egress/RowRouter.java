@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Values;
@@ -12,6 +11,7 @@ import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.Arrays;

@@ -1,7 +1,6 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.fetch.StagedRecords;
-import dev.saltworks.plan.Interval;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.DeclaredSchema;
@@ -10,6 +9,7 @@ import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.Tick;
 import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.state.Interval;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.time.Instant;

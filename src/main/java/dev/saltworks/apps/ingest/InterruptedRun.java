@@ -2,10 +2,10 @@ package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.lake.Asset;
-import dev.saltworks.plan.Intervals;
-import dev.saltworks.plan.JobState;
-import dev.saltworks.plan.Unit;
 import dev.saltworks.spec.WriteMode;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.saltworks.apps.ingest;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.LatestRowSelector;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;

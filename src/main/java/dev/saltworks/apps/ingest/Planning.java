@@ -14,19 +14,19 @@ import dev.saltworks.fetch.Staging;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
-import dev.saltworks.plan.Interval;
-import dev.saltworks.plan.Intervals;
-import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
-import dev.saltworks.plan.Unit;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Incremental;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.SecondaryInput;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteMode;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -118,7 +118,7 @@ public final class Planning {
                     .flatMap(input -> inputs.read(input).stream())
                     .toList());
         }
-        return Unit.product(dimensions);
+        return Planner.combinations(dimensions);
     }
 
     private List<Unit> chosen(List<Unit> all) {

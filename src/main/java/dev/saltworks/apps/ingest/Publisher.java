@@ -17,14 +17,14 @@ import dev.saltworks.lake.LatestRowSelector;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.lake.TableMaintenance;
-import dev.saltworks.plan.Intervals;
-import dev.saltworks.plan.JobState;
 import dev.saltworks.plan.Outcome;
-import dev.saltworks.plan.Unit;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -87,8 +87,8 @@ public final class Publisher {
                         .orElseGet(Outcome.Unread::new));
             }
         }
-        JobState state = planning.state()
-                .after(planning.plan(), outcomes, spec.planSpec().tick());
+        JobState state = planning.plan()
+                .stateAfter(planning.state(), outcomes, spec.planSpec().tick());
         Json stored = planning.interruptedRun()
                 .onto(state, planning, holdsBack ? Map.of() : intervals(taken.keySet()), run.id());
         boolean changed =

@@ -9,7 +9,7 @@ import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.lake.Revision;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -1,11 +1,11 @@
 package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.plan.Interval;
-import dev.saltworks.plan.Intervals;
-import dev.saltworks.plan.WorkUnit;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.TimeFormat;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;

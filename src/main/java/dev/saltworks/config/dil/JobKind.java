@@ -1,8 +1,8 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.input.ConfigValue;
-import dev.saltworks.plan.FileVersion;
 import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.state.FileVersion;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;

@@ -13,7 +13,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Lake;
-import dev.saltworks.plan.WorkUnit;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Spark;

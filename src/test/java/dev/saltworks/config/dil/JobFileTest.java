@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.plan.JobState;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.JobState;
 import dev.saltworks.testing.Jobs;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import dev.saltworks.api.Json;
 import java.time.Duration;
@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * @param error why, for the latest of them; empty if nothing has failed
  * @param backfills by range, how far each unfinished backfill has come
  * @param pagesPerDay how large the unit was when it was last read; 0 if it was small or never read
- * @param edition the mark of the last {@link FileVersion} that was read, even if that has been forgotten; else empty
+ * @param version the mark of the last {@link FileVersion} that was read, even if that has been forgotten; else empty
  */
 public record UnitState(
         Intervals covered,
@@ -24,8 +24,8 @@ public record UnitState(
         String error,
         Map<String, Intervals> backfills,
         double pagesPerDay,
-        String edition) {
-    static final UnitState NEW = new UnitState(Intervals.NONE, Backlog.NONE, Backlog.NONE, "", Map.of(), 0, "");
+        String version) {
+    public static final UnitState NEW = new UnitState(Intervals.NONE, Backlog.NONE, Backlog.NONE, "", Map.of(), 0, "");
 
     public UnitState {
         error = failed.bySince().isEmpty() ? "" : error;
@@ -35,7 +35,7 @@ public record UnitState(
         return debts.all();
     }
 
-    Intervals backfilled(String range) {
+    public Intervals backfilled(String range) {
         return backfills.getOrDefault(range, Intervals.NONE);
     }
 
@@ -44,14 +44,14 @@ public record UnitState(
         return pagesPerDay * interval.length() / Duration.ofDays(1).toMillis();
     }
 
-    /** Whether this very edition has been read. */
+    /** Whether this very version has been read. */
     public boolean has(WorkUnit listed) {
-        return edition.equals(listed.mark()) && !covered.isEmpty();
+        return version.equals(listed.mark()) && !covered.isEmpty();
     }
 
-    UnitState having(WorkUnit work) {
+    public UnitState having(WorkUnit work) {
         Intervals read = Intervals.of(work.interval());
-        return work.edition() != null
+        return work.version() != null
                 ? new UnitState(read, Backlog.NONE, Backlog.NONE, "", backfills, 0, work.mark())
                 : new UnitState(
                         covered.plus(read),
@@ -60,11 +60,11 @@ public record UnitState(
                         error,
                         backfills,
                         pagesPerDay,
-                        edition);
+                        version);
     }
 
-    UnitState withBackfills(Map<String, Intervals> unfinished) {
-        return new UnitState(covered, debts, failed, error, unfinished, pagesPerDay, edition);
+    public UnitState withBackfills(Map<String, Intervals> unfinished) {
+        return new UnitState(covered, debts, failed, error, unfinished, pagesPerDay, version);
     }
 
     UnitState forgetting(Intervals time) {
@@ -72,7 +72,7 @@ public record UnitState(
         left.replaceAll((range, done) -> done.minus(time));
         left.values().removeIf(Intervals::isEmpty);
         return new UnitState(
-                covered.minus(time), debts.minus(time), failed.minus(time), error, left, pagesPerDay, edition);
+                covered.minus(time), debts.minus(time), failed.minus(time), error, left, pagesPerDay, version);
     }
 
     /** Only what is there, since a job may have many thousands of units. */
@@ -95,8 +95,8 @@ public record UnitState(
         if (pagesPerDay > 0) {
             json.put("pagesPerDay", pagesPerDay);
         }
-        if (!edition.isEmpty()) {
-            json.put("edition", edition);
+        if (!version.isEmpty()) {
+            json.put("edition", version);
         }
         return Json.of(json);
     }

@@ -1,4 +1,4 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import dev.saltworks.api.Json;
 import java.io.Serializable;

@@ -1,4 +1,4 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import dev.saltworks.spec.Tick;
 import java.io.Serializable;
@@ -7,31 +7,31 @@ import org.jspecify.annotations.Nullable;
 /**
  * One unit over one window, or over the part of a window that is due.
  *
- * @param edition set if the source listed it. It is then the whole of its unit, which the interval only places in time
+ * @param version set if the source listed it. It is then the whole of its unit, which the interval only places in time
  */
 public record WorkUnit(
-        Unit unit, Interval interval, @Nullable FileVersion edition) implements Serializable {
+        Unit unit, Interval interval, @Nullable FileVersion version) implements Serializable {
     public WorkUnit(Unit unit, Interval interval) {
         this(unit, interval, null);
     }
 
-    /** The mark of its edition; empty if it has none. */
+    /** The mark of its version; empty if it has none. */
     public String mark() {
-        return edition == null ? "" : edition.mark();
+        return version == null ? "" : version.mark();
     }
 
     /** The time of its unit that it speaks for. */
     public Interval extent() {
-        return edition == null ? interval : Interval.ALL_TIME;
+        return version == null ? interval : Interval.ALL_TIME;
     }
 
     /** The part of it that lies in finished ticks. Only that counts as read. */
     public Interval finished(Tick tick) {
-        return edition != null ? interval : new Interval(interval.low(), tick.floor(interval.high()));
+        return version != null ? interval : new Interval(interval.low(), tick.floor(interval.high()));
     }
 
     @Override
     public String toString() {
-        return edition != null ? unit.toString() : (unit + " " + interval).strip();
+        return version != null ? unit.toString() : (unit + " " + interval).strip();
     }
 }

@@ -1,13 +1,10 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import dev.saltworks.api.Json;
 import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -31,24 +28,6 @@ public final class Unit implements Serializable {
         Map<String, String> texts = new LinkedHashMap<>();
         values.members().forEach((name, value) -> texts.put(name, value.text()));
         return new Unit(texts);
-    }
-
-    /** Every combination of one entry from each list, in order, and each once. */
-    public static List<Unit> product(List<List<Map<String, String>>> dimensions) {
-        List<Unit> units = List.of(NONE);
-        for (List<Map<String, String>> dimension : dimensions) {
-            Planner.requireFew((long) units.size() * dimension.size());
-            Set<Unit> combined = new LinkedHashSet<>();
-            for (Unit unit : units) {
-                for (Map<String, String> more : dimension) {
-                    Map<String, String> values = new LinkedHashMap<>(unit.values);
-                    values.putAll(more);
-                    combined.add(new Unit(values));
-                }
-            }
-            units = List.copyOf(combined);
-        }
-        return units;
     }
 
     /** A narrower unit. */

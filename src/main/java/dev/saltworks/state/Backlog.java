@@ -1,4 +1,4 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import dev.saltworks.api.Json;
 import java.util.Collections;
@@ -11,18 +11,18 @@ import java.util.TreeMap;
  * longest waiting go first, so that none starves.
  */
 public record Backlog(SortedMap<Long, Intervals> bySince) {
-    static final Backlog NONE = new Backlog(Collections.emptySortedMap());
+    public static final Backlog NONE = new Backlog(Collections.emptySortedMap());
 
     public Intervals all() {
         return bySince.values().stream().reduce(Intervals.NONE, Intervals::plus);
     }
 
-    boolean overlaps(Interval interval) {
+    public boolean overlaps(Interval interval) {
         return since(interval) >= 0;
     }
 
     /** Since when a part of the interval has waited; -1 if none does. */
-    long since(Interval interval) {
+    public long since(Interval interval) {
         for (Map.Entry<Long, Intervals> entry : bySince.entrySet()) {
             if (entry.getValue().overlaps(interval)) {
                 return entry.getKey();
@@ -32,7 +32,7 @@ public record Backlog(SortedMap<Long, Intervals> bySince) {
     }
 
     /** What waits already keeps its place. */
-    Backlog plus(long since, Intervals more) {
+    public Backlog plus(long since, Intervals more) {
         Intervals fresh = more.minus(all());
         SortedMap<Long, Intervals> grown = new TreeMap<>(bySince);
         if (!fresh.isEmpty()) {
@@ -41,7 +41,7 @@ public record Backlog(SortedMap<Long, Intervals> bySince) {
         return new Backlog(grown);
     }
 
-    Backlog minus(Intervals done) {
+    public Backlog minus(Intervals done) {
         SortedMap<Long, Intervals> left = new TreeMap<>(bySince);
         left.replaceAll((since, waiting) -> waiting.minus(done));
         left.values().removeIf(Intervals::isEmpty);

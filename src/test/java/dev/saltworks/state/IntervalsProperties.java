@@ -1,4 +1,4 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 

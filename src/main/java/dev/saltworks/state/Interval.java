@@ -1,4 +1,4 @@
-package dev.saltworks.plan;
+package dev.saltworks.state;
 
 import java.io.Serializable;
 import java.time.Instant;

@@ -1,0 +1,71 @@
+package dev.saltworks.state;
+
+import dev.saltworks.api.Json;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * All that a later run must know of a job's earlier ones.
+ *
+ * @param number how many runs have changed it
+ * @param horizon no row of the job was asked for beyond this instant, whatever the coverage says
+ */
+public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
+    public static final JobState NEW = new JobState(0, Long.MIN_VALUE, Map.of());
+
+    public UnitState of(Unit unit) {
+        return units.getOrDefault(unit, UnitState.NEW);
+    }
+
+    /** Whether an earlier run may have stored rows of it, whatever the coverage says. */
+    public boolean mayHaveRowsOf(WorkUnit work) {
+        return work.version() != null
+                ? !of(work.unit()).version().isEmpty()
+                : work.interval().low() < horizon;
+    }
+
+    public boolean hasCoverage() {
+        return units.values().stream().anyMatch(unit -> !unit.covered().isEmpty());
+    }
+
+    /** As if the chosen units had never read this time. */
+    public JobState forgetting(Predicate<Unit> chosen, Interval time) {
+        Map<Unit, UnitState> next = new LinkedHashMap<>(units);
+        next.replaceAll((unit, state) -> chosen.test(unit) ? state.forgetting(Intervals.of(time)) : state);
+        next.values()
+                .removeIf(state -> state.covered().isEmpty()
+                        && state.error().isEmpty()
+                        && state.version().isEmpty());
+        return new JobState(number + 1, horizon, next);
+    }
+
+    /** As if these had been read. */
+    public JobState having(List<WorkUnit> read) {
+        Map<Unit, UnitState> next = new LinkedHashMap<>(units);
+        read.forEach(work -> next.put(
+                work.unit(), next.getOrDefault(work.unit(), UnitState.NEW).having(work)));
+        return new JobState(number + 1, horizon, next);
+    }
+
+    public Json toJson() {
+        return Json.object()
+                .with("number", number)
+                .with("horizon", horizon == Long.MIN_VALUE ? null : Instant.ofEpochMilli(horizon))
+                .with(
+                        "units",
+                        units.entrySet().stream()
+                                .map(entry -> entry.getValue().toJson(entry.getKey()))
+                                .toList());
+    }
+
+    public static JobState fromJson(Json json) {
+        Map<Unit, UnitState> units = new LinkedHashMap<>();
+        json.get("units").items().forEach(unit -> units.put(Unit.fromJson(unit.get("unit")), UnitState.fromJson(unit)));
+        long horizon =
+                json.has("horizon") ? Instant.parse(json.get("horizon").text()).toEpochMilli() : Long.MIN_VALUE;
+        return new JobState(json.get("number").number(0), horizon, units);
+    }
+}
