@@ -45,7 +45,6 @@ final class AirflowCommand {
         @Override
         Json run(Platform platform) {
             json = true;
-            watchSignals();
             try {
                 Json call = Text.json("The call", System.in.readAllBytes());
                 return call.has("task") ? Dags.runTask(platform, call) : Dags.check(platform, call);

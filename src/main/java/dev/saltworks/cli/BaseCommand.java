@@ -35,14 +35,7 @@ abstract class BaseCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print the result as one JSON object.")
     boolean json;
 
-    OwnPlatform own;
-
     abstract Json run(Platform platform);
-
-    /** For a command that has work to save at Ctrl-C even if it has not started Spark. */
-    final void watchSignals() {
-        own.watchSignals();
-    }
 
     /** Shows a result to a person. Its warnings and errors are shown elsewhere. */
     abstract void show(Json result, PrintWriter out);
@@ -60,7 +53,7 @@ abstract class BaseCommand implements Callable<Integer> {
         Console console = new Console(spec.commandLine().getErr(), Boolean.getBoolean("saltworks.terminal"));
         try (OwnPlatform platform =
                 new OwnPlatform(() -> Config.find(lake, "lake").orElse("lake"), Sessions::embedded, console)) {
-            own = platform;
+
             Json result = Launcher.result(() -> run(platform));
             console.clear();
             result.get("warnings").items().forEach(warning -> console.event("warning: " + warning.text()));

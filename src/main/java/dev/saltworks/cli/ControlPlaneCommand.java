@@ -66,7 +66,6 @@ abstract class ControlPlaneCommand extends DatabaseCommand {
         if (parallel < 1) {
             throw new RefusedException("--parallel: " + parallel + " is below 1. Give a number of tasks.");
         }
-        watchSignals();
         return new ExecutionRunner(platform, database, CLOCK, parallel, airflow(platform));
     }
 

@@ -71,7 +71,7 @@ final class DemoCommand extends BaseCommand {
     private void console(Platform platform, AdsApi api) {
         out().flush();
         ServeCommand server = new ServeCommand();
-        server.own = own;
+
         server.port = consolePort;
         server.config = platform.setting("saltworks.home").orElse(".") + "/config";
         Json context = Json.object()
@@ -84,7 +84,6 @@ final class DemoCommand extends BaseCommand {
     }
 
     private Json serve(Platform platform, int port) {
-        watchSignals();
         try (AdsApi api = AdsApi.start(port)) {
             platform.progress()
                     .event("Serving " + TextTable.count(api.rows(), "event") + " of June 2024 at " + api.address()

@@ -2,6 +2,7 @@ package dev.saltworks.cli;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.config.dil.JobReader;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,9 +21,16 @@ abstract class JobCommand extends BaseCommand {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Set or override a property.")
     Map<String, String> set = new LinkedHashMap<>();
 
+    @Option(names = "--engine", paramLabel = "NAME", description = "Where requests are made: local, spark or auto.")
+    @Nullable
+    String engine;
+
     /** The ingest application's input. */
     final Json input(String job) {
-        return Json.object().with("job", job).with("set", set).with("now", now);
+        return Json.object()
+                .with("job", job)
+                .with("set", engine == null ? set : Json.of(set).with(JobReader.ENGINE, engine))
+                .with("now", now);
     }
 
     /** From NAME=VALUES, where a name may come several times. */

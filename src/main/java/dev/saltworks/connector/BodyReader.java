@@ -9,6 +9,7 @@ import dev.saltworks.format.BodyDecoder;
 import dev.saltworks.format.ContainerFormat;
 import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.GzipMembers;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.format.Pgp;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Decoding;
@@ -40,19 +41,24 @@ import org.jspecify.annotations.Nullable;
 public record BodyReader(
         Decoding decoding,
         ExpectedColumns expected,
-        @Nullable StoragePath folder) implements Serializable {
+        @Nullable StoragePath folder,
+        Overflow.Factory overflows) implements Serializable {
     private static final int HEAD = 64;
 
     /** The same, for a preview. */
     public BodyReader dry() {
-        return new BodyReader(decoding, expected, null);
+        return new BodyReader(decoding, expected, null, overflows);
+    }
+
+    public BodyReader overflowingTo(Overflow.Factory other) {
+        return new BodyReader(decoding, expected, folder, other);
     }
 
     /** Reads to the end, as {@link BodyDecoder#read} does. */
     public Body read(InputStream in, String contentType, String name, RequestVariables bindings) throws IOException {
         DumpSpec dump = decoding.dump();
         return dump == null
-                ? BodyDecoder.read(in, contentType, name, decoding, expected)
+                ? BodyDecoder.read(in, contentType, name, decoding, expected, overflows)
                 : land(in, dump, target(dump, bindings));
     }
 

@@ -1,6 +1,7 @@
 package dev.saltworks.connector;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.state.WorkUnit;
@@ -46,8 +47,12 @@ public interface Connector extends Serializable {
      */
     Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint);
 
-    /** A reader for one thread. Several share a throttle. */
-    PageReader open(Credentials credentials, Throttle throttle);
+    /**
+     * A reader for one connection, used by one thread at a time.
+     *
+     * @param overflows where the records of a large page go as they are parsed
+     */
+    PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows);
 
     /** Reads pages, one at a time and in any order of queries. */
     interface PageReader extends AutoCloseable {

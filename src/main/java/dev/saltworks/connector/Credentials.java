@@ -6,7 +6,7 @@ import java.io.Serializable;
 import java.util.Map;
 
 /**
- * The credentials for one round.
+ * The credentials that a connection sends.
  *
  * @param token an OAuth2 access token; empty if there is none
  * @param variables from the authentication secondary input
@@ -20,6 +20,11 @@ public record Credentials(String token, Map<String, String> variables, Secrets s
 
     @Override
     public String toString() {
-        return "grant";
+        return "credentials";
+    }
+
+    /** Whether the driver can get new ones. */
+    public boolean areRenewable() {
+        return !token.isEmpty() || !variables.isEmpty();
     }
 }

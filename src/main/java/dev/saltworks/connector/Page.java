@@ -19,7 +19,7 @@ public record Page(
         Body body,
         @Nullable Long total,
         @Nullable Position next,
-        Status standing,
+        Status status,
         Map<String, String> headers,
         Function<String, @Nullable String> variables,
         List<String> warnings)

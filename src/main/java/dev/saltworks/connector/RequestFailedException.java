@@ -2,8 +2,8 @@ package dev.saltworks.connector;
 
 import dev.saltworks.api.FailedException;
 
-/** A request that failed for good. The pages before it are sound, so a later run may go on from it. */
-public final class RequestFailedException extends FailedException {
+/** A request that failed. The pages before it are sound, so a later run may go on from it. */
+public class RequestFailedException extends FailedException {
     private static final long serialVersionUID = 1L;
 
     public enum Kind {

@@ -3,26 +3,35 @@ package dev.saltworks.connector;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
-/** The clock and the sleep, so that tests need neither. */
+/** The time and the sleep of a fetch, which tests replace. */
 public interface RunClock {
-    /** How often a sleeper looks whether the run is ending. */
+    /** How often a sleeper checks whether the run is stopping. */
     long POLL_MILLIS = 100;
+
+    RunClock SYSTEM = new RunClock() {
+        @Override
+        public double now() {
+            return System.nanoTime() / 1e6;
+        }
+
+        @Override
+        public void sleep(double millis) {
+            LockSupport.parkNanos((long) (millis * 1e6));
+        }
+    };
 
     /** Milliseconds since some instant, never going back. */
     double now();
 
-    /**
-     * Sleeps.
-     *
-     * @throws FetchSuspendedException if the run is ending, even for no time at all
-     */
     void sleep(double millis);
 
-    static RunClock until(BooleanSupplier stopping) {
+    /** This clock, but every sleep, even of no time, throws {@link FetchSuspendedException} once the run is stopping. */
+    default RunClock until(BooleanSupplier stopping) {
+        RunClock base = this;
         return new RunClock() {
             @Override
             public double now() {
-                return System.nanoTime() / 1e6;
+                return base.now();
             }
 
             @Override
@@ -33,7 +42,7 @@ public interface RunClock {
                     if (left <= 0) {
                         return;
                     }
-                    LockSupport.parkNanos((long) (Math.min(left, POLL_MILLIS) * 1e6));
+                    base.sleep(Math.min(left, POLL_MILLIS));
                 }
                 throw new FetchSuspendedException(FetchSuspendedException.Reason.STOPPED, "The run was stopped.");
             }

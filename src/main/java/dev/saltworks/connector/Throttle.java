@@ -1,13 +1,14 @@
 package dev.saltworks.connector;
 
+import dev.saltworks.spec.RateLimit;
 import java.io.Serializable;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.concurrent.atomic.LongAdder;
+import java.time.Duration;
 
 /**
- * One task's share of the run's connections and rate. A "too many requests" pauses the whole task and halves the
- * share; only the driver raises it again, between rounds.
+ * Holds requests to a {@link RateLimit}. A "too many requests" pauses all of them and halves the connections, or the
+ * rate once there is only one connection. Both recover while no more refusals come.
+ *
+ * <p>A run has one, which its streams share. A Spark task has its own for its share, which the run's then takes in.
  */
 public final class Throttle {
     private static final double FIRST_INTERVAL = 50;
@@ -16,53 +17,70 @@ public final class Throttle {
     /** Requests keep this much of their interval on the wire, even where a stall has let several fall due together. */
     private static final double SPACING = 0.96;
 
+    /** After each such spell without a refusal, connections and rate rise by {@link #RECOVERY}. */
+    private static final double CALM_MILLIS = 15_000;
+
+    private static final double RECOVERY = 1.5;
+
+    private final RateLimit limit;
     private final RunClock clock;
     private final Object wire = new Object();
-    private final LongAdder requests = new LongAdder();
-    private final LongAdder retries = new LongAdder();
-    private final Map<Thread, Double> enteredAt = new HashMap<>();
     private int connections;
     private double interval;
     private int inFlight;
     private int slowdowns;
+    private double calmSince;
     private double nextTurn;
     private double pausedUntil = Double.NEGATIVE_INFINITY;
     private double lastSent = Double.NEGATIVE_INFINITY;
+    private double lastEnded = Double.NEGATIVE_INFINITY;
 
     /**
-     * The right to one request.
+     * The throttle as it stood when a request or a task began.
      *
-     * @param slowdowns how often the share had been lowered when it was given
-     * @param crowd how many requests the task could have in flight then
+     * @param slowdowns how often it had been lowered
      */
-    public record Ticket(int slowdowns, int crowd) {}
+    public record Ticket(int slowdowns, RateLimit allowed) {}
 
     /**
-     * Starts a share.
+     * How a task's throttle ended.
      *
-     * @param delay milliseconds before the first request, which keeps tasks and rounds from bunching
+     * @param pauseLeft milliseconds of a {@code Retry-After} that have not passed yet
      */
-    public Throttle(int connections, double perSecond, double delay, RunClock clock) {
-        this.connections = connections;
-        this.interval = 1000 / perSecond;
+    public record Outcome(RateLimit given, RateLimit left, boolean slowed, double pauseLeft) implements Serializable {}
+
+    /** The first request waits for {@code delay} milliseconds. */
+    public Throttle(RateLimit limit, double delay, RunClock clock) {
+        this.limit = limit;
         this.clock = clock;
+        this.connections = limit.connections();
+        this.interval = 1000 / limit.perSecond();
         this.nextTurn = clock.now() + delay;
-    }
-
-    /** For the driver's own few requests. */
-    public static Throttle alone(RunClock clock) {
-        return new Throttle(1, Double.POSITIVE_INFINITY, 0, clock);
     }
 
     public RunClock clock() {
         return clock;
     }
 
-    /** Waits for a free connection and for its turn. Every ticket must be given back to {@link #leave}. */
-    public Ticket enter() {
+    public RateLimit limit() {
+        return limit;
+    }
+
+    public synchronized Ticket current() {
+        if (slowdowns > 0 && clock.now() - calmSince > CALM_MILLIS) {
+            calmSince = clock.now();
+            connections = Math.min(limit.connections(), (int) Math.ceil(connections * RECOVERY));
+            interval = Math.max(1000 / limit.perSecond(), interval / RECOVERY);
+        }
+        return new Ticket(slowdowns, new RateLimit(connections, 1000 / interval));
+    }
+
+    /** Waits on the caller's clock for a free connection and for its turn. {@link #leave} must follow. */
+    Ticket enter(RunClock caller) {
         while (true) {
             double wait;
             synchronized (this) {
+                Ticket ticket = current();
                 double now = clock.now();
                 wait = Math.max(nextTurn, pausedUntil) - now;
                 if (inFlight >= connections) {
@@ -70,13 +88,12 @@ public final class Throttle {
                     wait = 0;
                 } else if (wait <= 0) {
                     inFlight++;
-                    enteredAt.put(Thread.currentThread(), now);
                     // A turn that is taken a little late does not put off the next.
                     nextTurn = Math.max(nextTurn, now - interval * (1 - SPACING)) + interval;
-                    return new Ticket(slowdowns, connections);
+                    return ticket;
                 }
             }
-            clock.sleep(wait);
+            caller.sleep(wait);
         }
     }
 
@@ -89,34 +106,27 @@ public final class Throttle {
         }
     }
 
-    public synchronized void leave() {
+    synchronized void leave() {
         inFlight--;
-        enteredAt.remove(Thread.currentThread());
+        lastEnded = clock.now();
         notifyAll();
     }
 
-    /** For how many milliseconds a thread's request has been in flight; 0 if it has none. */
-    public synchronized double inFlightFor(Thread thread) {
-        double now = clock.now();
-        return now - enteredAt.getOrDefault(thread, now);
+    synchronized double lastEnded() {
+        return lastEnded;
     }
 
-    /** To be called as each request goes onto the wire, redirects and the HTTP client's own repeats included. */
-    public void sending() {
+    void sending(RunClock caller) {
         synchronized (wire) {
-            clock.sleep(lastSent + interval() * SPACING - clock.now());
+            caller.sleep(lastSent + SPACING * 1000 / current().allowed().perSecond() - clock.now());
             lastSent = clock.now();
         }
-        requests.increment();
     }
 
-    public void retrying() {
-        retries.increment();
-    }
-
-    /** The source said "too many". All the requests that were in flight together lower the share only once. */
-    public synchronized void slowDown(Ticket ticket, double pauseMillis) {
+    /** The source said "too many". Requests that were in flight together lower the limit only once. */
+    synchronized void slowDown(Ticket ticket, double pauseMillis) {
         pausedUntil = Math.max(pausedUntil, clock.now() + pauseMillis);
+        calmSince = pausedUntil;
         if (ticket.slowdowns() == slowdowns) {
             slowdowns++;
             if (connections > 1) {
@@ -127,27 +137,25 @@ public final class Throttle {
         }
     }
 
-    private synchronized double interval() {
-        return interval;
+    public synchronized Outcome outcome() {
+        return new Outcome(limit, current().allowed(), slowdowns > 0, Math.max(0, pausedUntil - clock.now()));
     }
 
-    /** What was used, and what the share has come to. */
-    public synchronized Usage usage() {
-        return new Usage(
-                requests.sum(),
-                retries.sum(),
-                slowdowns > 0,
-                connections,
-                1000 / interval,
-                Math.max(0, pausedUntil - clock.now()));
+    /** Slows the whole run down as far as one task, which began with this ticket, had to. */
+    public synchronized void takeIn(Ticket ticket, Outcome task) {
+        lastEnded = clock.now();
+        if (task.slowed()) {
+            slowDown(ticket, task.pauseLeft());
+            double shares =
+                    (double) ticket.allowed().connections() / task.given().connections();
+            connections = Math.min(connections, (int) (task.left().connections() * shares));
+            interval = Math.max(interval, 1000 / (task.left().perSecond() * shares));
+        }
     }
 
-    /**
-     * A task's account of a round.
-     *
-     * @param pauseLeft milliseconds of a {@code Retry-After} that have not passed yet
-     */
-    public record Usage(
-            long requests, long retries, boolean slowed, int connections, double perSecond, double pauseLeft)
-            implements Serializable {}
+    /** Milliseconds that a new task must wait, so that its first request keeps its distance from the last one. */
+    public synchronized double delay(Duration callInterval) {
+        double distance = Math.max(interval, (double) callInterval.toMillis());
+        return Math.max(0, Math.max(pausedUntil, lastEnded + distance) - clock.now());
+    }
 }

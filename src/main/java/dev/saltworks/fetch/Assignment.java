@@ -1,15 +1,21 @@
 package dev.saltworks.fetch;
 
+import dev.saltworks.fetch.split.Splitter;
 import dev.saltworks.plan.Fragment;
-import dev.saltworks.plan.Splitter;
 import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
 
 /**
- * One fragment, on its way to a task.
+ * One fragment, on its way to a connection.
  *
- * @param slot its index in the round, by which the driver finds it again
- * @param delay milliseconds into the round before which it may not start
+ * @param id by which the coordinator finds it again
+ * @param unit the index of its work unit in the plan
+ * @param delay milliseconds before which it may not start
  */
-record Assignment(int slot, WorkUnit work, Fragment fragment, Splitter splitter, double delay)
-        implements Serializable {}
+public record Assignment(long id, int unit, WorkUnit work, Fragment fragment, Splitter splitter, double delay)
+        implements Serializable {
+    /** For a task that Spark runs again, whose first request may have been sent before. */
+    public Assignment repeated() {
+        return new Assignment(id, unit, work, fragment.asRepeated(), splitter, delay);
+    }
+}

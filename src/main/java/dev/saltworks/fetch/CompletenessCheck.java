@@ -6,6 +6,9 @@ import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.staging.DistinctCounter;
+import dev.saltworks.staging.RowHashes;
+import dev.saltworks.staging.Segment;
 import dev.saltworks.state.WorkUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -81,8 +84,8 @@ final class CompletenessCheck {
             List<QueryProgress> queries,
             Function<QueryProgress, List<Segment>> segments,
             RowHashes.Of column) {
-        long[] found = distinct.count(queries.stream().map(segments).toList(), column);
-        return IntStream.range(0, found.length).boxed().collect(Collectors.toMap(queries::get, index -> found[index]));
+        List<Long> found = distinct.count(queries.stream().map(segments).toList(), column);
+        return IntStream.range(0, found.size()).boxed().collect(Collectors.toMap(queries::get, found::get));
     }
 
     /** One page cannot shift, and with neither a total nor keys there is nothing to hold a count against. */

@@ -1,110 +1,123 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.FetchSuspendedException;
-import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.fetch.split.SplitPolicy;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
-import dev.saltworks.plan.SplitPolicy;
-import dev.saltworks.plan.Splitter;
-import dev.saltworks.schema.Type;
-import dev.saltworks.settings.Setting;
-import dev.saltworks.skew.Salted;
-import dev.saltworks.spec.RateLimit;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.DistinctCounter;
+import dev.saltworks.staging.Segment;
+import dev.saltworks.staging.SegmentFiles;
+import dev.saltworks.staging.StagingArea;
 import dev.saltworks.state.JobState;
-import dev.saltworks.state.Unit;
 import dev.saltworks.state.WorkUnit;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.jspecify.annotations.Nullable;
 
-/** The driver's side of a fetch: cut, spread, take in the reports, journal them, and go round again. */
+/**
+ * The driver's side of one stream's fetch. It hands fragments to an executor, takes in their reports, journals the
+ * progress, and has what is short of its total read again.
+ *
+ * <p>An executor may call {@link #take}, {@link #report} and {@link #putBack} from any thread.
+ */
 public final class FetchCoordinator {
-    /** In one round, so that its tasks stay small. Several thousand a second would be needed to use them up. */
-    private static final int MAX_FRAGMENTS = 50_000;
-
-    /** So many units that find no server, with no page read, show that the rest will not either. */
-    private static final int HOPELESS = 16;
-
     private static final int MAX_WARNINGS = 20;
 
+    /** Segments keep statistics of so many columns in all, in about 50 MB. The write reads the others once more. */
+    private static final long STATISTICS_ROOM = 250_000;
+
     private final Platform platform;
-    private final Run run;
+    private final FetchExecutor executor;
+    private final FetchContext context;
     private final StreamSpec spec;
-    private final JobState state;
+    private final StagingArea area;
     private final List<WorkUnit> work;
+    private final Function<WorkUnit, UnitProgress> unread;
     private final List<UnitProgress> units = new ArrayList<>();
+    private final Map<Long, Out> out = new HashMap<>();
+    private final Map<Segment, BatchStatistics> statistics = new HashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
-    private final UnitSplitter unitSplitter;
-    private final AdaptiveRateLimit rateLimit;
+    private final FragmentQueue queue;
+    private final FailurePolicy failures;
+    private final Checkpoints checkpoints;
     private final FetchMetrics metrics;
+    private LiveProgress live = new LiveProgress();
+    private long statisticsRoom = STATISTICS_ROOM;
     private @Nullable String stopped;
-    private int unreachable;
 
     /**
-     * What a fetch works with.
+     * One stream's part of a fetch.
      *
+     * @param start the rows' {@code dilExtractedDate}
      * @param tableStamp the table's highest {@code dilExtractedDate} so far
      */
-    public record Run(
-            String id,
-            Instant start,
-            long tableStamp,
+    public record Stream(
             StreamSpec spec,
-            RateLimit limit,
-            Connector source,
-            CredentialsProvider credentialsProvider,
-            Staging.Area staging) {}
+            Connector connector,
+            StagingArea area,
+            List<WorkUnit> work,
+            JobState state,
+            Instant start,
+            long tableStamp) {}
 
-    /** A fragment that is out with a task. */
-    private record Slot(int unit, QueryProgress query, Fragment fragment) {}
+    /** Some fragments to read, with what they are to be read with. */
+    public record Handout(List<Assignment> assignments, Credentials credentials, SplitPolicy policy) {}
 
-    public FetchCoordinator(Platform platform, Run run, List<WorkUnit> work, JobState state) {
-        this.state = state;
+    /** Where a fragment was read. */
+    public record Worker(int round, int task, String executor) {}
+
+    private record Out(FragmentQueue.Waiting waiting, Credentials credentials, int connections) {}
+
+    /** The executor and the credentials are the run's, and may serve other streams too. */
+    public FetchCoordinator(Platform platform, FetchExecutor executor, CredentialsProvider credentials, Stream stream) {
         this.platform = platform;
-        this.run = run;
-        this.spec = run.spec();
-        this.work = work;
-        this.unitSplitter = new UnitSplitter(spec);
-        this.rateLimit = new AdaptiveRateLimit(run.limit(), spec.limits().callInterval());
-        this.metrics = new FetchMetrics(platform.progress(), units);
-        Map<String, UnitProgress> staged = run.staging().load();
-        for (WorkUnit each : work) {
-            UnitProgress unit = staged.get(UnitProgress.key(each));
-            if (unit != null) {
-                unit.resume();
-            }
-            units.add(unit != null ? unit : unread(each));
-        }
+        this.executor = executor;
+        this.spec = stream.spec();
+        this.area = stream.area();
+        this.work = stream.work();
+        this.context = new FetchContext(
+                UUID.randomUUID(), stream.start(), spec, stream.connector(), area.data(), executor.roundLength());
+        this.metrics = new FetchMetrics(platform.progress(), executor.throttle().clock(), work, units);
+        this.queue = new FragmentQueue(spec, units, metrics::tellOfCut);
+        this.failures = new FailurePolicy(spec, credentials, this::warn);
+        this.checkpoints = new Checkpoints(area, executor);
+        this.unread = each -> {
+            double pages = each.version() != null
+                    ? each.version().pages()
+                    : stream.state().of(each.unit()).pagesIn(each.interval());
+            return new UnitProgress(
+                    each,
+                    Fragment.unread(Query.whole(each, stream.spec()), pages),
+                    System.currentTimeMillis(),
+                    stream.tableStamp());
+        };
     }
 
-    private UnitProgress unread(WorkUnit each) {
-        double pages = each.version() != null
-                ? each.version().pages()
-                : state.of(each.unit()).pagesIn(each.interval());
-        return new UnitProgress(
-                each, Fragment.unread(Query.whole(each, spec), pages), System.currentTimeMillis(), run.tableStamp());
-    }
-
-    /** Stages the work units' records. Starts Spark only if something is left to read. */
+    /** Stages the work units' records, going on from what an earlier run has staged. */
     public FetchResult fetch() {
+        Map<String, UnitProgress> staged = Staging.load(area);
+        staged.values().forEach(UnitProgress::resume);
+        work.forEach(each ->
+                units.add(Objects.requireNonNullElseGet(staged.get(UnitProgress.key(each)), () -> unread.apply(each))));
         long resumed = units.stream().filter(unit -> unit.resumed).count();
         if (resumed > 0) {
             platform.progress()
@@ -119,7 +132,7 @@ public final class FetchCoordinator {
         for (int index = 0; index < work.size(); index++) {
             UnitProgress unit = units.get(index);
             if (rereads.outdated().contains(work.get(index))) {
-                units.set(index, unread(work.get(index)));
+                units.set(index, unread.apply(work.get(index)));
             } else if (rereads.unconfirmed().contains(work.get(index))) {
                 unit.unconfirmed().forEach(unit::confirm);
             }
@@ -128,199 +141,37 @@ public final class FetchCoordinator {
     }
 
     private FetchResult readAll() {
-        try (LiveProgress live = LiveProgress.open(run.id())) {
+        try (LiveProgress opened = LiveProgress.open(context.id())) {
+            live = opened;
             while (stopped == null && units.stream().anyMatch(UnitProgress::isActive)) {
-                if (platform.stopping() || live.stopping) {
-                    stopped = "The run was stopped.";
-                } else if (units.stream()
-                        .flatMap(UnitProgress::pending)
-                        .findAny()
-                        .isPresent()) {
-                    round(live);
-                } else {
+                long pacing = spec.limits().pacing().toMillis();
+                IntStream.range(0, units.size())
+                        .forEach(index -> queue.addNewQueries(index, metrics.elapsed(), (double) index * pacing));
+                if (poll()) {
+                    read();
+                } else if (stopped == null) {
                     check();
                 }
             }
         } catch (FailedException | FetchSuspendedException e) {
             stopped = e.getMessage();
         }
-        rateLimit.warning().ifPresent(warnings::add);
-        warnOfWholeUnits();
+        metrics.advice(spec, executor.throttle(), queue::splitterOf).forEach(warnings::add);
         return new FetchResult(
-                units,
-                Optional.ofNullable(stopped),
-                rateLimit.requests(),
-                rateLimit.retries(),
-                units.stream().mapToLong(unit -> unit.fragments).sum(),
-                metrics.skew(work),
-                metrics.timeline(),
-                List.copyOf(warnings));
+                work, units, area, statistics, Optional.ofNullable(stopped), metrics, List.copyOf(warnings));
     }
 
-    private JavaSparkContext spark() {
-        return JavaSparkContext.fromSparkContext(platform.spark().sparkContext());
-    }
-
-    private void round(LiveProgress live) {
-        JavaSparkContext spark = spark();
-        SplitPolicy policy = unitSplitter.cut(units, rateLimit.connections(), this::tellOfCut);
-        List<Slot> slots = new ArrayList<>();
-        Map<Salted, Assignment> fragments = assign(slots);
-        int tasks = Math.min(Math.min(spark.defaultParallelism(), rateLimit.connections()), slots.size());
-        Round round = new Round(
-                run.id(),
-                run.start(),
-                spec,
-                run.source(),
-                run.credentialsProvider().credentials(),
-                run.staging().data(),
-                policy,
-                tasks,
-                rateLimit.connections(),
-                rateLimit.perSecond(),
-                rateLimit.delay(),
-                policy.share() < SplitPolicy.PROBE_PAGES,
-                run.credentialsProvider().renews());
-        metrics.roundBegins(slots.size(), tasks, policy);
-        long roundBegan = System.nanoTime();
-        List<FetchTask.Result> results = Rounds.run(spark, round, fragments, live, () -> {
-            if (platform.stopping()) {
-                live.stopping = true;
-            }
-            metrics.show(live);
-        });
-        live.pages.reset();
-        live.rows.reset();
-        rateLimit.account(
-                results.stream().map(FetchTask.Result::usage).toList(),
-                Duration.ofNanos(System.nanoTime() - roundBegan));
-        takeIn(results, slots, round);
-    }
-
-    private void tellOfCut(int index, Splitter.Way way) {
-        if (units.get(index).fragments >= SplitPolicy.LARGE_PAGES / 2) {
-            WorkUnit each = work.get(index);
-            platform.progress()
-                    .event((each.unit().equals(Unit.NONE) ? each.interval() : each.unit()) + " is large: cut by "
-                            + way.name().toLowerCase(Locale.ROOT) + " into " + units.get(index).fragments
-                            + " fragments");
+    private void read() {
+        try {
+            executor.read(this);
+        } catch (FailedException | FetchSuspendedException e) {
+            stopped = e.getMessage();
         }
-    }
-
-    /** Gives each pending fragment a salt within its unit. Units that pacing holds back wait for a later round. */
-    private Map<Salted, Assignment> assign(List<Slot> slots) {
-        Map<Salted, Assignment> fragments = new LinkedHashMap<>();
-        long elapsed = metrics.elapsed();
-        for (int index = 0; index < units.size() && slots.size() < MAX_FRAGMENTS; index++) {
-            UnitProgress unit = units.get(index);
-            long delay = Math.max(0, index * spec.limits().pacing().toMillis() - elapsed);
-            if (!unit.isActive() || (delay > Round.BUDGET.toMillis() && !slots.isEmpty())) {
-                continue;
-            }
-            int salt = 0;
-            for (QueryProgress query : unit.queries) {
-                for (Fragment fragment : query.pending) {
-                    fragments.put(
-                            new Salted(index, salt++),
-                            new Assignment(
-                                    slots.size(), work.get(index), fragment, unitSplitter.splitterOf(unit), delay));
-                    slots.add(new Slot(index, query, fragment));
-                }
-            }
+        synchronized (this) {
+            // A connection that has not come back by now is not waited for.
+            out.clear();
         }
-        return fragments;
-    }
-
-    private void takeIn(List<FetchTask.Result> results, List<Slot> slots, Round round) {
-        long pagesBefore = metrics.pages();
-        Map<Integer, List<FragmentReport>> byUnit = new TreeMap<>();
-        Map<String, Type> types = new LinkedHashMap<>();
-        for (FetchTask.Result task : results) {
-            for (FragmentReport report : task.reports()) {
-                Slot slot = slots.get(report.slot());
-                metrics.add(task, report, work.get(slot.unit()));
-                units.get(slot.unit()).takeIn(slot.query(), slot.fragment(), report);
-                byUnit.computeIfAbsent(slot.unit(), index -> new ArrayList<>()).add(report);
-                report.warnings().forEach(this::warn);
-                types.putAll(report.types());
-            }
-        }
-        // A token that served others may have run out again; one that served nobody is simply wrong.
-        int tokens = !round.renews() ? 0 : metrics.pages() > pagesBefore ? 3 : 1;
-        byUnit.forEach((index, reports) -> settle(index, reports, slots, tokens, round));
-        run.staging().recordTypes(types);
-        run.staging().record(byUnit.keySet().stream().map(units::get).toList());
-        if (byUnit.keySet().stream().map(units::get).anyMatch(unit -> unit.isActive() && unit.unauthorized > 0)) {
-            run.credentialsProvider().renew();
-        }
-        if (unreachable >= HOPELESS && metrics.pages() == 0 && units.stream().anyMatch(UnitProgress::isActive)) {
-            stopped = "No request has reached the server, so the other work units were not tried.";
-        }
-    }
-
-    private static boolean isUnauthorized(FragmentReport report) {
-        return report.trouble() instanceof FetchSuspendedException pause
-                && pause.reason() == FetchSuspendedException.Reason.UNAUTHORIZED;
-    }
-
-    /** Acts on what went wrong with a unit's fragments, once all of their reports are in. */
-    private void settle(int index, List<FragmentReport> reports, List<Slot> slots, int tokens, Round round) {
-        UnitProgress unit = units.get(index);
-        Query whole = Query.whole(work.get(index), spec);
-        if (reports.stream().anyMatch(FragmentReport::untimely)) {
-            warn(Setting.TIME_FIELD
-                    + ": rows lack the field, or lie outside the bounds that were asked for, so their units are"
-                    + " not cut by time. Check the field's name and format, and the bounds' names and zone.");
-            unit.untimely = true;
-            if (unit.queries.stream().anyMatch(query -> !query.query.time().equals(whole.time()))) {
-                unit.restart(whole);
-                return;
-            }
-        }
-
-        if (spec.parameters().idRange() != null && unit.ignoresRange()) {
-            unit.fail(
-                    whole,
-                    Setting.ID_RANGE + ": different ranges of ids give the same rows. Check that the source filters on"
-                            + " its two variables.");
-            return;
-        }
-        unit.unauthorized += reports.stream().anyMatch(FetchCoordinator::isUnauthorized) ? 1 : 0;
-        for (FragmentReport report : reports) {
-            RuntimeException trouble = report.trouble();
-            if (trouble instanceof FetchSuspendedException pause) {
-                boolean fails = switch (pause.reason()) {
-                    case UNAUTHORIZED -> unit.unauthorized > tokens;
-                    case THROTTLED -> round.connections() == 1;
-                    case STOPPED, LONG_WAIT -> false;
-                };
-                unit.error = fails ? pause.getMessage() : unit.error;
-                stopped = pause.reason() == FetchSuspendedException.Reason.LONG_WAIT ? pause.getMessage() : stopped;
-            } else if (trouble instanceof RequestFailedException failure
-                    && failure.kind() == RequestFailedException.Kind.PLACE_LOST) {
-                QueryProgress query = slots.get(report.slot()).query();
-                if (query.restarts >= spec.limits().retries()) {
-                    unit.fail(
-                            whole,
-                            failure.getMessage()
-                                    + " The query cannot go on from there, and has been started over as often as "
-                                    + Setting.RETRIES + " allows. Run the job again when the source is well.");
-                    return;
-                }
-                rateLimit.waitAtLeast(query.restarts < 0 ? 0 : Attempts.backoff(query.restarts));
-                unit.startOver(query);
-            } else if (trouble instanceof RequestFailedException failure) {
-                if (unit.resumed && failure.kind() == RequestFailedException.Kind.REJECTED) {
-                    unit.restart(whole); // A cursor from an earlier run may have expired.
-                    return;
-                }
-                unreachable += failure.kind() == RequestFailedException.Kind.UNREACHABLE ? 1 : 0;
-                unit.error = failure.getMessage();
-            } else if (trouble != null) {
-                unit.fail(whole, String.valueOf(trouble.getMessage()));
-                return;
-            }
-        }
+        checkpoints.write(checkpoints.entries());
     }
 
     /** Holds every unit that has been read to its end against its totals. */
@@ -331,34 +182,159 @@ public final class FetchCoordinator {
                 .boxed()
                 .toList();
         Map<QueryProgress, CompletenessCheck.Count> counts = completeness.count(
-                new DistinctCounter(spark(), run.staging().data()),
+                new DistinctCounter(executor, area.data()),
                 ended.stream()
                         .flatMap(index -> units.get(index).queries.stream())
                         .toList());
         ended.forEach(index -> completeness.judge(work.get(index), units.get(index), counts));
         // A unit that passed is checked again by a run that resumes it, which brings its warnings back too.
-        List<UnitProgress> restarted =
-                ended.stream().map(units::get).filter(unit -> !unit.checked).toList();
-        if (!restarted.isEmpty()) {
-            run.staging().record(restarted);
+        ended.stream()
+                .map(units::get)
+                .filter(unit -> !unit.checked)
+                .forEach(unit -> checkpoints.changed(unit, Map.of()));
+        checkpoints.write(checkpoints.entries());
+    }
+
+    /** Shows the progress and journals it when that is due. It says whether the executor is to go on. */
+    public boolean poll() {
+        List<Json> entries;
+        boolean goesOn;
+        synchronized (this) {
+            renewIfRefused();
+            goesOn = !out.isEmpty() || !queue.isEmpty();
+            if (stopped == null && platform.stopping()) {
+                stopped = "The run was stopped.";
+            } else if (stopped == null
+                    && goesOn
+                    && failures.serverSeemsDown()
+                    && metrics.pages(live) == 0
+                    && metrics.elapsed() >= context.roundLength().toMillis()) {
+                stopped = "No request has reached the server, so the other work units were not tried.";
+            }
+            if (stopped != null) {
+                live.stopping = true;
+            }
+            metrics.show(live, queue.size() + out.size(), queue.policy());
+            entries = checkpoints.isDue(metrics.elapsed()) ? checkpoints.entries() : List.of();
+            goesOn &= stopped == null;
+        }
+        checkpoints.write(entries);
+        return goesOn;
+    }
+
+    /** The requests in flight get a moment to end first, so that one renewal serves them all. */
+    private void renewIfRefused() {
+        if (awaitsCredentials() && (out.isEmpty() || metrics.elapsed() - failures.refusedAt() > context.patience())) {
+            failures.renewCredentials(metrics.pages(live));
         }
     }
 
-    private void warnOfWholeUnits() {
-        double share = (double) metrics.pages() / run.limit().connections();
-        IntStream.range(0, units.size())
-                .filter(index -> spec.limits().splits()
-                        && unitSplitter
-                                .splitterOf(units.get(index))
-                                .way(Fragment.unread(Query.whole(work.get(index), spec), 0))
-                                .isEmpty())
-                .filter(index -> units.get(index).cutBy == null && !units.get(index).inOrder)
-                .boxed()
-                .max(Comparator.comparingLong(index -> units.get(index).pages()))
-                .filter(index -> units.get(index).pages() >= Math.max(SplitPolicy.LARGE_PAGES, 2 * share))
-                .ifPresent(index -> warnings.add(
-                        work.get(index) + " took " + units.get(index).pages()
-                                + " pages one after another, and held up the run. " + SplitAdvice.toSplit(spec)));
+    /** Whether the source has refused the credentials, so that fragments should come back for new ones. */
+    public boolean awaitsCredentials() {
+        return failures.refusedAt() < Double.POSITIVE_INFINITY;
+    }
+
+    /**
+     * Hands out the fragments that are due soonest and weigh most, split so that these connections end together.
+     *
+     * @param withinMillis how far ahead a fragment may be due
+     * @param pagesInHand what is left of the fragments that these connections are reading
+     */
+    public synchronized Optional<Handout> take(int most, double withinMillis, int connections, double pagesInHand) {
+        renewIfRefused();
+        if (stopped != null || awaitsCredentials()) {
+            return Optional.empty();
+        }
+        double now = metrics.elapsed();
+        List<FragmentQueue.Waiting> taken = queue.take(most, now + withinMillis, connections, pagesInHand, out.size());
+        if (taken.isEmpty()) {
+            return Optional.empty();
+        }
+        Credentials credentials = failures.credentials();
+        int allowed = executor.throttle().current().allowed().connections();
+        taken.forEach(each -> out.put(each.id(), new Out(each, credentials, allowed)));
+        return Optional.of(new Handout(
+                taken.stream()
+                        .map(each -> new Assignment(
+                                each.id(),
+                                each.unit(),
+                                work.get(each.unit()),
+                                each.fragment(),
+                                queue.splitterOf(units.get(each.unit())),
+                                Math.max(0, each.notBefore() - now)))
+                        .toList(),
+                credentials,
+                queue.policy()));
+    }
+
+    /** Returns a fragment that was not begun. */
+    public synchronized void putBack(long id) {
+        Optional.ofNullable(out.remove(id)).ifPresent(unbegun -> queue.putBack(unbegun.waiting()));
+    }
+
+    /** Takes in what was read of a fragment, whose segments must be durable or in {@link #files}. */
+    public synchronized void report(FragmentReport report, Worker worker) {
+        Out returned = out.remove(report.id());
+        if (returned == null) {
+            return;
+        }
+        FragmentQueue.Waiting sent = returned.waiting();
+        UnitProgress unit = units.get(sent.unit());
+        metrics.add(report, sent.unit(), worker);
+        report.warnings().forEach(this::warn);
+        if (report.failure() instanceof FetchSuspendedException suspended
+                && suspended.reason() == FetchSuspendedException.Reason.LONG_WAIT) {
+            stopped = suspended.getMessage();
+        }
+        if (!unit.queries.contains(sent.query())) {
+            return;
+        }
+        unit.takeIn(sent.query(), sent.fragment(), report);
+        statistics.putAll(report.statistics());
+        statisticsRoom -= report.statistics().values().stream()
+                .mapToLong(BatchStatistics::size)
+                .sum();
+        failures.settle(
+                work.get(sent.unit()),
+                unit,
+                sent.query(),
+                report,
+                returned.credentials(),
+                returned.connections(),
+                metrics.elapsed());
+        checkpoints.changed(unit, report.types());
+        if (report.rest() != null) {
+            queue.add(sent.unit(), sent.query(), report.rest(), 0);
+        }
+        queue.addNewQueries(sent.unit(), metrics.elapsed(), 0);
+    }
+
+    /** Announces a round, and gives its number. */
+    public synchronized int beginRound(int fragments, String where) {
+        return metrics.beginRound(fragments, where);
+    }
+
+    public FetchContext context() {
+        return context;
+    }
+
+    /** Where connections in this process stage. They are flushed before each journal entry. */
+    public SegmentFiles files() {
+        return checkpoints.files;
+    }
+
+    /** How many more columns' statistics the segments may keep. */
+    public synchronized long statisticsRoom() {
+        return statisticsRoom;
+    }
+
+    public synchronized int waiting() {
+        return queue.size();
+    }
+
+    /** As of the last {@link #take}. */
+    public synchronized SplitPolicy policy() {
+        return queue.policy();
     }
 
     private void warn(String warning) {

@@ -2,16 +2,25 @@ package dev.saltworks.fetch;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Progress;
-import dev.saltworks.plan.SplitPolicy;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.fetch.split.SplitAdvice;
+import dev.saltworks.fetch.split.SplitPolicy;
+import dev.saltworks.fetch.split.Splitter;
+import dev.saltworks.plan.Fragment;
+import dev.saltworks.plan.Query;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.skew.PartitionStats;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.Unit;
 import dev.saltworks.state.WorkUnit;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /** Keeps account of a fetch for people: the progress line, the timeline of fragments, and how even the tasks were. */
@@ -19,49 +28,74 @@ public final class FetchMetrics {
     /** The fragments that a run's record lists; a larger run lists its first ones. */
     private static final int MAX_LISTED = 2_000;
 
+    private static final double SHOW_EVERY_MILLIS = 200;
+
     private final Progress progress;
+    private final RunClock clock;
+    private final List<WorkUnit> work;
     private final List<UnitProgress> units;
     private final List<Json> timeline = new ArrayList<>();
     private final Map<Integer, Long> pagesByTask = new TreeMap<>();
-    private long began;
+    private final double began;
+    private long firstRoundAt;
+    private double nextShow;
     private int rounds;
     private long pages;
     private long rows;
-    private double pagesLeft;
-    private String standing = "";
+    private long requests;
+    private long retries;
 
-    FetchMetrics(Progress progress, List<UnitProgress> units) {
+    FetchMetrics(Progress progress, RunClock clock, List<WorkUnit> work, List<UnitProgress> units) {
         this.progress = progress;
+        this.clock = clock;
+        this.work = work;
         this.units = units;
+        this.began = clock.now();
     }
 
-    void roundBegins(int fragments, int tasks, SplitPolicy policy) {
-        began = rounds++ == 0 ? System.currentTimeMillis() : began;
-        pagesLeft = policy.share() * policy.connections();
-        long done = units.stream()
-                .filter(unit -> unit.pending().findAny().isEmpty())
-                .count();
-        standing = String.format(Locale.ROOT, "%,d of %,d units, %,d fragments", done, units.size(), fragments);
+    /** Milliseconds since the fetch began. */
+    double elapsed() {
+        return clock.now() - began;
+    }
+
+    int beginRound(int fragments, String where) {
+        firstRoundAt = rounds++ == 0 ? System.currentTimeMillis() : firstRoundAt;
         progress.event(String.format(
-                Locale.ROOT,
-                "Round %d: %,d fragment%s on %d task%s and %d connection%s",
-                rounds,
-                fragments,
-                fragments == 1 ? "" : "s",
-                tasks,
-                tasks == 1 ? "" : "s",
-                policy.connections(),
-                policy.connections() == 1 ? "" : "s"));
+                Locale.ROOT, "Round %d: %,d fragment%s on %s", rounds, fragments, fragments == 1 ? "" : "s", where));
+        return rounds;
     }
 
-    void show(LiveProgress live) {
-        double seconds = Math.max(1, System.currentTimeMillis() - began) / 1000.0;
-        long pagesNow = pages + live.pages.sum();
-        long rowsNow = rows + live.rows.sum();
-        double left = pagesLeft - live.pages.sum();
-        long wait = (long) Math.ceil(left * seconds / Math.max(1, pagesNow));
-        progress.status(String.format(Locale.ROOT, "%s, %,d rows, %,.0f rows/s", standing, rowsNow, rowsNow / seconds)
-                + (pagesNow == 0 || left <= 0
+    void tellOfCut(int index, Splitter.Way way) {
+        if (units.get(index).fragments >= SplitPolicy.LARGE_PAGES / 2) {
+            WorkUnit each = work.get(index);
+            progress.event((each.unit().equals(Unit.NONE) ? each.interval() : each.unit()) + " is large: cut by "
+                    + way.name().toLowerCase(Locale.ROOT) + " into " + units.get(index).fragments + " fragments");
+        }
+    }
+
+    /** Connections in this JVM count each page at once, and the others when they report. */
+    long pages(LiveProgress live) {
+        return Math.max(pages, live.pages.sum());
+    }
+
+    void show(LiveProgress live, int fragments, SplitPolicy policy) {
+        if (rounds == 0 || elapsed() < nextShow) {
+            return;
+        }
+        // Counting a million units takes a while.
+        nextShow = elapsed() + SHOW_EVERY_MILLIS + units.size() / 100.0;
+        double seconds = Math.max(1, System.currentTimeMillis() - firstRoundAt) / 1000.0;
+        long rowsNow = Math.max(rows, live.rows.sum());
+        long wait = (long) Math.ceil(policy.share() * policy.connections() * seconds / Math.max(1, pages(live)));
+        progress.status(String.format(
+                        Locale.ROOT,
+                        "%,d of %,d units, %,d fragments, %,d rows, %,.0f rows/s",
+                        units.stream().filter(unit -> !unit.isOpen()).count(),
+                        units.size(),
+                        fragments,
+                        rowsNow,
+                        rowsNow / seconds)
+                + (pages(live) == 0 || wait <= 0
                         ? ""
                         : ", about " + (wait < 120 ? wait + " s" : wait / 60 + " min") + " left")
                 + live.waiting.values().stream()
@@ -70,45 +104,68 @@ public final class FetchMetrics {
                         .orElse(""));
     }
 
-    void add(FetchTask.Result task, FragmentReport report, WorkUnit work) {
-        Segment segment = report.segment();
-        pages += segment.pages();
-        rows += segment.rows();
-        pagesByTask.merge(task.partition(), segment.pages(), Long::sum);
+    void add(FragmentReport report, int unit, FetchCoordinator.Worker worker) {
+        pages += report.pages();
+        rows += report.rows();
+        requests += report.requests();
+        retries += report.retries();
+        pagesByTask.merge(worker.task(), report.pages(), Long::sum);
         if (timeline.size() < MAX_LISTED) {
-            timeline.add(describe(work)
-                    .with("round", rounds)
-                    .with("task", task.partition())
-                    .with("executor", task.executor())
-                    .with("startMillis", report.began() - began)
-                    .with("endMillis", report.ended() - began)
-                    .with("pages", segment.pages())
-                    .with("rows", segment.rows()));
+            timeline.add(work.get(unit)
+                    .toJson()
+                    .with("round", worker.round())
+                    .with("task", worker.task())
+                    .with("executor", worker.executor())
+                    .with("startMillis", report.began() - firstRoundAt)
+                    .with("endMillis", report.ended() - firstRoundAt)
+                    .with("pages", report.pages())
+                    .with("rows", report.rows()));
         }
     }
 
-    /** Milliseconds since the first round began. */
-    long elapsed() {
-        return rounds == 0 ? 0 : System.currentTimeMillis() - began;
+    /** Warnings that name a setting which would have made the fetch quicker. */
+    List<String> advice(StreamSpec spec, Throttle throttle, Function<UnitProgress, Splitter> splitterOf) {
+        List<String> advice = new ArrayList<>();
+        int connections = throttle.limit().connections();
+        if (throttle.current().slowdowns() > 0) {
+            advice.add("The source said \"too many requests\", and the run slowed down. A lower "
+                    + (connections > 1 ? Setting.CONNECTIONS + " or " : "") + Setting.RATE
+                    + " spares it the refusals.");
+        }
+        IntStream.range(0, units.size())
+                .filter(index -> spec.limits().splits() && units.get(index).cutBy == null && !units.get(index).inOrder)
+                .filter(index ->
+                        units.get(index).pages() >= Math.max(SplitPolicy.LARGE_PAGES, 2.0 * pages / connections))
+                .filter(index -> splitterOf
+                        .apply(units.get(index))
+                        .way(Fragment.unread(Query.whole(work.get(index), spec), 0))
+                        .isEmpty())
+                .boxed()
+                .max(Comparator.comparingLong(index -> units.get(index).pages()))
+                .ifPresent(index ->
+                        advice.add(work.get(index) + " took " + units.get(index).pages()
+                                + " pages one after another, and held up the run. " + SplitAdvice.toSplit(spec)));
+        return advice;
     }
 
-    long pages() {
-        return pages;
+    public long requests() {
+        return requests;
     }
 
-    /** A work unit as results show it. */
-    public static Json describe(WorkUnit work) {
-        return Json.object()
-                .with("low", Instant.ofEpochMilli(work.interval().low()))
-                .with("high", Instant.ofEpochMilli(work.interval().high()))
-                .with("unit", work.unit().values());
+    public long retries() {
+        return retries;
+    }
+
+    public long fragments() {
+        return units.stream().mapToLong(unit -> unit.fragments).sum();
     }
 
     /** The rounds, the pages by task, and the largest of the units that were cut. */
-    Json skew(List<WorkUnit> work) {
+    public Json skew() {
         List<Json> split = IntStream.range(0, units.size())
                 .filter(index -> units.get(index).cutBy != null)
-                .mapToObj(index -> describe(work.get(index))
+                .mapToObj(index -> work.get(index)
+                        .toJson()
                         .with("by", String.valueOf(units.get(index).cutBy).toLowerCase(Locale.ROOT))
                         .with("fragments", units.get(index).fragments)
                         .with("rows", units.get(index).rows()))
@@ -121,7 +178,7 @@ public final class FetchMetrics {
                 .with("pagesByTask", PartitionStats.of(pagesByTask.values()).toJson());
     }
 
-    List<Json> timeline() {
+    public List<Json> timeline() {
         return timeline;
     }
 }

@@ -1,23 +1,29 @@
 package dev.saltworks.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.fetch.split.SplitAdvice;
+import dev.saltworks.fetch.split.SplitPolicy;
+import dev.saltworks.fetch.split.Splitter;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.PageSeam;
 import dev.saltworks.plan.PageTimeEstimate;
 import dev.saltworks.plan.Position;
-import dev.saltworks.plan.SplitPolicy;
-import dev.saltworks.plan.Splitter;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.Values;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.staging.CsvOrigin;
 import dev.saltworks.state.Interval;
-import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -29,12 +35,11 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one fragment, page by page, into a staged file, until it ends or is better handed back to the driver. */
-final class FragmentReader {
-    /** A source that pages on past this is looping in a way that no mark shows. At 10 pages a second, 12 days. */
+/** Reads one fragment page by page into staging, until it ends or is better handed back to the coordinator. */
+public final class FragmentReader {
+    /** A source that pages on past this is looping in a way that its hashes do not show. At 10 pages a second, 12 days. */
     static final long MAX_PAGES = 10_000_000;
 
     /** A filtered scan gives empty pages for a while, but not this many in a row. */
@@ -42,77 +47,134 @@ final class FragmentReader {
 
     private static final int MAX_WARNINGS = 10;
 
-    private final Round round;
+    private final ConnectionPool pool;
     private final StreamSpec spec;
     private final Assignment assignment;
-    private final StagedFile file;
     private final PageStager stager;
+    private final double startAt;
+    private final boolean probes;
     private final Set<String> warnings = new LinkedHashSet<>();
     private final TreeSet<Long> totals = new TreeSet<>();
-
     private final Map<String, Type> types = new LinkedHashMap<>();
+    final Credentials credentials;
+    private volatile @Nullable Fragment rest;
+    private @Nullable RuntimeException failure;
     private Splitter splitter;
-    private Page.Status standing = Page.Status.SOUND;
+    private Page.Status status = Page.Status.SOUND;
     private long pages;
     private long firstPage;
     private boolean totalFell;
     private @Nullable TokenKind tokenKind;
     private CsvOrigin csv = CsvOrigin.NONE;
+    private long requests;
+    private long retries;
+    private long began;
+    private long ended;
+    private boolean lastPageWasSlow;
+    private volatile double pageBegan = Double.POSITIVE_INFINITY;
 
-    /** What the task around it knows. */
-    interface Lane {
-        Connector.PageReader reader();
-
-        /** Whether the round is over. */
-        boolean isOver();
-
-        /** Whether the task has run out of fragments, and half of its connections stand idle. */
-        boolean isDraining();
-
-        /** Whether Spark runs the task again, so that its first requests may have been sent before. */
-        boolean isRetry();
-
-        /** Names the request that is about to be waited for. */
-        void asks(Supplier<String> request);
-
-        void count(long rows);
-    }
-
-    FragmentReader(Round round, Assignment assignment, StagedFile file) {
-        this.round = round;
-        this.spec = round.spec();
+    /**
+     * Reads nothing yet.
+     *
+     * @param assignedAt on the pool's clock
+     */
+    public FragmentReader(
+            ConnectionPool pool,
+            Assignment assignment,
+            Credentials credentials,
+            SplitPolicy policy,
+            double assignedAt) {
+        this.pool = pool;
+        this.spec = pool.context.spec();
         this.assignment = assignment;
-        this.file = file;
-        this.stager =
-                new PageStager(spec.write(), new DerivedFields(spec.columns(), round.runStart()), file, this::warn);
+        this.credentials = credentials;
+        this.probes = policy.probes() && assignment.fragment().isUnread();
+        this.startAt = assignedAt + assignment.delay();
+        this.stager = new PageStager(pool, assignment, this::warn);
         this.splitter = assignment.splitter();
+        this.rest = assignment.fragment();
     }
 
-    FragmentReport read(Lane lane) throws IOException {
-        long began = System.currentTimeMillis();
-        Fragment rest = lane.isRetry() ? assignment.fragment().asRepeated() : assignment.fragment();
-        RuntimeException trouble = null;
+    /** Reads until the fragment ends, fails or is to be handed back. It may be called again if it {@link #canGoOn}. */
+    void read(Connector.PageReader reader, RequestRunner runner) throws IOException {
+        requests -= runner.requests();
+        retries -= runner.retries();
+        began = began == 0 ? System.currentTimeMillis() + (long) Math.max(0, startAt - pool.clock.now()) : began;
         try {
-            lane.asks(assignment.work()::toString);
-            rest = weighed(rest, lane);
-            boolean goesOn = rest.weighed() == assignment.fragment().weighed() || !isWorthCutting(rest, round.policy());
-            while (goesOn && rest != null) {
-                Fragment asked = rest;
-                lane.asks(() -> lane.reader().describe(assignment.work(), asked.query(), asked.at()));
-                try (Page page = lane.reader().read(assignment.work(), rest.query(), rest.at())) {
-                    rest = take(page, rest, lane);
+            pool.clock.sleep(startAt - pool.clock.now());
+            pageBegan = pool.clock.now();
+            Fragment at = weighed(requireNonNull(rest), reader);
+            boolean goesOn = at.weighed() == requireNonNull(rest).weighed() || !isWorthCutting(at, pool.policy());
+            rest = at;
+            while (goesOn && at != null) {
+                try (Page page = reader.read(assignment.work(), at.query(), at.at())) {
+                    at = take(page, at);
                 }
-                goesOn = rest != null && !lane.isOver() && !handsBack(rest, lane);
+                rest = at;
+                lastPageWasSlow = pool.isSlow(pageMillis());
+                pool.countPage(pageMillis());
+                pageBegan = pool.clock.now();
+                goesOn = at != null && !needsCoordinator(at) && !pool.wantsBack(this, isBetterCut(at));
             }
         } catch (FetchSuspendedException | RequestFailedException e) {
-            trouble = e;
+            failure = e;
         } catch (FailedException e) {
             // Made anew, since its cause need not be serializable, nor free of secrets.
-            trouble = new FailedException(round.credentials().secrets().redact(String.valueOf(e.getMessage())));
+            failure = new FailedException(credentials.secrets().redact(String.valueOf(e.getMessage())));
         }
+        pageBegan = Double.POSITIVE_INFINITY;
+        stager.endSegment();
+        requests += runner.requests();
+        retries += runner.retries();
+        ended = System.currentTimeMillis();
+    }
+
+    /** Whether it was handed back although it could read on as it is. */
+    public boolean canGoOn() {
+        Fragment left = rest;
+        return failure == null && left != null && pages > 0 && !needsCoordinator(left);
+    }
+
+    public boolean lastPageWasSlow() {
+        return lastPageWasSlow;
+    }
+
+    /** Milliseconds since it was due to start. */
+    public double age() {
+        return pool.clock.now() - startAt;
+    }
+
+    /** How long it has waited for its present page. */
+    double pageMillis() {
+        return Math.max(0, pool.clock.now() - pageBegan);
+    }
+
+    double pagesLeft() {
+        Fragment left = rest;
+        return left == null ? 0 : left.pagesLeft();
+    }
+
+    /** Its next request, for a person. */
+    String describe(Connector.PageReader reader) {
+        Fragment left = Objects.requireNonNullElse(rest, assignment.fragment());
+        return credentials.secrets().redact(reader.describe(assignment.work(), left.query(), left.at()));
+    }
+
+    Overflow overflow(boolean isCsv) {
+        return stager.overflow(isCsv, splitter.byTime());
+    }
+
+    public Optional<FetchSuspendedException.Reason> suspension() {
+        return failure instanceof FetchSuspendedException suspended
+                ? Optional.of(suspended.reason())
+                : Optional.empty();
+    }
+
+    public FragmentReport report() {
         return new FragmentReport(
-                assignment.slot(),
-                file.endSegment(pages, assignment.fragment().at().rows()),
+                assignment.id(),
+                stager.segments,
+                stager.statistics,
                 rest,
                 totals.isEmpty() ? List.of() : List.of(totals.first(), totals.last()),
                 totalFell,
@@ -120,23 +182,28 @@ final class FragmentReader {
                 firstPage,
                 types,
                 csv,
-                standing,
-                splitter.byTime() != assignment.splitter().byTime(),
-                trouble,
+                status,
+                ignoresBounds(),
+                failure,
                 warnings,
+                requests,
+                retries,
                 began,
-                System.currentTimeMillis());
+                ended);
+    }
+
+    private boolean ignoresBounds() {
+        return splitter.byTime() != assignment.splitter().byTime();
     }
 
     /** With its size, if it could be cut and the source can tell that beforehand. */
-    private Fragment weighed(Fragment fragment, Lane lane) {
+    private Fragment weighed(Fragment fragment, Connector.PageReader reader) {
         boolean matters = fragment.isUnread()
                 && !fragment.weighed()
                 && spec.limits().splits()
-                && round.connections() > 1
+                && pool.policy().connections() > 1
                 && splitter.way(fragment).isPresent();
-        OptionalDouble weight =
-                matters ? lane.reader().weigh(assignment.work(), fragment.query()) : OptionalDouble.empty();
+        OptionalDouble weight = matters ? reader.weigh(assignment.work(), fragment.query()) : OptionalDouble.empty();
         return weight.isPresent() ? fragment.weighing(weight.getAsDouble()) : fragment;
     }
 
@@ -148,7 +215,7 @@ final class FragmentReader {
     }
 
     /** Stages a page, and returns what is left after it. */
-    private @Nullable Fragment take(Page page, Fragment fragment, Lane lane) throws IOException {
+    private @Nullable Fragment take(Page page, Fragment fragment) throws IOException {
         Position at = fragment.at();
         long size = page.body().records().size();
         // Rows past the end are the next fragment's.
@@ -159,12 +226,15 @@ final class FragmentReader {
                 : fragment.seam()
                         .overlap(PageStager.firstRows(page, Math.min(Math.min(growth, rows), PageSeam.MAX_ROWS)));
         warnOfRepeats(page, fragment);
-        PageStager.Staged staged = stager.stage(page, repeats, rows, splitter.byTime());
+        PageStager.StagedPage staged = stager.stage(page, repeats, rows, splitter.byTime());
         // Beside a cursor, some sources count only the rows that are left.
         boolean countsDown = at.token() != null && growth < 0 && growth == -fragment.step();
-        PageSeam seam = fragment.seam().after(staged.lastRows, countsDown ? growth : repeats);
+        PageSeam seam = fragment.seam()
+                .after(
+                        page.total() != null || spec.write().keys().isEmpty() ? staged.lastRows() : List.of(),
+                        countsDown ? growth : repeats);
         totalFell |= growth < 0 && !countsDown;
-        lane.count(staged.rows);
+        pool.live.rows.add(staged.rows);
         note(page, seam);
 
         Position next = page.next();
@@ -218,7 +288,7 @@ final class FragmentReader {
         page.warnings().forEach(this::warn);
         types.putAll(page.body().types());
         csv = Collections.max(List.of(csv, CsvOrigin.of(page.body())));
-        standing = Collections.max(List.of(standing, page.standing()));
+        status = Collections.max(List.of(status, page.status()));
         tokenKind = page.next() == null ? tokenKind : page.next().tokenKind();
         if (page.total() != null) {
             totals.add(page.total() - seam.explained());
@@ -226,7 +296,7 @@ final class FragmentReader {
     }
 
     /** Also gives up cutting by time where the rows show that the bounds do not filter on the time field. */
-    private @Nullable PageTimeEstimate trail(Fragment fragment, PageStager.Staged staged) {
+    private @Nullable PageTimeEstimate trail(Fragment fragment, PageStager.StagedPage staged) {
         List<Long> times = staged.times;
         if (!splitter.byTime() || staged.rows == 0) {
             return fragment.trail();
@@ -269,30 +339,29 @@ final class FragmentReader {
         return false;
     }
 
-    private boolean handsBack(Fragment rest, Lane lane) {
-        Optional<Splitter.Way> way = splitter.way(rest);
-        if (splitter.isAtCap(rest)) {
-            return way.isPresent();
-        }
-        if (splitter.byTime() != assignment.splitter().byTime()) {
-            return true;
-        }
-        if (way.isEmpty() || !spec.limits().splits() || round.connections() == 1) {
+    /** Whether it cannot go on as it is. */
+    private boolean needsCoordinator(Fragment left) {
+        return splitter.isAtCap(left) ? splitter.way(left).isPresent() : ignoresBounds();
+    }
+
+    /** Whether the run would probably end sooner if the coordinator cut it. */
+    private boolean isBetterCut(Fragment left) {
+        Optional<Splitter.Way> way = splitter.way(left);
+        SplitPolicy policy = pool.policy();
+        if (way.isEmpty() || !spec.limits().splits() || policy.connections() == 1) {
             return false;
         }
-        if (round.probes()
-                && assignment.fragment().isUnread()
-                && (way.get() == Splitter.Way.POSITION || pages >= SplitPolicy.PROBE_PAGES)) {
+        if (probes && (way.get() == Splitter.Way.POSITION || pages >= SplitPolicy.PROBE_PAGES)) {
             return true;
         }
-        if (rest.hasUnknownSize()) {
-            return lane.isDraining()
-                    && rest.at().pages()
+        if (left.hasUnknownSize()) {
+            return pool.isDraining()
+                    && left.at().pages()
                             >= Math.max(
                                     SplitPolicy.LARGE_PAGES,
                                     2 * assignment.fragment().at().pages());
         }
-        return isWorthCutting(rest, lane.isDraining() ? new SplitPolicy(round.connections(), 0) : round.policy());
+        return isWorthCutting(left, policy);
     }
 
     private void warn(String warning) {

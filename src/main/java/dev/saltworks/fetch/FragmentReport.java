@@ -4,6 +4,9 @@ import dev.saltworks.connector.Page;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.schema.Type;
+import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.CsvOrigin;
+import dev.saltworks.staging.Segment;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -11,21 +14,22 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What became of one fragment in one round.
+ * What a connection made of one {@link Assignment}.
  *
- * @param rest what is left of it; null if it is finished
+ * @param rest what is left of the fragment; null if it is finished
  * @param totals the lowest and the highest total that its pages gave; none if they gave none
  * @param totalFell whether a page gave a lower total than the one before
  * @param tokenKind of its last cursor or next address; null if it had none
  * @param firstPage the hash of its query's first page, if it read that and it had rows; else 0
  * @param types of the columns, where the source knows them
- * @param untimely whether its rows do not keep to the query's bounds, so that it must not be cut by time
- * @param trouble why it stopped, if not by itself or by the round's end
+ * @param ignoresBounds whether its rows lie outside the time that was asked for, so that it must not be cut by time
+ * @param failure why it stopped, unless it ended or was handed back
  * @param began epoch milliseconds, on the executor's clock
  */
-record FragmentReport(
-        int slot,
-        Segment segment,
+public record FragmentReport(
+        long id,
+        List<Segment> segments,
+        Map<Segment, BatchStatistics> statistics,
         @Nullable Fragment rest,
         List<Long> totals,
         boolean totalFell,
@@ -33,10 +37,20 @@ record FragmentReport(
         long firstPage,
         Map<String, Type> types,
         CsvOrigin csv,
-        Page.Status standing,
-        boolean untimely,
-        @Nullable RuntimeException trouble,
+        Page.Status status,
+        boolean ignoresBounds,
+        @Nullable RuntimeException failure,
         Set<String> warnings,
+        long requests,
+        long retries,
         long began,
         long ended)
-        implements Serializable {}
+        implements Serializable {
+    long pages() {
+        return segments.stream().mapToLong(Segment::pages).sum();
+    }
+
+    long rows() {
+        return segments.stream().mapToLong(Segment::rows).sum();
+    }
+}

@@ -1,34 +1,35 @@
 package dev.saltworks.fetch;
 
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * A line between the driver and the tasks that share its JVM, for progress and for a prompt stop. A task in another JVM
- * gets one that leads nowhere: its progress shows when the round ends, and it is stopped by cancelling the Spark job.
+ * Links the coordinator with the connections in its own JVM, for progress and for a prompt stop. A task in another JVM
+ * gets one that nobody reads: its progress shows when it ends, and it is stopped by cancelling its Spark job.
  */
 final class LiveProgress implements AutoCloseable {
-    private static final Map<String, LiveProgress> RUNS = new ConcurrentHashMap<>();
+    private static final Map<UUID, LiveProgress> FETCHES = new ConcurrentHashMap<>();
 
     final LongAdder rows = new LongAdder();
     final LongAdder pages = new LongAdder();
 
-    /** By task, the slow request that it is waiting for. */
-    final Map<Integer, String> waiting = new ConcurrentHashMap<>();
+    /** The slow request that each pool is waiting for. */
+    final Map<ConnectionPool, String> waiting = new ConcurrentHashMap<>();
 
     volatile boolean stopping;
 
-    static LiveProgress open(String runId) {
-        return RUNS.computeIfAbsent(runId, id -> new LiveProgress());
+    static LiveProgress open(UUID fetch) {
+        return FETCHES.computeIfAbsent(fetch, id -> new LiveProgress());
     }
 
-    static LiveProgress of(String runId) {
-        return RUNS.getOrDefault(runId, new LiveProgress());
+    static LiveProgress of(UUID fetch) {
+        return FETCHES.getOrDefault(fetch, new LiveProgress());
     }
 
     @Override
     public void close() {
-        RUNS.values().remove(this);
+        FETCHES.values().remove(this);
     }
 }

@@ -1,46 +1,58 @@
 package dev.saltworks.fetch;
 
+import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.Page;
+import dev.saltworks.format.Overflow;
+import dev.saltworks.format.RecordBuffer;
+import dev.saltworks.format.RecordCodec;
 import dev.saltworks.plan.PageSeam;
 import dev.saltworks.schema.Values;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.Segment;
+import dev.saltworks.staging.SegmentWriter;
+import dev.saltworks.state.WorkUnit;
 import dev.saltworks.transform.DerivedFields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Stages one page's records, and notes what the fragment's reader must know of them. */
+/** Stages one fragment's pages as segments, and gathers their statistics on the way. */
 final class PageStager {
     /** How many of a page's rows have their time looked at. */
     private static final int SAMPLE = 8;
 
+    /** The rows between two samples in a page whose size is not known yet. */
+    private static final int OVERFLOW_STRIDE = 64;
+
     /** The rows of one page that are told apart from their equals. */
     private static final int MAX_TWINS = 50_000;
 
-    private final WriteSpec write;
+    final List<Segment> segments = new ArrayList<>();
+    final Map<Segment, BatchStatistics> statistics = new HashMap<>();
+
+    private final StreamSpec spec;
+    private final WorkUnit work;
     private final DerivedFields derivedFields;
-    private final StagedFile file;
+    private final ConnectionPool pool;
     private final Consumer<String> warn;
+    private @Nullable OpenSegment open;
+    private long rowsBefore;
 
-    /** What was staged of a page. The digests are sums of hashes, and 0 for no rows. */
-    static final class Staged {
-        final List<Long> times = new ArrayList<>();
-        final List<Long> lastRows = new ArrayList<>();
-        long rows;
-        long rowDigest;
-        long keyDigest;
-        private long seen;
-    }
-
-    PageStager(WriteSpec write, DerivedFields derivedFields, StagedFile file, Consumer<String> warn) {
-        this.write = write;
-        this.derivedFields = derivedFields;
-        this.file = file;
+    PageStager(ConnectionPool pool, Assignment assignment, Consumer<String> warn) {
+        this.pool = pool;
+        this.spec = pool.context.spec();
+        this.work = assignment.work();
+        this.derivedFields = new DerivedFields(spec.columns(), pool.context.start());
         this.warn = warn;
+        this.rowsBefore = assignment.fragment().at().rows();
     }
 
     /** The hashes of a page's first rows. */
@@ -50,35 +62,145 @@ final class PageStager {
         return hashes;
     }
 
+    /** A large page is staged as it is parsed, unless its records must wait for fields that are derived from the whole response. */
+    Overflow overflow(boolean csv, boolean timed) {
+        return derivedFields.changeNothing()
+                ? new StagedPage(new OpenSegment(csv), timed, OVERFLOW_STRIDE)
+                : Overflow.TEMP_FILE.open(csv);
+    }
+
     /** Stages the rows from one index up to another, and samples their times if asked to. */
-    Staged stage(Page page, long from, long to, boolean timed) throws IOException {
-        WriteSpec.TimeField timeField = timed ? write.timeField() : null;
-        long stride = Math.max(1, (to - from) / SAMPLE);
-        Map<Long, Integer> twins = new HashMap<>();
-        Staged staged = new Staged();
-        page.body().records().drain(to, raw -> {
-            if (staged.seen++ < from) {
-                return;
+    StagedPage stage(Page page, long from, long to, boolean timed) throws IOException {
+        RecordBuffer records = page.body().records();
+        if (from == 0 && to == records.size() && records.overflow().orElse(null) instanceof StagedPage whole) {
+            endSegment();
+            open = whole.segment;
+            whole.end();
+            endSegment();
+            return whole;
+        }
+        boolean csv = page.body().csv() != null;
+        if (open == null || (open.gathered != null && (open.gathered.csv != null) != csv)) {
+            endSegment();
+            open = new OpenSegment(csv);
+        }
+        StagedPage staged = new StagedPage(open, timed, Math.max(1, (to - from) / SAMPLE));
+        AtomicLong seen = new AtomicLong();
+        records.drain(to, raw -> {
+            if (seen.getAndIncrement() >= from) {
+                staged.add(raw, derivedFields.apply(raw, page.body().envelope(), page.variables(), warn));
             }
-            Map<String, Object> record = derivedFields.apply(raw, page.body().envelope(), page.variables(), warn);
+        });
+        staged.end();
+        return staged;
+    }
+
+    void endSegment() throws IOException {
+        if (open != null) {
+            Segment segment = open.writer.finish(open.pages, rowsBefore);
+            segments.add(segment);
+            rowsBefore += segment.rows();
+            if (open.gathered != null && segment.rows() > 0 && pool.hasRoomFor(open.gathered)) {
+                statistics.put(segment, open.gathered);
+            }
+            open = null;
+        }
+    }
+
+    private final class OpenSegment {
+        final SegmentWriter writer = new SegmentWriter(pool.files);
+
+        @Nullable
+        BatchStatistics gathered;
+
+        long pages;
+
+        OpenSegment(boolean csv) {
+            gathered = new BatchStatistics(spec, csv);
+        }
+
+        void gather(Map<String, Object> record, @Nullable List<@Nullable Object> key) {
+            try {
+                if (gathered != null) {
+                    gathered.add(record, key, work);
+                }
+            } catch (FailedException tooWide) {
+                // The write reads such a segment again, and fails the whole run.
+                gathered = null;
+            }
+        }
+    }
+
+    /** One page's records in a segment. The digests are sums of hashes, and 0 for no rows. */
+    final class StagedPage implements Overflow {
+        final List<Long> times = new ArrayList<>();
+        long rows;
+        long rowDigest;
+        long keyDigest;
+
+        private final OpenSegment segment;
+        private final WriteSpec.@Nullable TimeField timeField;
+        private final long stride;
+        private final Map<Long, Integer> twins = new HashMap<>();
+        private final long[] lastHashes = new long[PageSeam.MAX_ROWS];
+        private @Nullable Map<String, Object> unsampled;
+
+        private StagedPage(OpenSegment segment, boolean timed, long stride) {
+            this.segment = segment;
+            this.timeField = timed ? spec.write().timeField() : null;
+            this.stride = stride;
+        }
+
+        @Override
+        public void add(Map<String, Object> record) throws IOException {
+            add(record, record);
+        }
+
+        private void add(Map<String, Object> raw, Map<String, Object> record) throws IOException {
             long rowHash = Values.fingerprint(raw);
-            List<@Nullable Object> key = write.keyOf(record);
+            List<@Nullable Object> key = spec.write().keyOf(record);
             // Equal rows within one page are the source's own, and no sign of a shift between pages.
             long twin = key != null || twins.size() > MAX_TWINS ? 0 : twins.merge(rowHash, 1, Integer::sum);
             long keyHash = key == null ? rowHash + twin : Values.hash(key);
-            file.add(record, keyHash, rowHash);
-            Long time =
-                    timeField != null && (staged.rows % stride == 0 || staged.seen == to) ? timeField.of(record) : null;
+            segment.writer.add(record, keyHash, rowHash);
+            segment.gather(record, key);
+            unsampled = record;
+            if (rows % stride == 0) {
+                sampleTime();
+            }
+            lastHashes[(int) (rows++ % lastHashes.length)] = rowHash;
+            rowDigest += rowHash;
+            keyDigest += keyHash;
+        }
+
+        private void sampleTime() {
+            Long time = timeField == null || unsampled == null ? null : timeField.of(unsampled);
             if (time != null) {
-                staged.times.add(time);
+                times.add(time);
             }
-            if ((page.total() != null || key == null) && to - staged.seen < PageSeam.MAX_ROWS) {
-                staged.lastRows.add(rowHash);
-            }
-            staged.rows++;
-            staged.rowDigest += rowHash;
-            staged.keyDigest += keyHash;
-        });
-        return staged;
+            unsampled = null;
+        }
+
+        private void end() {
+            sampleTime();
+            segment.pages++;
+        }
+
+        /** The hashes of its last rows, in order. */
+        List<Long> lastRows() {
+            return LongStream.range(Math.max(0, rows - lastHashes.length), rows)
+                    .mapToObj(row -> lastHashes[(int) (row % lastHashes.length)])
+                    .toList();
+        }
+
+        @Override
+        public RecordCodec.Input read() throws IOException {
+            return segment.writer.read();
+        }
+
+        @Override
+        public void close() throws IOException {
+            segment.writer.close();
+        }
     }
 }

@@ -3,11 +3,12 @@ package dev.saltworks.fetch;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
+import dev.saltworks.staging.Segment;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One query of a work unit: what it has staged, and what is left. A part of staging format 1. */
+/** One query of a work unit: what it has staged, and what is left. It is journalled with its {@link UnitProgress}. */
 final class QueryProgress {
     final Query query;
     final List<Segment> segments = new ArrayList<>();
@@ -36,6 +37,9 @@ final class QueryProgress {
 
     /** How often this run has lost its place in it. */
     transient int restarts;
+
+    /** Whether its fragments have been put into the queue. */
+    transient boolean queued;
 
     QueryProgress(Fragment unread, @Nullable Long firstDigest) {
         this.firstDigest = firstDigest;

@@ -1,9 +1,12 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Page;
+import dev.saltworks.fetch.split.Splitter;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
-import dev.saltworks.plan.Splitter;
+import dev.saltworks.staging.CsvOrigin;
+import dev.saltworks.staging.Journal;
+import dev.saltworks.staging.Segment;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.WorkUnit;
 import java.util.ArrayList;
@@ -17,11 +20,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** How far one work unit has come. The fields that are not transient are journalled, as staging format 1. */
-public final class UnitProgress {
+/** How far one work unit has come. The fields that are not transient are journalled under their names, which must not change. */
+public final class UnitProgress implements Journal.Item {
     final String unit;
     final Interval interval;
-    /** The mark of its edition; null if it has none. */
+    /** The mark of its file version; null if it has none. */
     final @Nullable String edition;
 
     final List<QueryProgress> queries = new ArrayList<>();
@@ -71,8 +74,14 @@ public final class UnitProgress {
         queries.add(new QueryProgress(first, null));
     }
 
-    String key() {
+    @Override
+    public String key() {
         return key(unit, interval, Objects.requireNonNullElse(edition, ""));
+    }
+
+    @Override
+    public boolean isOpen() {
+        return pending().findAny().isPresent();
     }
 
     static String key(WorkUnit work) {
@@ -134,7 +143,7 @@ public final class UnitProgress {
                 .toList();
     }
 
-    /** Accepts what a task staged of one of its fragments. */
+    /** Accepts what a connection staged of one of its fragments. */
     void takeIn(QueryProgress query, Fragment fragment, FragmentReport report) {
         query.pending.remove(fragment);
         if (report.rest() != null) {
@@ -144,32 +153,32 @@ public final class UnitProgress {
         query.totalFell |= report.totalFell();
         query.tokenKind = report.tokenKind() != null ? report.tokenKind() : query.tokenKind;
         csv = report.csv().compareTo(csv()) > 0 ? report.csv() : csv;
-        standing = Collections.max(List.of(standing, report.standing()));
+        standing = Collections.max(List.of(standing, report.status()));
         query.firstPage = report.firstPage() != 0 ? report.firstPage() : query.firstPage;
-        if (report.segment().pages() > 0) {
-            query.segments.add(report.segment());
+        if (report.pages() > 0) {
+            query.segments.addAll(report.segments());
             resumed = false;
             unauthorized = 0;
         }
     }
 
-    /** Replaces a fragment by its pieces. New queries void what the old one staged. */
-    void cut(QueryProgress query, Fragment fragment, Splitter.Way way, List<Fragment> pieces) {
+    /** Replaces a fragment by its pieces, and gives the query of each. New queries void what the old one staged. */
+    List<QueryProgress> cut(QueryProgress query, Fragment fragment, Splitter.Way way, List<Fragment> pieces) {
+        cutBy = cutBy == null ? way : cutBy;
+        fragments += pieces.size() - 1;
         if (way == Splitter.Way.POSITION) {
             query.pending.remove(fragment);
             query.pending.addAll(pieces);
-        } else {
-            wholeTotal = queries.size() == 1 && query.hasTotal() ? query.lowestTotal : wholeTotal;
-            int index = queries.indexOf(query);
-            queries.remove(index);
-            queries.addAll(
-                    index,
-                    IntStream.range(0, pieces.size())
-                            .mapToObj(i -> query.restarted(pieces.get(i), i == 0 ? query.earlier : null))
-                            .toList());
+            return Collections.nCopies(pieces.size(), query);
         }
-        cutBy = cutBy == null ? way : cutBy;
-        fragments += pieces.size() - 1;
+        wholeTotal = queries.size() == 1 && query.hasTotal() ? query.lowestTotal : wholeTotal;
+        List<QueryProgress> parts = IntStream.range(0, pieces.size())
+                .mapToObj(i -> query.restarted(pieces.get(i), i == 0 ? query.earlier : null))
+                .toList();
+        int index = queries.indexOf(query);
+        queries.remove(index);
+        queries.addAll(index, parts);
+        return parts;
     }
 
     /** The ways in which it may still be cut. */
@@ -224,7 +233,7 @@ public final class UnitProgress {
     Stream<String> files() {
         return queries.stream()
                 .flatMap(query -> Stream.concat(query.earlier().stream(), query.segments.stream()))
-                .flatMap(StagedFile::filesOf);
+                .flatMap(Segment::files);
     }
 
     public CsvOrigin csv() {

@@ -1,5 +1,5 @@
 /**
- * Fetches a plan's work units on Spark, in rounds. Tasks read fragments up to a budget and stage the records; the
- * driver cuts what is left, salts it and spreads it again. Records never pass through the driver.
+ * Reads work units into staging. The coordinator hands out fragments, journals their progress and checks that no row
+ * is missing; an executor reads them.
  */
 package dev.saltworks.fetch;

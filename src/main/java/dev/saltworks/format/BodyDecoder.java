@@ -47,13 +47,15 @@ public final class BodyDecoder {
     private final String contentType;
     private final ExpectedColumns expected;
     private final BodySizeLimiter limiter = new BodySizeLimiter(this::holdLargeRecord);
-    private final RecordBuffer records = new RecordBuffer(limiter::bytes);
+    private final RecordBuffer records;
     private final List<String> warnings = new ArrayList<>();
     private @Nullable Object envelope;
     private boolean hasData = true;
+    private boolean readsCsv;
     private Body.@Nullable Csv csv;
 
-    private BodyDecoder(Decoding decoding, String contentType, ExpectedColumns expected) {
+    private BodyDecoder(Decoding decoding, String contentType, ExpectedColumns expected, Overflow.Factory overflows) {
+        this.records = new RecordBuffer(limiter::bytes, () -> overflows.open(readsCsv));
         this.decoding = decoding;
         this.contentType = contentType.toLowerCase(Locale.ROOT);
         this.expected = expected;
@@ -69,15 +71,27 @@ public final class BodyDecoder {
      * @throws FailedException if it passes a limit, or needs a setting to be read
      */
     public static Body read(
+            InputStream in,
+            String contentType,
+            String name,
+            Decoding decoding,
+            ExpectedColumns expected,
+            Overflow.Factory overflows)
+            throws IOException {
+        return new BodyDecoder(decoding, contentType, expected, overflows).read(in, name);
+    }
+
+    /** As above, with a large body's records in the temporary folder. */
+    public static Body read(
             InputStream in, String contentType, String name, Decoding decoding, ExpectedColumns expected)
             throws IOException {
-        return new BodyDecoder(decoding, contentType, expected).read(in, name);
+        return read(in, contentType, name, decoding, expected, Overflow.TEMP_FILE);
     }
 
     /** As {@link #read}, for one pass over a file of any size: each record goes to the consumer, and the body keeps none. */
     public static Body scan(InputStream in, String name, Decoding decoding, Consumer<Map<String, Object>> records)
             throws IOException {
-        BodyDecoder decoder = new BodyDecoder(decoding, "", ExpectedColumns.NONE);
+        BodyDecoder decoder = new BodyDecoder(decoding, "", ExpectedColumns.NONE, Overflow.TEMP_FILE);
         decoder.records.passOnTo(records);
         return decoder.read(in, name);
     }
@@ -176,6 +190,7 @@ public final class BodyDecoder {
                 throw new MalformedBodyException("it is HTML or XML");
             }
             if ((saidCsv || !saidLines) && isCsv(start, saidCsv, unpacked)) {
+                readsCsv = true;
                 Body.Csv read = CsvRecords.read(text, decoding.csv(), expected, saidCsv, records, limiter, warnings);
                 csv = csv != null && csv.spaced() ? csv : read;
             } else {

@@ -1,31 +1,21 @@
 package dev.saltworks.format;
 
-import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
-import static java.nio.file.StandardOpenOption.READ;
-import static java.nio.file.StandardOpenOption.WRITE;
-
-import dev.saltworks.api.FailedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.util.ArrayDeque;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
-import java.util.stream.Stream;
-import okio.BufferedSink;
-import okio.Okio;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One body's records, held until the body is known to be whole: in memory while it is small, then on a local disk. */
+/** One body's records, held until the body is known to be whole: in memory while it is small, then in an {@link Overflow}. */
 public final class RecordBuffer implements AutoCloseable {
     /** Of the body's bytes. Parsed, they take several times that, on each connection at once. */
     private static final long IN_MEMORY = 1 << 20;
@@ -34,14 +24,13 @@ public final class RecordBuffer implements AutoCloseable {
     private static final int TAIL = 4;
 
     private final LongSupplier bodyBytes;
+    private final Supplier<Overflow> overflows;
     private final List<Map<String, Object>> head = new ArrayList<>();
-    private final Deque<Map<String, Object>> tail = new ArrayDeque<>();
+    private final List<Map<String, Object>> tail = new ArrayList<>();
     private @Nullable Overflow overflow;
     private @Nullable Runnable permit;
     private @Nullable Consumer<Map<String, Object>> consumer;
     private long size;
-
-    private record Overflow(FileChannel file, BufferedSink sink, RecordCodec.Output output) {}
 
     /** What takes records, and may fail to store them. */
     @FunctionalInterface
@@ -49,13 +38,14 @@ public final class RecordBuffer implements AutoCloseable {
         void accept(Map<String, Object> record) throws IOException;
     }
 
-    /** The supplier tells about how many bytes have been read so far. */
-    public RecordBuffer(LongSupplier bodyBytes) {
+    /** {@code bodyBytes} tells about how many bytes have been read so far. */
+    public RecordBuffer(LongSupplier bodyBytes, Supplier<Overflow> overflows) {
+        this.overflows = overflows;
         this.bodyBytes = bodyBytes;
     }
 
     public static RecordBuffer empty() {
-        return new RecordBuffer(() -> 0);
+        return new RecordBuffer(() -> 0, () -> Overflow.TEMP_FILE.open(false));
     }
 
     /** Anything but an object becomes a record with the one field {@code value}. */
@@ -75,21 +65,18 @@ public final class RecordBuffer implements AutoCloseable {
         }
         try {
             if (overflow == null) {
-                FileChannel file =
-                        FileChannel.open(Files.createTempFile("saltworks", ".spool"), READ, WRITE, DELETE_ON_CLOSE);
-                BufferedSink sink = Okio.buffer(Okio.sink(Channels.newOutputStream(file)));
-                overflow = new Overflow(file, sink, new RecordCodec.Output(sink));
+                overflow = overflows.get();
+                for (Map<String, Object> early : head) {
+                    overflow.add(early);
+                }
             }
-            overflow.output().write(record);
+            overflow.add(record);
         } catch (IOException e) {
-            throw new FailedException(
-                    "A large response could not be held in the temporary folder (" + e.getMessage()
-                            + "). Free some space there, or ask for smaller pages.",
-                    e);
+            throw new UncheckedIOException(e);
         }
-        tail.addLast(record);
+        tail.add(record);
         while (tail.size() > (permit == null ? TAIL : 1)) {
-            tail.removeFirst();
+            tail.remove(0);
         }
     }
 
@@ -114,17 +101,32 @@ public final class RecordBuffer implements AutoCloseable {
 
     /** There must be one. */
     public Map<String, Object> last() {
-        return tail.isEmpty() ? head.get(head.size() - 1) : tail.getLast();
+        return ends().get(ends().size() - 1);
     }
 
-    /** All the records of a small body; the first and the last ones of a large one. */
+    /** Where the records are, if they have outgrown memory. */
+    public Optional<Overflow> overflow() {
+        return Optional.ofNullable(overflow);
+    }
+
+    /** All the records of a small body; the first and the last ones of a large one. It is a view, as JSON lines ask for it once for each line. */
     public List<Map<String, Object>> ends() {
-        return Stream.concat(head.stream(), tail.stream()).toList();
+        return new AbstractList<>() {
+            @Override
+            public Map<String, Object> get(int index) {
+                return index < head.size() ? head.get(index) : tail.get(index - head.size());
+            }
+
+            @Override
+            public int size() {
+                return head.size() + tail.size();
+            }
+        };
     }
 
     /** Hands over the first records, up to a count. */
     public void drain(long most, Sink sink) throws IOException {
-        Iterator<Map<String, Object>> records = records();
+        Iterator<Map<String, Object>> records = most <= head.size() ? head.iterator() : records();
         for (long left = Math.min(most, size); left > 0; left--) {
             sink.accept(records.next());
         }
@@ -135,9 +137,7 @@ public final class RecordBuffer implements AutoCloseable {
         if (overflow == null) {
             return head.iterator();
         }
-        overflow.sink().flush();
-        RecordCodec.Input in =
-                new RecordCodec.Input(Channels.newInputStream(overflow.file().position(0)));
+        RecordCodec.Input in = overflow.read();
         return new Iterator<>() {
             private long next;
 
@@ -149,7 +149,8 @@ public final class RecordBuffer implements AutoCloseable {
             @Override
             public Map<String, Object> next() {
                 try {
-                    return next++ < head.size() ? head.get((int) next - 1) : in.record();
+                    next++;
+                    return in.record();
                 } catch (IOException e) {
                     throw new UncheckedIOException(e);
                 }
@@ -165,7 +166,7 @@ public final class RecordBuffer implements AutoCloseable {
         }
         try {
             if (overflow != null) {
-                overflow.file().close();
+                overflow.close();
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -90,7 +90,7 @@ public final class Asset {
 
     AssetHead head() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long number = StoredJson.numbers(own("heads")).stream().reduce(-1L, Math::max);
+            long number = StoredJson.lastNumber(own("heads"));
             Optional<AssetHead> head = number < 0
                     ? Optional.of(AssetHead.NONE)
                     : StoredJson.read(StoredJson.numbered(own("heads"), number))

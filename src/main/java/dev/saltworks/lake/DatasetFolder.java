@@ -116,10 +116,7 @@ public final class DatasetFolder {
                         "Another run is still changing the dataset " + path + ". Try again when it has ended."))) {
             DatasetEntry entry = change.apply(entry().orElseGet(() -> first(now)));
             lock.confirm();
-            StoredJson.write(
-                    StoredJson.numbered(
-                            entries(), StoredJson.numbers(entries()).stream().reduce(-1L, Math::max) + 1),
-                    entry.toJson());
+            StoredJson.write(StoredJson.numbered(entries(), StoredJson.lastNumber(entries()) + 1), entry.toJson());
         }
     }
 

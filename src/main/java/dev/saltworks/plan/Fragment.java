@@ -74,7 +74,7 @@ public record Fragment(
         return !isUnread() && !isCounted() && (trail == null || !trail.isSteady());
     }
 
-    boolean isCounted() {
+    public boolean isCounted() {
         return total != null && step > 0 && total > at.rows();
     }
 

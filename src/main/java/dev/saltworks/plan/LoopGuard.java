@@ -10,7 +10,7 @@ import java.io.Serializable;
  */
 public record LoopGuard(long count, long empty, long lastPage, long lastToken, long keptPage, long keptToken)
         implements Serializable {
-    static final LoopGuard NEW = new LoopGuard(0, 0, 0, 0, 0, 0);
+    public static final LoopGuard NEW = new LoopGuard(0, 0, 0, 0, 0, 0);
 
     /** A mark is a hash, or 0 for an empty page or no token. */
     public boolean sawPage(long mark) {

@@ -18,7 +18,7 @@ public record PageSeam(List<Long> lastRows, long explained) implements Serializa
     /** More rows than this between two requests are left to a second reading. */
     public static final int MAX_ROWS = 32;
 
-    static final PageSeam START = new PageSeam(List.of(), 0);
+    public static final PageSeam START = new PageSeam(List.of(), 0);
 
     /** How many of a page's first rows are the last page's last. */
     public int overlap(List<Long> firstRows) {

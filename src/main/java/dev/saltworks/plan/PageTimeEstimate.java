@@ -39,12 +39,12 @@ public record PageTimeEstimate(long origin, Interval page, long stride, int dire
                 steady && narrow ? Long.signum(moved) : 0);
     }
 
-    boolean isSteady() {
+    public boolean isSteady() {
         return direction != 0 && stride > 0;
     }
 
     /** The time that the pages have not come to. */
-    Interval ahead(Interval query) {
+    public Interval ahead(Interval query) {
         return direction > 0 ? new Interval(page.high(), query.high()) : new Interval(query.low(), page.low());
     }
 

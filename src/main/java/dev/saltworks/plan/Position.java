@@ -56,7 +56,7 @@ public record Position(
     }
 
     /** The position some pages later, if each has this many rows. */
-    Position skip(long count, long step) {
+    public Position skip(long count, long step) {
         return new Position(
                 pages + count,
                 rows + count * step,

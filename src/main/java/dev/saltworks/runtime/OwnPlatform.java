@@ -47,9 +47,10 @@ public final class OwnPlatform implements Platform, AutoCloseable {
     }
 
     /** From now on a signal sets {@link #stopping}, and leaves the process a few seconds. */
-    public void watchSignals() {
-        if (!watching.getAndSet(true)) {
-            ShutdownHookManager.get().addShutdownHook(this::stop, HOOK_PRIORITY);
+    private void watchSignals() {
+        if (!watching.getAndSet(true) && !ShutdownHookManager.get().isShutdownInProgress()) {
+            ShutdownHookManager.get()
+                    .addShutdownHook(this::stop, HOOK_PRIORITY, 2 * STOP_GRACE.toSeconds(), TimeUnit.SECONDS);
         }
     }
 
@@ -95,6 +96,8 @@ public final class OwnPlatform implements Platform, AutoCloseable {
 
     @Override
     public boolean stopping() {
+        // Whoever asks has work to save, with or without Spark.
+        watchSignals();
         return stopping;
     }
 

@@ -89,7 +89,7 @@ public final class CsvColumnProfiler implements Serializable {
     }
 
     public void merge(CsvColumnProfiler other) {
-        other.columns.forEach((name, column) -> columns.merge(name, column, Column::merge));
+        other.columns.forEach((name, column) -> column(name).merge(column));
     }
 
     /** For a table that had these columns before the batch. */
@@ -166,7 +166,7 @@ public final class CsvColumnProfiler implements Serializable {
                     : timePatterns.stream().filter(reading::contains).toList();
         }
 
-        Column merge(Column other) {
+        void merge(Column other) {
             units.addAll(other.units);
             spellings.removeIf(spelling -> !other.spellings.contains(spelling) || units.size() > 1);
             nullWords.addAll(other.nullWords);
@@ -180,7 +180,6 @@ public final class CsvColumnProfiler implements Serializable {
             numbers += other.numbers;
             dayCounts += other.dayCounts;
             texts += other.texts;
-            return this;
         }
 
         Optional<String> finding(String name) {

@@ -125,6 +125,13 @@ public final class ObservedTypes implements Serializable {
         return this;
     }
 
+    /** How many paths it describes, which its memory grows with. */
+    public long size() {
+        return 1
+                + members.values().stream().mapToLong(ObservedTypes::size).sum()
+                + (element == null ? 0 : element.size());
+    }
+
     private ObservedTypes member(String name) {
         ObservedTypes member = members.get(name);
         if (member == null) {

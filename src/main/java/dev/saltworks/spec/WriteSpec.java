@@ -50,4 +50,8 @@ public record WriteSpec(
         }
         return any ? parts : null;
     }
+
+    public boolean lacksKey(Map<String, Object> record) {
+        return !keys.isEmpty() && keyOf(record) == null;
+    }
 }

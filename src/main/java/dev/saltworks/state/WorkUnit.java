@@ -1,7 +1,9 @@
 package dev.saltworks.state;
 
+import dev.saltworks.api.Json;
 import dev.saltworks.spec.Tick;
 import java.io.Serializable;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,5 +35,13 @@ public record WorkUnit(
     @Override
     public String toString() {
         return version != null ? unit.toString() : (unit + " " + interval).strip();
+    }
+
+    /** As results show it. */
+    public Json toJson() {
+        return Json.object()
+                .with("low", Instant.ofEpochMilli(interval.low()))
+                .with("high", Instant.ofEpochMilli(interval.high()))
+                .with("unit", unit.values());
     }
 }

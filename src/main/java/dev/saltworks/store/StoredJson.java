@@ -19,11 +19,20 @@ public final class StoredJson {
     private StoredJson() {}
 
     public static void write(StoragePath file, Json content) {
-        Json stamped = Json.object().with("formatVersion", FORMAT).withAll(content);
+        write(file, FORMAT, content);
+    }
+
+    /** For a kind of file that has a later format. */
+    public static void write(StoragePath file, int format, Json content) {
+        Json stamped = Json.object().with("formatVersion", format).withAll(content);
         file.write((stamped + "\n").getBytes(UTF_8));
     }
 
     public static Optional<Json> read(StoragePath file) {
+        return read(file, FORMAT);
+    }
+
+    public static Optional<Json> read(StoragePath file, int newestFormat) {
         return file.read().map(bytes -> {
             Json content;
             try {
@@ -31,18 +40,18 @@ public final class StoredJson {
             } catch (IllegalArgumentException e) {
                 throw damaged(file, String.valueOf(e.getMessage()));
             }
-            requireKnown(file, content.get("formatVersion").number(0));
+            requireKnown(file, content.get("formatVersion").number(0), newestFormat);
             return content;
         });
     }
 
-    public static void requireKnown(StoragePath file, long version) {
+    private static void requireKnown(StoragePath file, long version, int newestFormat) {
         if (version < 1) {
             throw damaged(file, "it has no format version");
         }
-        if (version > FORMAT) {
+        if (version > newestFormat) {
             throw new RefusedException(file + " has format version " + version + ", and this Saltworks reads up to "
-                    + FORMAT + ". Upgrade Saltworks to use this lake.");
+                    + newestFormat + ". Upgrade Saltworks to use this lake.");
         }
     }
 
@@ -62,5 +71,10 @@ public final class StoredJson {
                 .filter(name -> NUMBERED.matcher(name).matches())
                 .map(name -> Long.valueOf(name.substring(0, 10)))
                 .toList();
+    }
+
+    /** The highest number of a folder's series; -1 if it has none. */
+    public static long lastNumber(StoragePath folder) {
+        return numbers(folder).stream().reduce(-1L, Math::max);
     }
 }

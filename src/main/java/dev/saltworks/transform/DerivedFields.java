@@ -41,7 +41,7 @@ public final class DerivedFields {
             @Nullable Object response,
             Function<String, @Nullable String> variables,
             Consumer<String> warn) {
-        if (columns.derived().isEmpty() && columns.jsonFields().isEmpty()) {
+        if (changeNothing()) {
             return record;
         }
         Map<String, Object> shaped = new LinkedHashMap<>(record);
@@ -129,5 +129,9 @@ public final class DerivedFields {
             return items.stream().map(item -> within(item, path)).toList();
         }
         return value instanceof Map<?, ?> members ? withJsonText(members, path) : value;
+    }
+
+    public boolean changeNothing() {
+        return columns.derived().isEmpty() && columns.jsonFields().isEmpty();
     }
 }

@@ -8,7 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.apps.ingest.Planning;
-import dev.saltworks.fetch.FetchMetrics;
+import dev.saltworks.state.WorkUnit;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Supplier;
@@ -42,7 +42,7 @@ class PlanCasesTest {
             assertEquals(
                     theCase.get("units"),
                     Json.of(planned.plan().units().stream()
-                            .map(FetchMetrics::describe)
+                            .map(WorkUnit::toJson)
                             .toList()));
             assertEquals(theCase.get("deferred").number(0), planned.plan().deferred());
             if (theCase.has("warns")) {

@@ -2,7 +2,10 @@ package dev.saltworks.connector;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.saltworks.spec.RateLimit;
 import dev.saltworks.testing.FakeClock;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -10,16 +13,17 @@ import org.junit.jupiter.api.Test;
 class ThrottleTest {
     private final FakeClock clock = new FakeClock();
 
+    private Throttle throttle(int connections, double perSecond) {
+        return new Throttle(new RateLimit(connections, perSecond), 0, clock);
+    }
+
     private double send(Throttle throttle) {
-        throttle.enter();
-        throttle.sending();
-        throttle.leave();
-        return clock.now();
+        return new RequestRunner(throttle, clock).call(0, clock::now);
     }
 
     @Test
     void requestsAreSpacedEvenlyAndAnIdleSpellEarnsNoBurst() {
-        Throttle throttle = new Throttle(4, 10, 0, clock);
+        Throttle throttle = throttle(4, 10);
         assertEquals(List.of(0.0, 100.0, 200.0), List.of(send(throttle), send(throttle), send(throttle)));
         clock.sleep(5000);
         double first = send(throttle);
@@ -27,24 +31,47 @@ class ThrottleTest {
     }
 
     @Test
-    void refusalsOfOneCrowdHalveTheConnectionsOnceAndPauseEveryone() {
-        Throttle throttle = new Throttle(8, Double.POSITIVE_INFINITY, 0, clock);
-        List<Throttle.Ticket> crowd = Stream.generate(throttle::enter).limit(8).toList();
-        for (Throttle.Ticket ticket : crowd) {
+    void requestsThatAreRefusedTogetherHalveTheConnectionsOnceAndPauseEveryone() {
+        Throttle throttle = throttle(8, Double.POSITIVE_INFINITY);
+        for (Throttle.Ticket ticket :
+                Stream.generate(() -> throttle.enter(clock)).limit(8).toList()) {
             throttle.slowDown(ticket, 1000);
             throttle.leave();
         }
-        assertEquals(4, throttle.usage().connections());
+        assertEquals(4, throttle.current().allowed().connections());
         assertEquals(1000, send(throttle));
     }
 
     @Test
-    void aSingleConnectionThatIsRefusedLowersItsRate() {
-        Throttle throttle = new Throttle(1, Double.POSITIVE_INFINITY, 0, clock);
-        for (double expected : new double[] {20, 10, 5}) {
-            throttle.slowDown(throttle.enter(), 0);
-            throttle.leave();
-            assertEquals(expected, throttle.usage().perSecond());
+    void theConnectionsComeBackWhileNothingIsRefused() {
+        Throttle throttle = throttle(8, Double.POSITIVE_INFINITY);
+        throttle.slowDown(throttle.current(), 60_000);
+        List<Integer> connections = new ArrayList<>();
+        for (int seconds : new int[] {60, 16, 16, 16}) {
+            clock.sleep(seconds * 1000.0);
+            connections.add(throttle.current().allowed().connections());
         }
+        assertEquals(List.of(4, 6, 8, 8), connections);
+    }
+
+    @Test
+    void aSingleConnectionThatIsRefusedLowersItsRate() {
+        Throttle throttle = throttle(1, Double.POSITIVE_INFINITY);
+        for (double expected : new double[] {20, 10, 5}) {
+            throttle.slowDown(throttle.current(), 0);
+            assertEquals(expected, throttle.current().allowed().perSecond());
+        }
+    }
+
+    @Test
+    void theRunSlowsDownAsFarAsATaskHadTo() {
+        Throttle run = throttle(16, Double.POSITIVE_INFINITY);
+        Throttle.Ticket ticket = run.current();
+        Throttle task = throttle(8, Double.POSITIVE_INFINITY);
+        task.slowDown(task.current(), 0);
+        task.slowDown(task.current(), 700);
+        run.takeIn(ticket, task.outcome());
+        run.takeIn(ticket, task.outcome());
+        assertEquals(List.of(4, 700.0), List.of(run.current().allowed().connections(), run.delay(Duration.ZERO)));
     }
 }

@@ -10,6 +10,7 @@ import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.input.SecretResolver;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
@@ -77,7 +78,8 @@ public final class Jobs {
         BodyReader reader = new BodyReader(
                 spec.decoding(),
                 new ExpectedColumns(Set.copyOf(spec.decoding().csv().keys()), stored),
-                null);
+                null,
+                Overflow.TEMP_FILE);
         return ConnectorFactory.of(spec)
                 .create(new ConnectorFactory.Context(
                         spec, true, reader, path -> StoragePath.of(path, Configuration::new), Configuration::new));

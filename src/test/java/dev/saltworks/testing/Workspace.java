@@ -50,9 +50,17 @@ public final class Workspace implements Platform, Progress {
     public volatile boolean usedSpark;
     public String lake;
 
+    /** The Spark settings. With a master, runs fetch on Spark. */
+    public final Map<String, String> settings = new HashMap<>();
+
     public Workspace(Path folder) {
         this.folder = folder;
         this.lake = folder.resolve("my lake").toString();
+    }
+
+    public Workspace onSpark() {
+        settings.put("spark.master", "local[2]");
+        return this;
     }
 
     /** JSON in which ' may stand for ". */
@@ -193,7 +201,7 @@ public final class Workspace implements Platform, Progress {
 
     @Override
     public Optional<String> setting(String key) {
-        return Optional.empty();
+        return Optional.ofNullable(settings.get(key));
     }
 
     @Override

@@ -4,43 +4,45 @@ import dev.saltworks.api.Json;
 import dev.saltworks.apps.ingest.RunRecord;
 import dev.saltworks.connector.http.Receipt;
 import dev.saltworks.fetch.FetchResult;
-import dev.saltworks.fetch.StagedRecords;
-import dev.saltworks.fetch.Staging;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.staging.Parallel;
+import dev.saltworks.staging.StagedBatch;
+import dev.saltworks.staging.StagedReader;
 import dev.saltworks.state.WorkUnit;
+import dev.saltworks.store.StoragePath;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.sql.SparkSession;
 
 /** What became of a run's batches, and whether that is good enough. */
 final class DeliveryReport {
     /** The result quotes this many batches' errors; the asset has them all. */
     private static final int MAX_QUOTED = 5;
 
+    private static final int RECEIPTS_PER_TASK = 1_000;
+
     private final PendingBatches packing;
     private final FetchResult fetched;
-    private final Map<WorkUnit, UnitProgress> answered = new LinkedHashMap<>();
+    private final Map<WorkUnit, UnitProgress> answered;
     private final List<Receipt> receipts;
 
-    DeliveryReport(SparkSession spark, Staging.Area area, PendingBatches packing, FetchResult fetched) {
+    DeliveryReport(Parallel parallel, PendingBatches packing, FetchResult fetched) {
         this.packing = packing;
         this.fetched = fetched;
-        IntStream.range(0, packing.batches().size())
-                .filter(i -> fetched.units().get(i).rows() > 0)
-                .forEach(i ->
-                        answered.put(packing.batches().get(i), fetched.units().get(i)));
-        this.receipts = answered.isEmpty()
-                ? List.of()
-                : new StagedRecords(JavaSparkContext.fromSparkContext(spark.sparkContext()), area.data(), answered)
-                        .all()
-                        .map(staged -> Receipt.of(staged.record()))
-                        .collect();
+        this.answered = fetched.where((batch, progress) -> progress.rows() > 0);
+        StagedBatch staged = fetched.batchOf(answered);
+        StoragePath data = staged.data();
+        this.receipts = parallel
+                .map(staged.partitions(staged.rows() / RECEIPTS_PER_TASK + 1), parts -> {
+                    List<Receipt> some = new ArrayList<>();
+                    StagedReader.forEach(data, parts, receipt -> some.add(Receipt.of(receipt.record())));
+                    return some;
+                })
+                .stream()
+                .flatMap(List::stream)
+                .toList();
     }
 
     /** The batches that have a receipt. */

@@ -12,7 +12,6 @@ import dev.saltworks.connector.http.HttpConnector;
 import dev.saltworks.connector.http.HttpDestination;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchResult;
-import dev.saltworks.fetch.Staging;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Assets;
@@ -21,6 +20,7 @@ import dev.saltworks.lake.Provenance;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.staging.StagingArea;
 import dev.saltworks.state.JobState;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -61,17 +61,22 @@ public final class EgressApp implements DataApplication {
         run.record().planned(planning, packing.batches());
 
         // Any commit puts the receipts that were staged before it into the asset, and so ends their use.
-        Staging.Area area = run.staging()
-                .area(spec.name(), planning.requests() + run.writer().lastRuns().get(spec.name()));
-        FetchCoordinator.Run fetching = run.fetching(planning, delivery(planning, egress, outbox), area);
-        FetchResult fetched = new FetchCoordinator(run.context(), fetching, packing.batches(), JobState.NEW).fetch();
+        StagingArea area = StagingArea.of(
+                run.staging().root(),
+                spec.name(),
+                planning.requests() + run.writer().lastRuns().get(spec.name()));
+        FetchCoordinator.Stream fetching =
+                run.fetching(delivery(planning, egress, outbox), area, packing.batches(), JobState.NEW);
+        FetchResult fetched = new FetchCoordinator(
+                        run.context(), run.engine().executor(), planning.credentialsProvider(), fetching)
+                .fetch();
         run.record().fetched(fetched);
         if (run.context().stopping()) {
             return;
         }
 
-        DeliveryReport tally = new DeliveryReport(run.context().spark(), area, packing, fetched);
-        new Publisher(run, planning, fetching).append(tally.answered());
+        DeliveryReport tally = new DeliveryReport(run.engine().executor(), packing, fetched);
+        new Publisher(run, planning, fetching).append(fetched, tally.answered());
         tally.report(run.record(), egress.validation());
         outbox.settle(tally.allAcknowledged());
         run.staging().discard(spec.name());

@@ -95,7 +95,7 @@ final class Outbox {
 
     /** -1 if there is none. */
     private long lastNumber() {
-        return StoredJson.numbers(root).stream().reduce(-1L, Math::max);
+        return StoredJson.lastNumber(root);
     }
 
     private Json lastNote() {

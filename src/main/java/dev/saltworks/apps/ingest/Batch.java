@@ -1,10 +1,6 @@
 package dev.saltworks.apps.ingest;
 
-import dev.saltworks.fetch.CsvOrigin;
 import dev.saltworks.fetch.FetchCoordinator;
-import dev.saltworks.fetch.Segment;
-import dev.saltworks.fetch.StagedRecords;
-import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.ColumnPath;
 import dev.saltworks.lake.FileLayout;
@@ -23,11 +19,16 @@ import dev.saltworks.schema.VersionOrder;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
-import dev.saltworks.state.WorkUnit;
+import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.CsvOrigin;
+import dev.saltworks.staging.DistinctCounter;
+import dev.saltworks.staging.Parallel;
+import dev.saltworks.staging.Segment;
+import dev.saltworks.staging.StagedBatch;
+import dev.saltworks.staging.StagedReader;
 import dev.saltworks.store.StoragePath;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,8 +63,9 @@ final class Batch {
 
     Batch(
             AssetWriter writer,
-            FetchCoordinator.Run run,
-            Map<WorkUnit, UnitProgress> units,
+            FetchCoordinator.Stream run,
+            StagedBatch staged,
+            Parallel parallel,
             RunRecord record,
             StoragePath rejected) {
         this.spec = run.spec();
@@ -72,14 +74,10 @@ final class Batch {
         this.session = writer.table().session();
         this.rescues = session.sparkContext().collectionAccumulator();
         JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
-        StagedRecords records = new StagedRecords(spark, run.staging().data(), units);
-
-        CsvOrigin origin = units.values().stream()
-                .map(UnitProgress::csv)
-                .max(Comparator.naturalOrder())
-                .orElse(CsvOrigin.NONE);
+        StagedRecords records = new StagedRecords(spark, staged);
+        CsvOrigin origin = staged.csv();
         this.csv = origin == CsvOrigin.NONE ? null : spec.decoding().csv().cells();
-        BatchStatistics statistics = BatchStatistics.of(records.all(), spec, csv);
+        BatchStatistics statistics = staged.statistics(spec, parallel);
 
         writer.table().expect(writer.rows(), statistics.rows);
         BatchChecks checks = new BatchChecks(statistics, write, record);
@@ -94,7 +92,7 @@ final class Batch {
                 .orElse(stored));
         SchemaEvolution.Result evolution = SchemaEvolution.of(
                 existing,
-                ObservedTypes.ofColumns(run.staging().types()).merge(statistics.observed),
+                ObservedTypes.ofColumns(staged.sourceTypes()).merge(statistics.types),
                 spec.columns().declared(),
                 () -> writer.hasTable() ? StoredColumns.shapeOf(writer.table().read()) : new ObservedTypes());
         this.columns = evolution.columns();
@@ -114,8 +112,7 @@ final class Batch {
                         .map(LatestRowSelector::keys)
                         .orElse(List.of()));
         writer.table().follow(layout);
-        List<Segment> segments =
-                units.values().stream().flatMap(UnitProgress::segments).toList();
+        List<Segment> segments = staged.segments();
         writer.table()
                 .expectRecords(
                         segments.stream().mapToLong(Segment::largest).max().orElse(0),
@@ -123,7 +120,7 @@ final class Batch {
         if (writer.hasTable()) {
             StoredColumns.evolve(writer.table(), evolution, record::warn);
         }
-        Optional<Set<Long>> repeated = repeatedKeys(statistics, records);
+        Optional<Set<Long>> repeated = repeatedKeys(statistics, staged, parallel);
         Dataset<Row> latest = latest(records, repeated, run.start());
         if (origin == CsvOrigin.SPACED && writer.rows() > 0) {
             latest = SpacedKeys.speltAsStored(
@@ -132,7 +129,7 @@ final class Batch {
                     write.keys().stream().flatMap(key -> column(key).stream()).toList());
         }
         this.mayHaveRepeatedKeys = !repeated.equals(Optional.of(Set.of()));
-        this.inKeyOrder = repeated.isPresent() && statistics.keyOrder.stretches() <= FileLayout.SPREAD;
+        this.inKeyOrder = repeated.isPresent() && statistics.keys.stretches() <= FileLayout.SPREAD;
         // Delta puts new columns last, behind the stamps.
         this.rows = writer.hasTable()
                 ? latest.select(ColumnPath.all(writer.table().read().columns()))
@@ -216,14 +213,16 @@ final class Batch {
     }
 
     /** The hashes of the keys that several rows have. Nothing if they are too many, or if two spellings may be stored as one key. */
-    private Optional<Set<Long>> repeatedKeys(BatchStatistics statistics, StagedRecords records) {
+    private Optional<Set<Long>> repeatedKeys(BatchStatistics statistics, StagedBatch staged, Parallel parallel) {
         if (selector.isEmpty() || count <= 1) {
             return Optional.of(Set.of());
         }
         boolean respelt = write.keys().stream()
                 .filter(key -> spec.columns().declared().types().containsKey(key.text()))
                 .anyMatch(key -> column(key).filter(ColumnPath::isText).isEmpty());
-        return respelt || statistics.keysMayConverge() ? Optional.empty() : records.repeatedKeys();
+        return respelt || statistics.keys.mayConverge()
+                ? Optional.empty()
+                : new DistinctCounter(parallel, staged.data()).repeatedKeys(staged.segments());
     }
 
     /** Cuts by time overlap, so a few keys of a large batch often repeat. Only their rows are then shuffled. */
@@ -235,12 +234,12 @@ final class Batch {
             return selector.orElseThrow().latest(stamp(records.all(), start, 0));
         }
         Dataset<Row> single =
-                stamp(records.withoutKey(repeated.get()), start, 0).drop(LatestRowSelector.ARRIVAL);
-        Dataset<Row> rivals = stamp(records.withKey(repeated.get()), start, 1);
+                stamp(records.byKey(repeated.get(), false), start, 0).drop(LatestRowSelector.ARRIVAL);
+        Dataset<Row> rivals = stamp(records.byKey(repeated.get(), true), start, 1);
         return single.union(selector.orElseThrow().latest(rivals));
     }
 
-    private Dataset<Row> stamp(JavaRDD<StagedRecords.Staged> records, Instant start, int series) {
+    private Dataset<Row> stamp(JavaRDD<StagedReader.Staged> records, Instant start, int series) {
         WriteSpec keyed = write;
         RowConverter converter = new RowConverter(
                 columns,
@@ -252,7 +251,7 @@ final class Batch {
                 start.toEpochMilli(),
                 rescues);
         return session.createDataFrame(
-                records.filter(staged -> !BatchStatistics.isRejected(staged.record(), keyed))
+                records.filter(staged -> !keyed.lacksKey(staged.record()))
                         .mapPartitionsWithIndex(
                                 (index, partition) -> converter.rows(2 * index + series, partition), false),
                 SparkTypes.table(columns).add(LatestRowSelector.ARRIVAL, DataTypes.LongType));

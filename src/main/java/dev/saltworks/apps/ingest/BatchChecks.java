@@ -3,11 +3,11 @@ package dev.saltworks.apps.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.fetch.FetchMetrics;
-import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.StagedReader;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.io.BufferedWriter;
@@ -21,8 +21,8 @@ import org.apache.spark.api.java.JavaRDD;
 /** Fails or warns of what a batch's survey has found: rows without a key, times outside their window, and keys that are no column. */
 record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record) {
     /** Writes the rows without a key into a folder. */
-    void setAside(JavaRDD<StagedRecords.Staged> records, StoragePath folder) {
-        long count = statistics.rejected;
+    void setAside(JavaRDD<StagedReader.Staged> records, StoragePath folder) {
+        long count = statistics.keyless;
         if (count == 0) {
             return;
         }
@@ -31,9 +31,10 @@ record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record
             StoragePath file = folder.child("part-" + TaskContext.getPartitionId() + ".jsonl");
             try (Writer out = new BufferedWriter(new OutputStreamWriter(file.create(), UTF_8))) {
                 while (partition.hasNext()) {
-                    StagedRecords.Staged staged = partition.next();
-                    if (BatchStatistics.isRejected(staged.record(), keyed)) {
-                        out.write(FetchMetrics.describe(staged.work())
+                    StagedReader.Staged staged = partition.next();
+                    if (keyed.lacksKey(staged.record())) {
+                        out.write(staged.work()
+                                        .toJson()
                                         .with("formatVersion", StoredJson.FORMAT)
                                         .with("record", staged.record())
                                 + "\n");
@@ -52,9 +53,9 @@ record BatchChecks(BatchStatistics statistics, WriteSpec write, RunRecord record
     }
 
     void checkTimes() {
-        if (statistics.strays > 0) {
-            String said = statistics.strays + " rows lie outside the window that was asked for, such as "
-                    + statistics.firstStray
+        if (statistics.outsideWindow > 0) {
+            String said = statistics.outsideWindow + " rows lie outside the window that was asked for, such as "
+                    + statistics.firstOutsideWindow
                     + ". Check that the bounds filter on " + Setting.TIME_FIELD + ", and " + Setting.WINDOW_END
                     + " and the zones.";
             if (write.mode().deletesMissing()) {

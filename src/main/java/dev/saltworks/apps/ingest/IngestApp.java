@@ -6,8 +6,8 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.Rereads;
-import dev.saltworks.fetch.Staging;
 import dev.saltworks.settings.Setting;
+import dev.saltworks.staging.StagingArea;
 
 /** Loads a source into an asset. Its input is a job, or {@code {"job", "set", "now", "dataTime", "backfill"}}. */
 public final class IngestApp implements DataApplication {
@@ -23,13 +23,14 @@ public final class IngestApp implements DataApplication {
 
     private static void ingest(JobRun run) {
         Planning planning = Planning.of(run.context(), run.order());
-        Staging.Area area = run.staging().area(planning.spec().name(), planning.requests());
+        StagingArea area = StagingArea.of(run.staging().root(), planning.spec().name(), planning.requests());
         planning.alignWith(area);
         run.record().planned(planning, planning.plan().units());
 
-        FetchCoordinator.Run fetching = run.fetching(planning, planning.source(), area);
+        FetchCoordinator.Stream fetching =
+                run.fetching(planning.source(), area, planning.plan().units(), planning.state());
         FetchCoordinator fetcher =
-                new FetchCoordinator(run.context(), fetching, planning.plan().units(), planning.state());
+                new FetchCoordinator(run.context(), run.engine().executor(), planning.credentialsProvider(), fetching);
         Publisher publisher = new Publisher(run, planning, fetching);
         Rereads rereads = publisher.publish(fetcher.fetch());
         while (!rereads.isEmpty()) {

@@ -13,15 +13,19 @@ import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Metastore;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.staging.StagingArea;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.WorkUnit;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.time.Instant;
-import java.util.Optional;
+import java.util.List;
 import java.util.function.Consumer;
 import org.slf4j.LoggerFactory;
 
 /** What surrounds the work of any job: its asset's lock, the tidying of staging, and the record that it leaves. */
-public record JobRun(AppContext context, IngestRequest order, AssetWriter writer, Staging staging, RunRecord record) {
+public record JobRun(
+        AppContext context, IngestRequest order, Engine engine, AssetWriter writer, Staging staging, RunRecord record) {
     /** Does the work, and gives its result. A failure is recorded too; only a refusal is thrown. */
     public static Json perform(AppContext context, IngestRequest order, Consumer<JobRun> work) {
         Asset asset = Lake.of(context).asset(order.spec().asset());
@@ -31,15 +35,15 @@ public record JobRun(AppContext context, IngestRequest order, AssetWriter writer
                     + " is registered where it lies, and an ingest cannot write there. Write to another asset, or copy it into the lake with: saltworks catalog restore "
                     + asset.require(null).path());
         }
-        RunRecord record = new RunRecord(order, asset);
+        Engine engine = Engine.of(context, order.job().source());
+        RunRecord record = new RunRecord(order, asset, engine.name());
         try (AssetWriter writer = AssetWriter.open(context, asset)) {
             Staging staging = new Staging(asset.staging());
-            Runnable sweep = () ->
-                    staging.sweep(job -> Optional.ofNullable(writer.lastRuns().get(job)));
+            Runnable sweep = () -> staging.sweep(writer.lastRuns());
             sweep.run();
             try {
                 new Assets(context).inherit(writer);
-                work.accept(new JobRun(context, order, writer, staging, record));
+                work.accept(new JobRun(context, order, engine, writer, staging, record));
                 if (!order.spec().write().metastoreName().isEmpty()
                         && asset.active().isPresent()) {
                     Metastore.register(context.spark(), order.spec().write().metastoreName(), asset)
@@ -63,15 +67,14 @@ public record JobRun(AppContext context, IngestRequest order, AssetWriter writer
     }
 
     /** What fetches from a source into an area of the staging. */
-    public FetchCoordinator.Run fetching(Planning planning, Connector source, Staging.Area area) {
-        return new FetchCoordinator.Run(
-                record.runId(),
-                Instant.ofEpochMilli(writer.extractedDate(order.now())),
-                writer.lastExtractedDate(),
+    public FetchCoordinator.Stream fetching(Connector source, StagingArea area, List<WorkUnit> work, JobState state) {
+        return new FetchCoordinator.Stream(
                 order.spec(),
-                order.job().source().rateLimit(),
                 source,
-                planning.credentialsProvider(),
-                area);
+                area,
+                work,
+                state,
+                Instant.ofEpochMilli(writer.extractedDate(order.now())),
+                writer.lastExtractedDate());
     }
 }

@@ -22,6 +22,7 @@ import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.SecondaryInput;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteMode;
+import dev.saltworks.staging.StagingArea;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.Intervals;
 import dev.saltworks.state.JobState;
@@ -84,7 +85,7 @@ public final class Planning {
                                 spec.planSpec(),
                                 given.stream().filter(order::mayWant).toList(),
                                 order.now()),
-                        RunClock.until(platform::stopping),
+                        RunClock.SYSTEM.until(platform::stopping),
                         warnings::add)
                 .map(all ->
                         all.stream().filter(work -> order.wants(work.unit())).toList());
@@ -184,9 +185,9 @@ public final class Planning {
      * Cuts work units where a long reading of an earlier run ended. A range that runs up to now has grown since, and
      * staging serves only the exact same interval, so without this such a job could never go on where it stopped.
      */
-    void alignWith(Staging.Area staging) {
+    void alignWith(StagingArea staging) {
         Map<String, List<Interval>> begun =
-                spec.write().mode().replacesWholeWindows() ? Map.of() : staging.begun(WORTH_RESUMING);
+                spec.write().mode().replacesWholeWindows() ? Map.of() : Staging.begun(staging, WORTH_RESUMING);
         if (begun.isEmpty()) {
             return;
         }
@@ -280,6 +281,6 @@ public final class Planning {
             }
             return variables;
         };
-        return source.credentialsProvider(credentials, order.files(), RunClock.until(platform::stopping));
+        return source.credentialsProvider(credentials, order.files(), RunClock.SYSTEM.until(platform::stopping));
     }
 }

@@ -7,7 +7,6 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.Rereads;
-import dev.saltworks.fetch.Segment;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.lake.AssetWriter;
@@ -21,6 +20,8 @@ import dev.saltworks.plan.Outcome;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.staging.Parallel;
+import dev.saltworks.staging.Segment;
 import dev.saltworks.state.Intervals;
 import dev.saltworks.state.JobState;
 import dev.saltworks.state.Unit;
@@ -45,12 +46,13 @@ public final class Publisher {
     private final AssetWriter writer;
     private final Staging staging;
     private final Planning planning;
-    private final FetchCoordinator.Run run;
+    private final FetchCoordinator.Stream run;
     private final RunRecord record;
     private final StreamSpec spec;
     private final Platform platform;
+    private final Parallel parallel;
 
-    public Publisher(JobRun frame, Planning planning, FetchCoordinator.Run run) {
+    public Publisher(JobRun frame, Planning planning, FetchCoordinator.Stream run) {
         this.writer = frame.writer();
         this.staging = frame.staging();
         this.planning = planning;
@@ -58,11 +60,12 @@ public final class Publisher {
         this.record = frame.record();
         this.spec = run.spec();
         this.platform = frame.context();
+        this.parallel = frame.engine().executor();
     }
 
     /** Commits these rows whatever became of the others, and covers no time. */
-    public void append(Map<WorkUnit, UnitProgress> taken) {
-        publish(taken, planning.state().toJson(), false);
+    public void append(FetchResult fetched, Map<WorkUnit, UnitProgress> taken) {
+        publish(fetched, taken, planning.state().toJson(), false);
     }
 
     /** Publishes what was fetched, unless some of it must first be read again. */
@@ -90,7 +93,7 @@ public final class Publisher {
         JobState state = planning.plan()
                 .stateAfter(planning.state(), outcomes, spec.planSpec().tick());
         Json stored = planning.interruptedRun()
-                .onto(state, planning, holdsBack ? Map.of() : intervals(taken.keySet()), run.id());
+                .onto(state, planning, holdsBack ? Map.of() : intervals(taken.keySet()), record.runId());
         boolean changed =
                 !state.equals(planning.state()) || planning.interruptedRun().happened();
         if (holdsBack) {
@@ -99,7 +102,7 @@ public final class Publisher {
         }
         warnOfKeptRows(work, fetched);
         try {
-            return publish(taken, stored, changed);
+            return publish(fetched, taken, stored, changed);
         } catch (Exception e) {
             if (FailedException.within(e).isPresent()) {
                 // The rows themselves are at fault, and the next run should see what the source has then.
@@ -153,11 +156,11 @@ public final class Publisher {
 
     private void commitState(Json state, boolean changed) {
         if (changed) {
-            writer.commitState(spec.name(), run.id(), state);
+            writer.commitState(spec.name(), record.runId(), state);
         }
     }
 
-    private Rereads publish(Map<WorkUnit, UnitProgress> taken, Json state, boolean stateChanged) {
+    private Rereads publish(FetchResult fetched, Map<WorkUnit, UnitProgress> taken, Json state, boolean stateChanged) {
         Removals removals = new Removals(planning, taken, record::warn);
         long staged = taken.values().stream()
                 .flatMap(UnitProgress::segments)
@@ -172,7 +175,13 @@ public final class Publisher {
             return Rereads.NONE;
         }
         removals.guardSnapshot(writer.rows(), staged);
-        Batch batch = new Batch(writer, run, taken, record, planning.asset().rejected(run.id()));
+        Batch batch = new Batch(
+                writer,
+                run,
+                fetched.batchOf(taken),
+                parallel,
+                record,
+                planning.asset().rejected(record.runId()));
         Rereads rereads = onlyAdds ? Rereads.NONE : rereads(taken, batch, removals);
         if (!rereads.isEmpty()) {
             return rereads;
@@ -196,7 +205,7 @@ public final class Publisher {
 
     private void announce(Map<WorkUnit, UnitProgress> taken) {
         if (!(planning.order().job().egress().isPresent())) {
-            staging.announce(spec.name(), run.id(), intervals(taken.keySet()));
+            staging.announce(spec.name(), record.runId(), intervals(taken.keySet()));
         }
     }
 
@@ -225,7 +234,7 @@ public final class Publisher {
         List<AssetPath> upstream = Stream.concat(writer.inherited().stream(), planning.upstream().stream())
                 .toList();
         Provenance provenance = new Provenance(
-                run.id(),
+                record.runId(),
                 // Retention counts from this, so it is never the job's own "now".
                 Instant.now().truncatedTo(ChronoUnit.MILLIS),
                 dataTime,

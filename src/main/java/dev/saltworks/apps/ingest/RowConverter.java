@@ -2,7 +2,6 @@ package dev.saltworks.apps.ingest;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
-import dev.saltworks.fetch.StagedRecords;
 import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.schema.DeclaredSchema;
 import dev.saltworks.schema.FieldPath;
@@ -11,6 +10,7 @@ import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueCoercer;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.staging.StagedReader;
 import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
 import java.time.ZoneId;
@@ -38,7 +38,7 @@ record RowConverter(
     record Rescues(int partition, long rows, String path) implements Serializable {}
 
     /** Each row has the columns, the stamps and its order of arrival. The number tells this partition from all others of the batch. */
-    Iterator<Row> rows(int partition, Iterator<StagedRecords.Staged> records) {
+    Iterator<Row> rows(int partition, Iterator<StagedReader.Staged> records) {
         ValueCoercer coercer = new ValueCoercer(columns, declared, csv, zone);
         return new Iterator<>() {
             private @Nullable WorkUnit work;
@@ -57,7 +57,7 @@ record RowConverter(
 
             @Override
             public Row next() {
-                StagedRecords.Staged staged = records.next();
+                StagedReader.Staged staged = records.next();
                 if (!staged.work().equals(work)) {
                     work = staged.work();
                     window = staged.work().interval().toString();
@@ -75,7 +75,7 @@ record RowConverter(
                     rescuedPath = rescued.keySet().iterator().next();
                     cells[at] = Json.of(rescued).toString();
                 }
-                cells[at + 1] = staged.order();
+                cells[at + 1] = staged.place();
                 return RowFactory.create(cells);
             }
         };

@@ -32,6 +32,7 @@ public final class RunRecord {
     private final IngestRequest order;
     private final Asset asset;
     private final String runId;
+    private final String engine;
     private final long began = System.nanoTime();
     private final Set<String> warnings = new LinkedHashSet<>();
     private final List<String> errors = new ArrayList<>();
@@ -45,7 +46,8 @@ public final class RunRecord {
     private boolean published;
     private Json overrides = Json.object();
 
-    RunRecord(IngestRequest order, Asset asset) {
+    RunRecord(IngestRequest order, Asset asset, String engine) {
+        this.engine = engine;
         this.order = order;
         this.asset = asset;
         this.runId = Provenance.newRunId(order.now());
@@ -151,14 +153,19 @@ public final class RunRecord {
         Json result = Json.object()
                 .with("status", errors.isEmpty() ? "succeeded" : published ? "partial" : "failed")
                 .with("runId", runId)
+                .with("engine", engine)
                 .with("assets", active.stream().map(Revision::path).toList())
                 .with("location", asset.table())
                 .with("units", units)
-                .with("fragments", fetched == null ? 0 : fetched.fragments())
-                .with("requests", fetched == null ? 0 : fetched.requests())
-                .with("retries", fetched == null ? 0 : fetched.retries())
+                .with("fragments", fetched == null ? 0 : fetched.metrics().fragments())
+                .with("requests", fetched == null ? 0 : fetched.metrics().requests())
+                .with("retries", fetched == null ? 0 : fetched.metrics().retries())
                 .with("rows", rows)
-                .with("skew", fetched == null ? null : secrets.redact(fetched.skew()))
+                .with(
+                        "skew",
+                        fetched == null
+                                ? null
+                                : secrets.redact(fetched.metrics().skew()))
                 .with("seconds", seconds)
                 .with("warnings", Json.of(warnings).mapText(order.spec()::forUser))
                 .with("errors", Json.of(errors).mapText(order.spec()::forUser))
@@ -173,7 +180,10 @@ public final class RunRecord {
                             .with("arguments", order.spec().arguments())
                             .with(
                                     "timeline",
-                                    secrets.redact(Json.of(fetched == null ? List.of() : fetched.timeline()))));
+                                    secrets.redact(Json.of(
+                                            fetched == null
+                                                    ? List.of()
+                                                    : fetched.metrics().timeline()))));
         } catch (UncheckedIOException e) {
             warn("The run's record could not be stored. " + FailedException.explain(e));
         }

@@ -5,6 +5,7 @@ import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
@@ -35,7 +36,10 @@ final class Sources {
                         fromSource.apply(spec.write().keys().stream().map(FieldPath::text)),
                         fromSource.apply(written.stream().flatMap(Revision::sourceNames)));
         return new BodyReader(
-                spec.decoding(), expected, dump == null ? null : StoragePath.of(dump.folder(), platform::hadoop));
+                spec.decoding(),
+                expected,
+                dump == null ? null : StoragePath.of(dump.folder(), platform::hadoop),
+                Overflow.TEMP_FILE);
     }
 
     static Connector of(Platform platform, IngestRequest order, boolean firstRun, Optional<Revision> written) {

@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Puts a job together from its parts, and checks what concerns several of them. */
 public final class JobReader {
+    /** The property that {@code --engine} sets. */
+    public static final String ENGINE = Property.ENGINE.property;
+
     /** The name of a job without {@code job.name}. It is not the file's, or renaming that would lose the coverage. */
     public static final String UNNAMED = "default";
 

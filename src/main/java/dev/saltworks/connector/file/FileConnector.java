@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
@@ -13,11 +12,13 @@ import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.RetryableException;
 import dev.saltworks.connector.RunClock;
-import dev.saltworks.connector.Throttle;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.MalformedBodyException;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.settings.Setting;
@@ -86,7 +87,7 @@ final class FileConnector implements Connector {
     @Override
     public CredentialsProvider credentialsProvider(
             Supplier<Map<String, String>> input, Function<String, StoragePath> places, RunClock clock) {
-        return CredentialsProvider.of(Credentials.of(spec));
+        return () -> Credentials.of(spec);
     }
 
     /** Every window is looked into by every run, so that a late file is found however late it is. */
@@ -95,9 +96,9 @@ final class FileConnector implements Connector {
         Map<String, WorkUnit> listed = new LinkedHashMap<>();
         Set<List<String>> walked = new HashSet<>();
         Set<Unit> astray = new LinkedHashSet<>();
-        Throttle throttle = Throttle.alone(clock);
+        RequestRunner runner = RequestRunner.unlimited(clock);
         try (FileTree tree = trees.open()) {
-            if (attempt(tree, throttle, spec.limits().retries(), root, () -> tree.stat(root))
+            if (attempt(tree, runner, spec.limits().retries(), root, () -> tree.stat(root))
                     .isEmpty()) {
                 throw new RefusedException(Setting.URL + ": there is no " + root + ". Check the path.");
             }
@@ -109,7 +110,7 @@ final class FileConnector implements Connector {
                 } else if (walked.add(steps.get())) {
                     attempt(
                                     tree,
-                                    throttle,
+                                    runner,
                                     spec.limits().retries(),
                                     root,
                                     () -> new FileFinder(tree, root).files(steps.get()))
@@ -166,7 +167,7 @@ final class FileConnector implements Connector {
         try (FileTree tree = trees.open()) {
             return attempt(
                     tree,
-                    Throttle.alone(RunClock.until(() -> false)),
+                    RequestRunner.unlimited(RunClock.SYSTEM),
                     0,
                     pathOf(work),
                     () -> page(tree, work, bodyReader.dry()));
@@ -174,12 +175,17 @@ final class FileConnector implements Connector {
     }
 
     @Override
-    public PageReader open(Credentials credentials, Throttle throttle) {
+    public PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows) {
         FileTree tree = trees.open();
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
-                return attempt(tree, throttle, spec.limits().retries(), "The file", () -> page(tree, work, bodyReader));
+                return attempt(
+                        tree,
+                        runner,
+                        spec.limits().retries(),
+                        "The file",
+                        () -> page(tree, work, bodyReader.overflowingTo(overflows)));
             }
 
             @Override
@@ -261,8 +267,8 @@ final class FileConnector implements Connector {
         T run() throws IOException;
     }
 
-    private <T> T attempt(FileTree tree, Throttle throttle, int retries, String what, Access<T> access) {
-        return Attempts.repeat(throttle, retries, () -> {
+    private <T> T attempt(FileTree tree, RequestRunner runner, int retries, String what, Access<T> access) {
+        return runner.call(retries, () -> {
             try {
                 return access.run();
             } catch (AccessDeniedException | AccessControlException e) {
@@ -270,7 +276,7 @@ final class FileConnector implements Connector {
                         + spec.secrets().redact(e.toString()) + "). Check the credentials and the permissions.");
             } catch (IOException e) {
                 tree.close();
-                throw new RequestFailedException(
+                throw new RetryableException(
                         e instanceof ConnectException || e instanceof UnknownHostException
                                 ? RequestFailedException.Kind.UNREACHABLE
                                 : RequestFailedException.Kind.UNAVAILABLE,

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Network;
-import dev.saltworks.connector.Throttle;
+import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.settings.Setting;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -73,10 +73,10 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
                 .followRedirects(false)
                 .connectionPool(new ConnectionPool(IDLE_CONNECTIONS, 30, TimeUnit.SECONDS))
                 .addNetworkInterceptor(chain -> {
-                    Throttle throttle = chain.request().tag(Throttle.class);
+                    RequestRunner runner = chain.request().tag(RequestRunner.class);
                     try {
-                        if (throttle != null) {
-                            throttle.sending();
+                        if (runner != null) {
+                            runner.sending();
                         }
                     } catch (FetchSuspendedException e) {
                         throw new InterruptedIOException(e.getMessage());

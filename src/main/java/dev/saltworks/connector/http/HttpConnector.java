@@ -2,7 +2,6 @@ package dev.saltworks.connector.http;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
-import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
@@ -11,8 +10,9 @@ import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.connector.RunClock;
-import dev.saltworks.connector.Throttle;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.settings.Setting;
@@ -63,12 +63,12 @@ public final class HttpConnector implements Connector {
         return new RequestBuilder(spec, firstRun, credentials, work, Query.whole(work, spec), Position.START, payload);
     }
 
-    RequestSender sender(Credentials credentials, Throttle throttle, boolean delivers) {
+    RequestSender sender(Credentials credentials, RequestRunner runner, Overflow.Factory overflows, boolean delivers) {
         return new RequestSender(
                 spec,
                 clients.get(),
-                bodyReader,
-                throttle,
+                bodyReader.overflowingTo(overflows),
+                runner,
                 credentials.secrets(),
                 spec.limits().retries(),
                 delivers);
@@ -86,7 +86,7 @@ public final class HttpConnector implements Connector {
                         spec,
                         clients.get(),
                         bodyReader.dry(),
-                        Throttle.alone(RunClock.until(() -> false)),
+                        RequestRunner.unlimited(RunClock.SYSTEM),
                         credentials.secrets(),
                         0,
                         false)
@@ -110,8 +110,8 @@ public final class HttpConnector implements Connector {
     }
 
     @Override
-    public PageReader open(Credentials credentials, Throttle throttle) {
-        RequestSender sender = sender(credentials, throttle, false);
+    public PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows) {
+        RequestSender sender = sender(credentials, runner, overflows, false);
         Paginator paginator = new Paginator(spec, bodyReader.expected(), credentials.secrets());
         return new PageReader() {
             @Override
@@ -121,7 +121,7 @@ public final class HttpConnector implements Connector {
                     throw new RequestFailedException(
                             RequestFailedException.Kind.PLACE_LOST, "An earlier attempt may have moved the scroll on.");
                 }
-                RunClock clock = throttle.clock();
+                RunClock clock = runner.clock();
                 double began = clock.now();
                 for (int polls = 0; ; polls++) {
                     Reply reply = sender.send(requests);
@@ -146,7 +146,7 @@ public final class HttpConnector implements Connector {
                                         + " " + Setting.CURSOR + ".");
                     }
                     if (spec.limits().callInterval().isZero()) {
-                        clock.sleep(Attempts.backoff(polls));
+                        clock.sleep(RequestRunner.backoff(polls));
                     }
                 }
             }

@@ -37,7 +37,7 @@ final class HttpCredentialsProvider implements CredentialsProvider {
     }
 
     @Override
-    public Credentials credentials() {
+    public synchronized Credentials credentials() {
         if (credentials == null || clock.now() >= renewAt) {
             credentials = obtain();
         }
@@ -45,13 +45,10 @@ final class HttpCredentialsProvider implements CredentialsProvider {
     }
 
     @Override
-    public boolean renews() {
-        return endpoint != null || !credentials().variables().isEmpty();
-    }
-
-    @Override
-    public void renew() {
-        renewAt = Double.NEGATIVE_INFINITY;
+    public synchronized void refused(Credentials refused) {
+        if (refused.equals(credentials)) {
+            renewAt = Double.NEGATIVE_INFINITY;
+        }
     }
 
     private Credentials obtain() {

@@ -10,9 +10,10 @@ import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.connector.RunClock;
-import dev.saltworks.connector.Throttle;
 import dev.saltworks.format.Body;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.format.RecordBuffer;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
@@ -64,8 +65,8 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
     }
 
     @Override
-    public PageReader open(Credentials credentials, Throttle throttle) {
-        RequestSender sender = api.sender(credentials, throttle, true);
+    public PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows) {
+        RequestSender sender = api.sender(credentials, runner, Overflow.TEMP_FILE, true);
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
@@ -75,10 +76,10 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
                 Body body = Body.typed(RecordBuffer.empty(), Receipt.TYPES);
                 Map<String, Object> receipt = deliver(sender, requests, parcel);
                 body.records().add(receipt);
-                Page.Status standing = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
+                Page.Status status = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
                         ? Page.Status.SOUND
                         : Page.Status.TOLERATED;
-                return new Page(body, null, null, standing, Map.of(), requests::text, List.of());
+                return new Page(body, null, null, status, Map.of(), requests::text, List.of());
             }
 
             @Override

@@ -56,9 +56,8 @@ final class Paginator {
         }
         if (action == Action.SKIP || (!reply.isSuccess() && action != Action.ACCEPT)) {
             reply.body().close();
-            Page.Status standing = action == Action.SKIP ? Page.Status.SKIPPED : standingOfError(reply, at, null);
-            return Optional.of(
-                    new Page(Body.empty(), null, null, standing, reply.headersByName(), variables, warnings));
+            Page.Status status = action == Action.SKIP ? Page.Status.SKIPPED : standingOfError(reply, at, null);
+            return Optional.of(new Page(Body.empty(), null, null, status, reply.headersByName(), variables, warnings));
         }
         Body body = reply.body();
         // A rule that accepts a lone object says that it is a record, whatever its members are called.

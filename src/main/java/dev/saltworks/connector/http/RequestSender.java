@@ -4,13 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.connector.RequestFailedException.Kind;
-import dev.saltworks.connector.RunClock;
-import dev.saltworks.connector.Throttle;
+import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.connector.RetryableException;
 import dev.saltworks.connector.http.ResponseClassifier.Classification;
 import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.format.Body;
@@ -43,7 +42,7 @@ import okhttp3.Request;
 import okhttp3.Response;
 import org.jspecify.annotations.Nullable;
 
-/** One connection's requests: retries outside the throttle, outside redirects, outside credentials. */
+/** Sends one connection's HTTP requests, follows their redirects, and says which failures are worth a retry. */
 final class RequestSender {
     /** As many as browsers follow. */
     private static final int MAX_REDIRECTS = 20;
@@ -55,13 +54,12 @@ final class RequestSender {
     private final OkHttpClient client;
     private final BodyReader bodyReader;
     private final boolean delivers;
-    private final Throttle throttle;
-    private final RunClock clock;
+    private final RequestRunner runner;
+
     private final Secrets secrets;
     private final int retries;
     private final ResponseClassifier classifier;
     private volatile @Nullable Call call;
-    private double lastSent = Double.NEGATIVE_INFINITY;
 
     private int unanswered;
     private boolean resent;
@@ -71,7 +69,7 @@ final class RequestSender {
             StreamSpec spec,
             OkHttpClient client,
             BodyReader bodyReader,
-            Throttle throttle,
+            RequestRunner runner,
             Secrets secrets,
             int retries,
             boolean delivers) {
@@ -82,8 +80,8 @@ final class RequestSender {
         // Each delivery that may have arrived must be counted, so OkHttp may repeat none by itself.
         this.client =
                 delivers ? client.newBuilder().retryOnConnectionFailure(false).build() : client;
-        this.throttle = throttle;
-        this.clock = throttle.clock();
+        this.runner = runner;
+
         this.secrets = secrets;
         this.classifier =
                 new ResponseClassifier(spec, new ErrorDetector(spec.decoding().dataField(), bodyReader.expected()));
@@ -116,76 +114,61 @@ final class RequestSender {
         resent = false;
         unanswered = 0;
         last = null;
-        for (int failures = 0; ; ) {
-            clock.sleep(lastSent + spec.limits().callInterval().toMillis() - clock.now());
-            Throttle.Ticket ticket = throttle.enter();
-            RequestFailedException failure;
-            double wait = Attempts.backoff(failures);
+        return runner.call(retries, spec.limits().callInterval(), () -> {
             try {
-                Reply reply = follow(requests);
-                Classification classification = classifier.of(reply);
-                last = reply;
-                // Of a server's errors only 503 says that nothing was done.
-                unanswered += reply.status() >= 500 && reply.status() != 503 ? 1 : 0;
-                if (!EnumSet.of(Action.RETRY, Action.RENEW, Action.FAIL).contains(classification.action())) {
-                    return reply.judged(classification);
+                return tryOnce(requests);
+            } catch (RetryableException e) {
+                if (resent && requests.isScroll()) {
+                    runner.clock().sleep(0); // A stop is no fault of the scroll.
+                    throw new RequestFailedException(Kind.PLACE_LOST, String.valueOf(e.getMessage()));
                 }
-                reply.body().close();
-                wait = waitBeforeRetry(reply, classification, wait);
-                failure = new RequestFailedException(Kind.UNAVAILABLE, classification.reason());
-                if (reply.status() == 429 || classification.until() != null) {
-                    throttle.slowDown(ticket, wait);
-                    // While there is still a share to give up, the refusal is of the crowd and not of this request.
-                    failures -= ticket.crowd() > 1 ? 1 : 0;
-                    if (failures >= retries) {
-                        throw new FetchSuspendedException(
-                                FetchSuspendedException.Reason.THROTTLED,
-                                classification.reason() + " Lower " + Setting.RATE + ".");
-                    }
-                } else {
-                    resent = true;
-                }
-            } catch (IOException e) {
-                boolean arrived = !(isUnreached(e)
-                        || e instanceof SSLHandshakeException
-                        || e instanceof SSLPeerUnverifiedException);
-                unanswered += arrived ? 1 : 0;
-                resent |= arrived;
-                clock.sleep(0);
-                failure = broken(requests, e);
-            } finally {
-                throttle.leave();
+                throw e;
             }
-            if (resent && requests.isScroll()) {
-                throw new RequestFailedException(Kind.PLACE_LOST, String.valueOf(failure.getMessage()));
-            }
-            if (++failures > retries) {
-                throw Attempts.exhausted(failure, failures);
-            }
-            throttle.retrying();
-            clock.sleep(wait);
-        }
+        });
     }
 
-    /** Throws where trying again here and now is not the answer. */
-    private double waitBeforeRetry(Reply reply, Classification classification, double backoff) {
+    private Reply tryOnce(RequestBuilder requests) {
+        Reply reply;
+        try {
+            reply = follow(requests);
+        } catch (IOException e) {
+            boolean arrived =
+                    !(isUnreached(e) || e instanceof SSLHandshakeException || e instanceof SSLPeerUnverifiedException);
+            unanswered += arrived ? 1 : 0;
+            resent |= arrived;
+            throw broken(requests, e);
+        }
+        Classification classification = classifier.of(reply);
+        last = reply;
+        // Of a server's errors only 503 says that nothing was done.
+        unanswered += reply.status() >= 500 && reply.status() != 503 ? 1 : 0;
+        if (!EnumSet.of(Action.RETRY, Action.RENEW, Action.FAIL).contains(classification.action())) {
+            return reply.judged(classification);
+        }
+        reply.body().close();
+        throw refusal(reply, classification);
+    }
+
+    private RuntimeException refusal(Reply reply, Classification classification) {
         if (classification.action() == Action.RENEW) {
-            throw new FetchSuspendedException(FetchSuspendedException.Reason.UNAUTHORIZED, classification.reason());
+            return new FetchSuspendedException(FetchSuspendedException.Reason.UNAUTHORIZED, classification.reason());
         }
         if (classification.action() == Action.FAIL) {
-            throw new RequestFailedException(
+            return new RequestFailedException(
                     reply.status() == 403 ? Kind.UNAVAILABLE : Kind.REJECTED, classification.reason());
         }
         double asked = RetryAfter.millis(reply.headers(), classification.until());
         if (asked > spec.limits().maxWait().toMillis()) {
-            throw new FetchSuspendedException(
+            return new FetchSuspendedException(
                     FetchSuspendedException.Reason.LONG_WAIT,
                     classification.reason() + " Its "
                             + Objects.requireNonNullElse(classification.until(), "Retry-After") + " asks for a wait of "
                             + Math.round(asked / 1000) + " s, and " + Setting.MAX_WAIT + " allows "
                             + spec.limits().maxWait().toSeconds() + ".");
         }
-        return asked > 0 ? asked + backoff / 10 : backoff;
+        boolean tooMany = reply.status() == 429 || classification.until() != null;
+        resent |= !tooMany;
+        return new RetryableException(Kind.UNAVAILABLE, classification.reason(), asked, tooMany);
     }
 
     private static boolean isUnreached(IOException e) {
@@ -196,22 +179,22 @@ final class RequestSender {
         String request = requests.label(requests.first());
         String cause = secrets.redact(String.valueOf(e.getMessage()));
         if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
-            throw new RequestFailedException(
+            return new RequestFailedException(
                     Kind.UNREACHABLE,
                     request + " met a certificate that is not trusted (" + cause
                             + "). If it is your own, name its authority as " + Setting.TRUST_STORE + " in "
                             + Setting.TLS + ".");
         }
         if (isUnreached(e)) {
-            return new RequestFailedException(
+            return new RetryableException(
                     Kind.UNREACHABLE, request + " found no server (" + cause + "). Check the address.");
         }
         if (e instanceof RequestDeadline.MissedException) {
-            return new RequestFailedException(
+            return new RetryableException(
                     Kind.UNAVAILABLE,
                     request + " timed out: " + cause + ". If the server is that slow, raise " + Setting.TIMEOUT + ".");
         }
-        return new RequestFailedException(
+        return new RetryableException(
                 Kind.UNAVAILABLE,
                 e instanceof SocketTimeoutException
                         ? request + " timed out: the server was silent for longer than " + Setting.TIMEOUT + "."
@@ -225,12 +208,12 @@ final class RequestSender {
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
             AtomicInteger sendings = new AtomicInteger();
             Call current = client.newCall(request.newBuilder()
-                    .tag(Throttle.class, throttle)
+                    .tag(RequestRunner.class, runner)
                     .tag(AtomicInteger.class, sendings)
                     .build());
             call = current;
             try (Response response = current.execute()) {
-                lastSent = clock.now();
+
                 // OkHttp repeats a request by itself when a connection breaks before the response.
                 resent |= sendings.get() > 1;
                 String location = response.isRedirect() ? response.header("Location") : null;

@@ -5,7 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Secrets;
-import dev.saltworks.connector.Attempts;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.connector.RetryableException;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.input.Text;
 import dev.saltworks.schema.Values;
@@ -119,7 +121,7 @@ final class TokenEndpoint {
     private Lock lock(StoragePath place) {
         for (double began = clock.now();
                 clock.now() - began < LOCK_PATIENCE.toMillis();
-                clock.sleep(Attempts.backoff(0))) {
+                clock.sleep(RequestRunner.backoff(0))) {
             Optional<Lock> lock = place.tryLock();
             if (lock.isPresent()) {
                 return lock.get();
@@ -136,36 +138,37 @@ final class TokenEndpoint {
 
     private Json post(Map<String, String> grant) {
         Request request = request(grant);
-        for (int failures = 0; ; failures++) {
-            String trouble;
-            boolean again;
+        return RequestRunner.unlimited(clock).call(retries, () -> {
             try (Response response = client.newCall(request).execute()) {
-                String text = response.peekBody(1 << 20).string();
-                Json answer = parse(text);
+                Json answer = parse(response.peekBody(1 << 20).string());
                 if (response.isSuccessful() && answer.has("access_token")) {
                     return answer;
                 }
                 // Only the error's own members: the rest of a token response is secret.
-                trouble = "gave HTTP " + response.code() + " and no access token: "
-                        + (answer.get("error").text("") + " "
-                                        + answer.get("error_description")
-                                                .text(answer.get("message").text("")))
-                                .strip();
-                again = response.code() == 429 || response.code() >= 500;
+                String said = answer.get("error").text("") + " "
+                        + answer.get("error_description")
+                                .text(answer.get("message").text(""));
+                throw failure(
+                        "gave HTTP " + response.code() + " and no access token: " + said.strip(),
+                        response.code() == 429 || response.code() >= 500);
             } catch (IOException e) {
-                trouble = "did not answer (" + e.getMessage() + ")";
                 // If the request may have arrived, a second use of a single-use token could revoke its successor too.
-                again = oauth2.refreshFile() == null
-                        || e instanceof ConnectException
-                        || e instanceof UnknownHostException;
+                throw failure(
+                        "did not answer (" + e.getMessage() + ")",
+                        oauth2.refreshFile() == null
+                                || e instanceof ConnectException
+                                || e instanceof UnknownHostException);
             }
-            if (!again || failures >= retries) {
-                throw new FailedException(secrets.redact(Setting.OAUTH2 + ": " + oauth2.tokenUrl() + " " + trouble
-                        + ". Check the client's id and secret, the refresh token and the scope; some endpoints want"
-                        + " \"clientAuth\": \"basic\"."));
-            }
-            clock.sleep(Attempts.backoff(failures));
-        }
+        });
+    }
+
+    private FailedException failure(String what, boolean retryable) {
+        String message = secrets.redact(
+                Setting.OAUTH2 + ": " + oauth2.tokenUrl() + " " + what
+                        + ". Check the client's id and secret, the refresh token and the scope; some endpoints want \"clientAuth\": \"basic\".");
+        return retryable
+                ? new RetryableException(RequestFailedException.Kind.UNAVAILABLE, message)
+                : new FailedException(message);
     }
 
     private Request request(Map<String, String> grant) {

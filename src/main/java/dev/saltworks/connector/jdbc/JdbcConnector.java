@@ -3,16 +3,16 @@ package dev.saltworks.connector.jdbc;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.connector.Attempts;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.Paging;
+import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.RunClock;
-import dev.saltworks.connector.Throttle;
 import dev.saltworks.format.Body;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.spec.StreamSpec;
@@ -53,7 +53,7 @@ final class JdbcConnector implements Connector {
         if (JdbcSession.driverFor(database.url()).isEmpty()) {
             throw new RefusedException(JdbcSession.NO_DRIVER);
         }
-        return CredentialsProvider.of(Credentials.of(spec));
+        return () -> Credentials.of(spec);
     }
 
     @Override
@@ -73,14 +73,15 @@ final class JdbcConnector implements Connector {
     public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
         RequestVariables bindings = RequestVariables.of(spec, firstRun, work);
         try (JdbcSession session = new JdbcSession(database, spec.planSpec().zone(), spec.secrets())) {
-            Body body = session.query(BoundSql.of(database.statement(), bindings), PEEKED_ROWS, this::rows);
+            Body body = session.query(
+                    BoundSql.of(database.statement(), bindings), PEEKED_ROWS, rows -> read(rows, Overflow.TEMP_FILE));
             return Page.of(
                     body, body.records().size() == PEEKED_ROWS ? Position.START : next(Position.START, body), bindings);
         }
     }
 
-    private Body rows(ResultSet rows) throws SQLException {
-        return new ResultRows(rows, database.names()).read();
+    private Body read(ResultSet rows, Overflow.Factory overflows) throws SQLException {
+        return new ResultRows(rows, database.names()).read(overflows);
     }
 
     /** A statement may page by itself, with LIMIT and OFFSET. */
@@ -97,15 +98,16 @@ final class JdbcConnector implements Connector {
     }
 
     @Override
-    public PageReader open(Credentials credentials, Throttle throttle) {
+    public PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows) {
         JdbcSession session = new JdbcSession(database, spec.planSpec().zone(), spec.secrets());
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
                 RequestVariables bindings = new RequestVariables(spec, firstRun, credentials, work, query, at);
                 BoundSql sql = BoundSql.of(database.statement(), bindings);
-                Body body = Attempts.repeat(
-                        throttle, spec.limits().retries(), () -> session.query(sql, 0, JdbcConnector.this::rows));
+                Body body = runner.call(
+                        spec.limits().retries(),
+                        () -> session.query(sql, 0, rows -> JdbcConnector.this.read(rows, overflows)));
                 return Page.of(body, next(at, body), bindings);
             }
 
@@ -119,10 +121,8 @@ final class JdbcConnector implements Connector {
                                 new RequestVariables(spec, firstRun, credentials, work, query, Position.START))
                         .counting();
                 try {
-                    return OptionalDouble.of(Attempts.repeat(
-                                    throttle,
-                                    0,
-                                    () -> session.query(count, 0, rows -> rows.next() ? rows.getLong(1) : 0L))
+                    return OptionalDouble.of(runner.call(
+                                    0, () -> session.query(count, 0, rows -> rows.next() ? rows.getLong(1) : 0L))
                             / PAGE_ROWS);
                 } catch (FailedException e) {
                     // Not every statement can be a subquery. Any other fault shows when it is read.

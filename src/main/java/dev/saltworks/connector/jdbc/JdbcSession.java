@@ -3,6 +3,7 @@ package dev.saltworks.connector.jdbc;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RetryableException;
 import dev.saltworks.settings.Setting;
 import java.sql.Connection;
 import java.sql.Driver;
@@ -73,7 +74,7 @@ final class JdbcSession implements AutoCloseable {
      * Runs a statement in a transaction of its own, which is rolled back.
      *
      * @param mostRows 0 for all
-     * @throws RequestFailedException if trying again may help
+     * @throws RetryableException if trying again may help
      */
     <T> T query(BoundSql sql, int mostRows, Reading<T> reading) {
         Connection open = connection == null ? connect() : connection;
@@ -92,7 +93,7 @@ final class JdbcSession implements AutoCloseable {
         } catch (SQLException e) {
             close();
             throw isPassing(e)
-                    ? new RequestFailedException(
+                    ? new RetryableException(
                             RequestFailedException.Kind.UNAVAILABLE, "The query broke off (" + said(e) + ").")
                     : new FailedException(
                             Setting.STATEMENT + ": the database refused it (" + said(e)
@@ -132,7 +133,7 @@ final class JdbcSession implements AutoCloseable {
             String text = Setting.URL + ": the database gave no connection (" + said(e) + "). Check the address, "
                     + Setting.USER + " and " + Setting.PASSWORD + ".";
             throw isPassing(e)
-                    ? new RequestFailedException(RequestFailedException.Kind.UNREACHABLE, text)
+                    ? new RetryableException(RequestFailedException.Kind.UNREACHABLE, text)
                     : new FailedException(text);
         }
     }

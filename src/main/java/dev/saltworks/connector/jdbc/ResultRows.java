@@ -2,6 +2,7 @@ package dev.saltworks.connector.jdbc;
 
 import dev.saltworks.format.ArrayRecord;
 import dev.saltworks.format.Body;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.format.RecordBuffer;
 import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.Type;
@@ -65,8 +66,8 @@ final class ResultRows {
         }
     }
 
-    Body read() throws SQLException {
-        RecordBuffer records = new RecordBuffer(() -> bytes);
+    Body read(Overflow.Factory overflows) throws SQLException {
+        RecordBuffer records = new RecordBuffer(() -> bytes, () -> overflows.open(false));
         String[] names = types.keySet().toArray(String[]::new);
         boolean whole = false;
         try {

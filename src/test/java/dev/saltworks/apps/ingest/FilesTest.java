@@ -136,7 +136,7 @@ class FilesTest extends Scenario {
                         planning.credentialsProvider().credentials(),
                         planning.plan().units().get(0),
                         space::event)) {
-            assertEquals(Page.Status.SKIPPED, page.standing());
+            assertEquals(Page.Status.SKIPPED, page.status());
         }
     }
 

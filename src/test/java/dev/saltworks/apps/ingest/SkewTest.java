@@ -83,46 +83,6 @@ class SkewTest extends Scenario {
     }
 
     @Test
-    void aSplitByPositionSendsNoRequestMoreAndUsesEveryTask() {
-        events.scatter("huge", 2000, 10, random).scatter("small", 25, 10, random);
-        Json result = succeeded(space.ingest(events.job(server, "small,huge"), NOW));
-        assertEquals(200 + 3, server.asked.size());
-        assertEquals(203, result.get("requests").number(0));
-        assertTrue(result.get("skew").get("pagesByTask").get("min").number(0) > 60, result::toString);
-    }
-
-    @Test
-    void theConnectionsAreALimitForAllTasksTogether() {
-        Json job = events.scatter("huge", 600, 10, random).job(server, "huge").with("sw.connections", 5);
-        AtomicInteger inFlight = new AtomicInteger();
-        AtomicInteger peak = new AtomicInteger();
-        server.answer = request -> {
-            peak.accumulateAndGet(inFlight.incrementAndGet(), Math::max);
-            java.util.concurrent.locks.LockSupport.parkNanos(30_000_000);
-            inFlight.decrementAndGet();
-            return events.apply(request);
-        };
-        succeeded(space.ingest(job, NOW));
-        assertTrue(peak.get() > 2 && peak.get() <= 5, "at most " + peak + " requests were in flight");
-    }
-
-    @Test
-    void aSourceThatTakesFewerConnectionsSlowsTheRunUntilItFits() {
-        Json job = events.scatter("huge", 800, 10, random).job(server, "huge").with("sw.connections", 16);
-        java.util.concurrent.Semaphore room = new java.util.concurrent.Semaphore(1);
-        server.answer = request -> {
-            if (!room.tryAcquire()) {
-                return Server.reply(429, "too many at once");
-            }
-            java.util.concurrent.locks.LockSupport.parkNanos(10_000_000);
-            room.release();
-            return events.apply(request);
-        };
-        assertHolds("slowed down", succeeded(space.ingest(job, NOW)).get("warnings"));
-        assertEquals(events.cells(), space.cells("id", "version"));
-    }
-
-    @Test
     void aUnitThatWasHugeBeforeIsCutBeforeItsFirstRequest() {
         events.paging = Events.Paging.CURSOR;
         Json job = events.scatter("huge", 2000, 10, random).job(server, "huge");

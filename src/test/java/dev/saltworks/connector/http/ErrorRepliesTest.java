@@ -219,7 +219,7 @@ class ErrorRepliesTest extends HttpScenario {
                 ok("{'data': [{'id': 1}], 'next': 'a'}"),
                 Server.bytes(status, words.getBytes(UTF_8), "Content-Type", "text/plain"));
         read("{'sw.responses': [{'status': " + status + ", 'action': 'empty'}], " + CURSOR + "}");
-        assertEquals(expected, standing);
+        assertEquals(expected, this.status);
     }
 
     @ParameterizedTest

@@ -8,7 +8,8 @@ import dev.saltworks.api.Json;
 import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Page;
-import dev.saltworks.connector.Throttle;
+import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.spec.StreamSpec;
@@ -36,7 +37,7 @@ abstract class HttpScenario {
     Set<String> stored = Set.of();
 
     /** Of the last page. */
-    Page.Status standing;
+    Page.Status status;
 
     Position position;
     Server server = new Server();
@@ -55,7 +56,8 @@ abstract class HttpScenario {
         Connector source = Jobs.connector(job, stored);
         Connector.PageReader reader = source.open(
                 source.credentialsProvider(Map::of, files, clock).credentials(),
-                new Throttle(1, Double.POSITIVE_INFINITY, 0, clock));
+                RequestRunner.unlimited(clock),
+                Overflow.TEMP_FILE);
         WorkUnit work = Jobs.plan(job, JobState.NEW, Workspace.NOW).units().get(0);
         List<Object> records = new ArrayList<>();
         for (Position at = Position.START; at != null; ) {
@@ -63,7 +65,7 @@ abstract class HttpScenario {
             try (Page page = reader.read(work, Query.whole(work, job), at)) {
                 records.addAll(page.body().records().ends());
                 page.warnings().forEach(warning -> warnings.add(JobReader.NAMES.spell(warning)));
-                standing = page.standing();
+                status = page.status();
                 position = at;
                 at = page.next();
             }

@@ -1,4 +1,4 @@
-package dev.saltworks.fetch;
+package dev.saltworks.fetch.split;
 
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.StreamSpec;
@@ -6,10 +6,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Says which settings would let a unit be cut. */
-final class SplitAdvice {
+public final class SplitAdvice {
     private SplitAdvice() {}
 
-    static String toCut(StreamSpec spec) {
+    public static String toCut(StreamSpec spec) {
         if (spec.cutsByTime() || spec.write().mode().replacesWholeWindows()) {
             return "Set " + Setting.ID_RANGE + ", to cut it by a range of ids.";
         }
@@ -27,7 +27,7 @@ final class SplitAdvice {
                 + Setting.ID_RANGE + ".";
     }
 
-    static String toSplit(StreamSpec spec) {
+    public static String toSplit(StreamSpec spec) {
         boolean needsTotal = spec.connector().capabilities().isPositional()
                 && !spec.connector().capabilities().givesTotal();
         return (needsTotal ? "To cut it by position, set " + Setting.TOTAL + ". " : "") + toCut(spec);

@@ -1,12 +1,13 @@
-package dev.saltworks.fetch;
+package dev.saltworks.staging;
 
 import java.io.Serializable;
+import java.util.stream.Stream;
 
 /**
- * The records that one fragment staged in one round: a stretch of a connection's file.
+ * A stretch of a staged file, with records that one fragment read in a row.
  *
  * @param offset in bytes, in the records' file
- * @param index in rows, in the marks' file
+ * @param index in rows, in the hashes' file
  * @param rowsBefore its place in its query
  * @param digest the sum of its rows' hashes
  * @param bytes of its records as they are staged
@@ -22,4 +23,9 @@ public record Segment(
         long digest,
         long bytes,
         long largest)
-        implements Serializable {}
+        implements Serializable {
+    /** The names of the files that hold it. */
+    public Stream<String> files() {
+        return rows == 0 ? Stream.of() : Stream.of(file, file + StagedFile.HASHES);
+    }
+}

@@ -1,9 +1,16 @@
-package dev.saltworks.plan;
+package dev.saltworks.fetch.split;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.saltworks.plan.Fragment;
+import dev.saltworks.plan.LoopGuard;
+import dev.saltworks.plan.PageSeam;
+import dev.saltworks.plan.PageTimeEstimate;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.plan.TokenKind;
 import dev.saltworks.spec.Tick;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.Unit;

@@ -1,7 +1,7 @@
-package dev.saltworks.plan;
+package dev.saltworks.fetch.split;
 
+import dev.saltworks.plan.Fragment;
 import java.io.Serializable;
-import java.util.stream.Stream;
 
 /**
  * Decides which fragments are worth cutting, and how finely, so that all connections end together.
@@ -21,9 +21,9 @@ public record SplitPolicy(int connections, double share) implements Serializable
     /** The pages that a fragment of unknown size reads before it is suspected of being huge. */
     public static final int LARGE_PAGES = 16;
 
-    public static SplitPolicy of(int connections, Stream<Fragment> pending) {
-        return new SplitPolicy(
-                connections, pending.mapToDouble(Fragment::pagesLeft).sum() / connections);
+    /** Whether there is so little work for each connection that a fragment should report its size as soon as it has an idea of it. */
+    public boolean probes() {
+        return share < PROBE_PAGES;
     }
 
     /** How many pieces to cut a fragment of estimated size into; 1 to leave it. */
@@ -53,7 +53,7 @@ public record SplitPolicy(int connections, double share) implements Serializable
      * @param pending how many fragments are left in all
      * @param longestSibling the pages of the longest finished query of its work unit
      */
-    public int piecesOfUnknownSize(Fragment fragment, int pending, long longestSibling) {
+    int piecesOfUnknownSize(Fragment fragment, int pending, long longestSibling) {
         boolean suspect =
                 fragment.hasUnknownSize() && fragment.at().pages() >= Math.max(LARGE_PAGES, 2 * longestSibling);
         return suspect ? Math.max(1, Math.min(connections / pending, 4 * LARGE_PAGES)) : 1;

@@ -1,5 +1,10 @@
-package dev.saltworks.plan;
+package dev.saltworks.fetch.split;
 
+import dev.saltworks.plan.Fragment;
+import dev.saltworks.plan.PageSeam;
+import dev.saltworks.plan.PageTimeEstimate;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
 import dev.saltworks.spec.ConnectorOptions;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.Tick;
@@ -9,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
 
 /**
@@ -19,6 +25,12 @@ import java.util.function.LongUnaryOperator;
  */
 public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick tick, long cap)
         implements Serializable {
+    /** From one fragment at a time. An estimate can be wild, and what is still too large is cut again. */
+    private static final int MAX_PIECES = 1024;
+
+    /** Pieces are made this much smaller than the cap, since rows are never spread evenly. */
+    private static final double HEADROOM = 1.5;
+
     public enum Way {
         POSITION,
         TIME,
@@ -57,6 +69,22 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
             return Optional.of(Way.TIME);
         }
         return byRange && fragment.query().ids().length() > 1 ? Optional.of(Way.RANGE) : Optional.empty();
+    }
+
+    /**
+     * How many pieces a fragment should become: to keep all connections busy, or to get under the source's cap. 1 leaves it whole.
+     *
+     * @param fragments how many are left in all
+     * @param longestSibling the pages of the longest finished query of its work unit
+     */
+    public int pieces(Fragment fragment, Way way, SplitPolicy policy, int fragments, LongSupplier longestSibling) {
+        int forSpeed = fragment.hasUnknownSize()
+                ? policy.piecesOfUnknownSize(fragment, fragments, longestSibling.getAsLong())
+                : policy.pieces(fragment, way);
+        double rows = fragment.at().rows() + fragment.pagesLeft() * fragment.step();
+        int most = fragment.total() == null ? SplitPolicy.LARGE_PAGES : MAX_PIECES;
+        int forCap = isAtCap(fragment) ? (int) Math.max(2, Math.min(most, Math.ceil(rows * HEADROOM / cap))) : 1;
+        return Math.min(MAX_PIECES, Math.max(forSpeed, forCap));
     }
 
     /** About this many pieces of equal cost, in order. By time or range there are at least two. */

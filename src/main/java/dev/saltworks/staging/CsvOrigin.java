@@ -1,4 +1,4 @@
-package dev.saltworks.fetch;
+package dev.saltworks.staging;
 
 import dev.saltworks.format.Body;
 
@@ -9,7 +9,7 @@ public enum CsvOrigin {
     /** A space followed each separator. */
     SPACED;
 
-    static CsvOrigin of(Body body) {
+    public static CsvOrigin of(Body body) {
         return body.csv() == null ? NONE : body.csv().spaced() ? SPACED : PLAIN;
     }
 }

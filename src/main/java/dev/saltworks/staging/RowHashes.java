@@ -1,4 +1,4 @@
-package dev.saltworks.fetch;
+package dev.saltworks.staging;
 
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
@@ -12,12 +12,12 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
 /** Up to a million neighbouring rows of a staged file, known by their hashes alone. */
-record RowHashes(String file, long index, int rows) implements Serializable {
+public record RowHashes(String file, long index, int rows) implements Serializable {
     private static final int MAX_ROWS = 1 << 20;
     private static final int CHUNK = 4096;
 
-    /** What is hashed, in the order of a mark. */
-    enum Of {
+    /** What is hashed, in the order in which a row's hashes are stored. */
+    public enum Of {
         KEY,
         ROW
     }
@@ -31,10 +31,9 @@ record RowHashes(String file, long index, int rows) implements Serializable {
     /** One hash for each row. */
     long[] read(StoragePath data, Of column) {
         long[] hashes = new long[rows];
-        try (InputStream marks = StagedFile.marks(data, file, index)) {
+        try (InputStream in = StagedFile.hashes(data, file, index)) {
             for (int row = 0; row < rows; ) {
-                LongBuffer chunk = ByteBuffer.wrap(
-                                IOUtils.readFully(marks, Math.min(rows - row, CHUNK) * 2 * Long.BYTES))
+                LongBuffer chunk = ByteBuffer.wrap(IOUtils.readFully(in, Math.min(rows - row, CHUNK) * 2 * Long.BYTES))
                         .asLongBuffer();
                 for (int i = column == Of.KEY ? 0 : 1; i < chunk.limit(); i += 2) {
                     hashes[row++] = chunk.get(i);

@@ -1,0 +1,251 @@
+package dev.saltworks.fetch.spark;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.fetch.Assignment;
+import dev.saltworks.fetch.FetchContext;
+import dev.saltworks.fetch.FetchCoordinator;
+import dev.saltworks.fetch.FetchExecutor;
+import dev.saltworks.pipeline.Task;
+import dev.saltworks.skew.Salted;
+import dev.saltworks.skew.WeightedPartitioner;
+import dev.saltworks.spec.RateLimit;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaFutureAction;
+import org.apache.spark.api.java.JavaPairRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.util.CollectionAccumulator;
+import scala.Tuple2;
+
+/**
+ * Reads fragments in rounds. In each, they get a salt within their unit and become an RDD, which is repartitioned on
+ * (unit, salt) by their weight. When one task is late, short rounds go on with the connections and cores of the others.
+ */
+public final class SparkExecutor implements FetchExecutor {
+    /** In one round, so that its tasks stay small. Several thousand a second would be needed to use them up. */
+    private static final int MAX_FRAGMENTS = 50_000;
+
+    /** A round beside a late task is this many times shorter, so that all connections soon start together again. */
+    private static final int SHORTER = 6;
+
+    private static final long POLL_MILLIS = 10;
+
+    private final Supplier<SparkSession> session;
+    private final Throttle throttle;
+    private final Duration roundLength;
+    private int connectionsOut;
+    private int tasksOut;
+
+    /** The session is asked for only when there is something to read. */
+    public SparkExecutor(Supplier<SparkSession> session, Throttle throttle, Duration roundLength) {
+        this.session = session;
+        this.throttle = throttle;
+        this.roundLength = roundLength;
+    }
+
+    @Override
+    public Throttle throttle() {
+        return throttle;
+    }
+
+    @Override
+    public Duration roundLength() {
+        return roundLength;
+    }
+
+    private JavaSparkContext spark() {
+        return JavaSparkContext.fromSparkContext(session.get().sparkContext());
+    }
+
+    @Override
+    public <T, R> List<R> map(List<T> items, Task<T, R> task) {
+        return items.isEmpty()
+                ? List.of()
+                : spark().parallelize(items, Math.min(items.size(), spark().defaultParallelism()))
+                        .map(task::apply)
+                        .collect();
+    }
+
+    @Override
+    public void read(FetchCoordinator coordinator) {
+        JavaSparkContext spark = spark();
+        List<RunningRound> rounds = new ArrayList<>();
+        try {
+            while (coordinator.poll()) {
+                if (rounds.stream().noneMatch(RunningRound::isAboutToEnd)) {
+                    start(spark, coordinator, rounds).ifPresent(rounds::add);
+                }
+                collect(rounds);
+            }
+            for (double end = now() + STOP_GRACE.toMillis(); !rounds.isEmpty() && now() < end; ) {
+                collect(rounds);
+            }
+        } finally {
+            rounds.forEach(RunningRound::cancel);
+        }
+    }
+
+    private double now() {
+        return throttle.clock().now();
+    }
+
+    private void collect(List<RunningRound> rounds) {
+        throttle.clock().until(() -> false).sleep(POLL_MILLIS);
+        rounds.removeIf(RunningRound::collect);
+    }
+
+    /** With the connections and cores that are free, which other streams of the run may be using too. */
+    private synchronized Optional<RunningRound> start(
+            JavaSparkContext spark, FetchCoordinator coordinator, List<RunningRound> running) {
+        Throttle.Ticket ticket = throttle.current();
+        int connections = ticket.allowed().connections() - connectionsOut;
+        int cores = spark.defaultParallelism() - tasksOut;
+        if (connections <= 0 || cores <= 0) {
+            return Optional.empty();
+        }
+        FetchContext context = coordinator.context();
+        double othersLeft = running.stream()
+                .mapToDouble(round -> round.deadline - now())
+                .max()
+                .orElse(0);
+        double shortRound = (double) roundLength.toMillis() / SHORTER;
+        double millis = running.isEmpty()
+                ? roundLength.toMillis()
+                : othersLeft > context.patience() ? Math.min(othersLeft, shortRound) : shortRound;
+        return coordinator.take(MAX_FRAGMENTS, millis, connections, 0).map(handout -> {
+            int tasks =
+                    Math.min(Math.min(cores, connections), handout.assignments().size());
+            RateLimit limit = new RateLimit(
+                    connections,
+                    ticket.allowed().perSecond()
+                            * connections
+                            / ticket.allowed().connections());
+            FetchTask.Round round = new FetchTask.Round(
+                    context,
+                    handout.credentials(),
+                    handout.policy(),
+                    tasks,
+                    limit,
+                    throttle.delay(context.spec().limits().callInterval()),
+                    millis,
+                    coordinator.statisticsRoom() / tasks);
+            RunningRound started = new RunningRound(spark, coordinator, round, handout.assignments(), ticket);
+            connectionsOut += connections;
+            tasksOut += tasks;
+            return started;
+        });
+    }
+
+    private synchronized void release(RateLimit share) {
+        connectionsOut -= share.connections();
+        tasksOut--;
+    }
+
+    private static JavaPairRDD<Salted, Assignment> salted(
+            JavaSparkContext spark, FetchTask.Round round, List<Assignment> assignments) {
+        Map<Integer, Integer> salts = new HashMap<>();
+        Map<Salted, Double> weights = new LinkedHashMap<>();
+        List<Tuple2<Salted, Assignment>> pairs = new ArrayList<>();
+        for (Assignment assignment : assignments) {
+            Salted key = new Salted(assignment.unit(), salts.merge(assignment.unit(), 1, Integer::sum) - 1);
+            weights.put(key, assignment.fragment().pagesLeft());
+            pairs.add(new Tuple2<>(key, assignment));
+        }
+        return spark.parallelizePairs(pairs, 1)
+                .partitionBy(new WeightedPartitioner(
+                        weights, round.tasks(), round.limit().connections()));
+    }
+
+    /** The results come through an accumulator, which has each as soon as its task ends. */
+    private static JavaFutureAction<Void> submit(
+            JavaPairRDD<Salted, Assignment> fragments,
+            FetchTask.Round round,
+            CollectionAccumulator<FetchTask.Result> results) {
+        return fragments.foreachPartitionAsync(partition -> results.add(FetchTask.run(round, partition)));
+    }
+
+    private final class RunningRound {
+        final double deadline;
+        private final FetchCoordinator coordinator;
+        private final FetchTask.Round round;
+        private final Throttle.Ticket ticket;
+        private final int number;
+        private final CollectionAccumulator<FetchTask.Result> results;
+        private final JavaFutureAction<Void> job;
+        private final Set<Integer> tasksLeft = new HashSet<>();
+        private double firstEnded = Double.POSITIVE_INFINITY;
+
+        RunningRound(
+                JavaSparkContext spark,
+                FetchCoordinator coordinator,
+                FetchTask.Round round,
+                List<Assignment> assignments,
+                Throttle.Ticket ticket) {
+            this.coordinator = coordinator;
+            this.round = round;
+            this.ticket = ticket;
+            this.deadline = now() + round.millis();
+            int connections = round.limit().connections();
+            this.number = coordinator.beginRound(
+                    assignments.size(),
+                    round.tasks()
+                            + (round.tasks() == 1 ? " task and " : " tasks and ")
+                            + connections
+                            + (connections == 1 ? " connection" : " connections"));
+            this.results = spark.sc().collectionAccumulator();
+            this.job = submit(salted(spark, round, assignments), round, results);
+            IntStream.range(0, round.tasks()).forEach(tasksLeft::add);
+        }
+
+        /** Whether it is worth waiting for, so that the next round can be balanced over all connections. */
+        boolean isAboutToEnd() {
+            double patience = round.context().patience();
+            return Math.abs(now() - firstEnded) < patience || Math.abs(now() - deadline) < patience;
+        }
+
+        /** Passes on the results that have come, and says whether the round is over. */
+        boolean collect() {
+            boolean over = job.isDone();
+            for (FetchTask.Result result : results.value()) {
+                if (tasksLeft.remove(result.task())) {
+                    firstEnded = Math.min(firstEnded, now());
+                    throttle.takeIn(ticket, result.throttle());
+                    release(round.shareOf(result.task()));
+                    result.reports()
+                            .forEach(report -> coordinator.report(
+                                    report, new FetchCoordinator.Worker(number, result.task(), result.executor())));
+                    result.unbegun().forEach(coordinator::putBack);
+                }
+            }
+            try {
+                if (over) {
+                    job.get();
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            } catch (ExecutionException e) {
+                throw FailedException.within(e)
+                        .map(RuntimeException.class::cast)
+                        .orElseGet(() -> new IllegalStateException(e.getCause()));
+            }
+            return tasksLeft.isEmpty();
+        }
+
+        void cancel() {
+            tasksLeft.forEach(task -> release(round.shareOf(task)));
+            job.cancel(true);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+package dev.saltworks.staging;
+
+import dev.saltworks.format.RecordCodec;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import okio.Buffer;
+import org.apache.commons.io.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Encodes the records of one segment. Closing it before it is finished discards them. */
+public final class SegmentWriter implements Closeable {
+    private static final long CHUNK_BYTES = 64 << 10;
+
+    private final SegmentFiles files;
+    private final Buffer records = new Buffer();
+    private final Buffer hashes = new Buffer();
+    private final RecordCodec.Output output = new RecordCodec.Output(records);
+    private @Nullable StagedFile own;
+    private StagedFile.@Nullable Start start;
+    private @Nullable InputStream reading;
+    private boolean finished;
+    private long rows;
+    private long digest;
+    private long bytes;
+    private long largest;
+
+    public SegmentWriter(SegmentFiles files) {
+        this.files = files;
+    }
+
+    public void add(Map<String, Object> record, long keyHash, long rowHash) throws IOException {
+        long before = records.size();
+        output.write(record);
+        hashes.writeLong(keyHash).writeLong(rowHash);
+        rows++;
+        digest += rowHash;
+        bytes += records.size() - before;
+        largest = Math.max(largest, records.size() - before);
+        if (own == null && records.size() + hashes.size() > files.bufferBytes) {
+            own = new StagedFile(files.folder);
+            start = own.append(records, hashes);
+        } else if (own != null && records.size() > CHUNK_BYTES) {
+            own.append(records, hashes);
+        }
+    }
+
+    /** The records so far. No more may be added. */
+    public RecordCodec.Input read() throws IOException {
+        closeFile();
+        reading = start == null
+                ? records.peek().inputStream()
+                : files.folder.child(start.file()).open(start.offset());
+        return new RecordCodec.Input(reading);
+    }
+
+    /** The segment, which is durable after the next {@link SegmentFiles#flush}. */
+    public Segment finish(long pages, long rowsBefore) throws IOException {
+        closeFile();
+        finished = true;
+        StagedFile.Start at =
+                start != null ? start : rows == 0 ? new StagedFile.Start("", 0, 0) : files.append(records, hashes);
+        return new Segment(at.file(), at.offset(), at.index(), rows, pages, rowsBefore, digest, bytes, largest);
+    }
+
+    private void closeFile() throws IOException {
+        IOUtils.close(reading);
+        try (StagedFile file = own) {
+            own = null;
+            if (file != null) {
+                file.append(records, hashes);
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        closeFile();
+        if (!finished && start != null) {
+            files.folder.child(start.file()).delete();
+            files.folder.child(start.file() + StagedFile.HASHES).delete();
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package dev.saltworks.staging;
+
+import dev.saltworks.schema.Type;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.WorkUnit;
+import dev.saltworks.store.StoragePath;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+
+/**
+ * The staged records of the work units that are to be published. Reading them never calls the source.
+ *
+ * @param parts in the order of the plan, and within a work unit in that of the source
+ * @param gathered the statistics that were gathered while staging, of most segments
+ * @param sourceTypes by column, where the source knows them
+ */
+public record StagedBatch(
+        StoragePath data,
+        List<Part> parts,
+        Map<Segment, BatchStatistics> gathered,
+        Map<String, Type> sourceTypes,
+        CsvOrigin csv) {
+    /** Segments without statistics are read in tasks of about so many rows. */
+    private static final long ROWS_PER_TASK = 200_000;
+
+    /**
+     * The first rows of a segment, or all.
+     *
+     * @param rowsBefore in the whole batch
+     */
+    public record Part(WorkUnit work, Segment segment, long rowsBefore, long rows) implements Serializable {
+        /** The places in the batch of its rows whose key has one of these hashes, rising. */
+        public long[] withKey(StoragePath data, Set<Long> hashes) {
+            return RowHashes.of(segment)
+                    .flatMapToLong(stretch -> {
+                        long[] keys = stretch.read(data, RowHashes.Of.KEY);
+                        long first = rowsBefore + stretch.index() - segment.index();
+                        return IntStream.range(0, keys.length)
+                                .filter(row -> hashes.contains(keys[row]))
+                                .mapToLong(row -> first + row);
+                    })
+                    .toArray();
+        }
+
+        public Part through(long place) {
+            return new Part(work, segment, rowsBefore, place - rowsBefore + 1);
+        }
+    }
+
+    public long rows() {
+        return parts.stream().mapToLong(Part::rows).sum();
+    }
+
+    public List<Segment> segments() {
+        return parts.stream().map(Part::segment).toList();
+    }
+
+    /** The parts in so many lists of about equal rows, or fewer. */
+    public List<List<Part>> partitions(long count) {
+        return chunks(parts, Part::rows, count);
+    }
+
+    static <T> List<List<T>> chunks(List<T> items, ToLongFunction<T> rows, long count) {
+        long total = items.stream().mapToLong(rows).sum();
+        Map<Long, List<T>> chunks = new TreeMap<>();
+        long before = 0;
+        for (T item : items) {
+            chunks.computeIfAbsent((before + rows.applyAsLong(item) / 2) * count / total, index -> new ArrayList<>())
+                    .add(item);
+            before += rows.applyAsLong(item);
+        }
+        return List.copyOf(chunks.values());
+    }
+
+    /** Of the whole batch. Only the segments that lack statistics are read, such as those that an earlier run staged. */
+    public BatchStatistics statistics(StreamSpec spec, Parallel parallel) {
+        StoragePath folder = data;
+        boolean fromCsv = csv != CsvOrigin.NONE;
+        TreeMap<Long, BatchStatistics> byPlace = new TreeMap<>();
+        List<List<Part>> unknown = new ArrayList<>();
+        for (List<Part> partition : partitions(rows() / ROWS_PER_TASK + 1)) {
+            unknown.add(new ArrayList<>());
+            for (Part part : partition) {
+                BatchStatistics known = gathered.get(part.segment());
+                if (known != null && (known.csv != null) == fromCsv) {
+                    byPlace.put(part.rowsBefore(), known);
+                    unknown.add(new ArrayList<>());
+                } else {
+                    unknown.get(unknown.size() - 1).add(part);
+                }
+            }
+        }
+        unknown.removeIf(List::isEmpty);
+        Iterator<BatchStatistics> read = parallel.map(unknown, neighbours -> {
+                    BatchStatistics statistics = new BatchStatistics(spec, fromCsv);
+                    StagedReader.forEach(
+                            folder,
+                            neighbours,
+                            staged -> statistics.add(
+                                    staged.record(), spec.write().keyOf(staged.record()), staged.work()));
+                    return statistics;
+                })
+                .iterator();
+        unknown.forEach(neighbours -> byPlace.put(neighbours.get(0).rowsBefore(), read.next()));
+        // Merged in the order of the rows, so that columns come in the same order in every run.
+        BatchStatistics all = new BatchStatistics(spec, fromCsv);
+        byPlace.values().forEach(all::merge);
+        return all;
+    }
+}
