@@ -2,13 +2,18 @@ package dev.saltworks;
 
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -34,12 +39,15 @@ class ArchitectureTest {
             Map.entry("config", "connector"),
             Map.entry("staging", "format state store"),
             Map.entry("fetch", "connector transform staging skew"),
-            Map.entry("lake", "format store"),
+            Map.entry("write", "staging"),
+            Map.entry("table", "write"),
+            Map.entry("lake", "table"),
+            Map.entry("run", "fetch lake config"),
             Map.entry("runtime", "lake config"),
             Map.entry("catalog", "runtime"),
             Map.entry("pipeline", "catalog"),
             Map.entry("web", "pipeline plan"),
-            Map.entry("apps", "fetch lake config"),
+            Map.entry("apps", "run"),
             Map.entry("demo", ""),
             Map.entry("cli", "apps web demo"));
 
@@ -76,25 +84,59 @@ class ArchitectureTest {
     }
 
     @Test
-    void planningAndSourcesKnowNothingOfSpark() {
+    void onlyThePackagesThatAreMeantForItKnowSpark() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(
+                        "..api",
+                        "..skew",
+                        "..fetch.spark",
+                        "..table.spark",
+                        "..lake.spark",
+                        "..apps..",
+                        "..runtime",
+                        "..pipeline",
+                        "..web",
+                        "..cli")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("org.apache.spark..", "io.delta..", "scala..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyARunChoosesBetweenTheEngines() {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "dev.saltworks.spec..",
-                        "dev.saltworks.plan..",
-                        "dev.saltworks.format..",
-                        "dev.saltworks.connector..")
+                        "..saltworks.fetch", "..fetch.split", "..fetch.local", "..saltworks.table", "..saltworks.lake")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("org.apache.spark..")
+                .resideInAPackage("dev.saltworks.*.spark")
                 .check(CLASSES);
+    }
+
+    /** The demo and its rehearsal write job files, as a user does. */
+    @Test
+    void onlyTheReaderOfJobFilesKnowsDilsNames() throws IOException {
+        try (Stream<Path> files = Files.walk(Path.of("src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile)
+                    .filter(path -> !path.toString().matches(".*/(dil/.*|demo/.*|Rehearsal.java)"))
+                    .toList()) {
+                assertFalse(
+                        Pattern.compile("\\b(ms|sw|extract|source\\.conn)\\.[a-z]+\\b(?!\\()")
+                                .matcher(Files.readString(file))
+                                .find(),
+                        file::toString);
+            }
+        }
     }
 
     @Test
     void planningHasNoClockAndNoFiles() {
         noClasses()
                 .that()
-                .resideInAPackage("dev.saltworks.plan..")
+                .resideInAnyPackage("dev.saltworks.plan..", "dev.saltworks.state..", "dev.saltworks.fetch.split..")
                 .should()
                 .callMethod(Instant.class, "now")
                 .orShould()

@@ -5,14 +5,14 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.lake.Asset;
-import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.DatasetEntry;
 import dev.saltworks.lake.DatasetFolder;
 import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.lake.Staleness;
-import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.schema.DeltaSchema;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,7 +34,7 @@ final class Indexer {
     private static final String FRESH = "[]";
 
     private final Platform platform;
-    private final Map<AssetPath, Asset.Status> standings = new HashMap<>();
+    private final Map<AssetPath, Asset.Status> statuses = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final List<Consumer<Handle>> writes = new ArrayList<>();
     /** What the index has. Whatever the lake has too is taken out, so that the rest can be deleted. */
@@ -98,7 +98,7 @@ final class Indexer {
         datasets.keySet().forEach(gone -> write("DELETE FROM datasets WHERE path = ?", gone));
         jobs.forEach(gone -> write("DELETE FROM jobs WHERE asset = ? AND name = ?", gone.toArray()));
         staleness.forEach((asset, known) -> {
-            String causes = Json.of(Staleness.causes(asset, other -> Optional.ofNullable(standings.get(other))))
+            String causes = Json.of(Staleness.causes(asset, other -> Optional.ofNullable(statuses.get(other))))
                     .toString();
             if (!causes.equals(known)) {
                 write("UPDATE assets SET stale_because = ? WHERE path = ?", causes, asset.toString());
@@ -123,9 +123,7 @@ final class Indexer {
                 .withAll(entry.toJson())
                 .toString();
         if (!document.equals(datasets.remove(path.toString()))) {
-            String columns = entry.schema().isNull()
-                    ? ""
-                    : String.join("\n", SparkTypes.fromJson(entry.schema()).fieldNames());
+            String columns = String.join("\n", DeltaSchema.names(entry.schema()));
             String words =
                     String.join("\n", path.toString(), entry.author(), entry.team(), entry.description(), columns);
             write(
@@ -137,34 +135,34 @@ final class Indexer {
     }
 
     private void index(Asset asset) {
-        AssetWriter.catchUp(platform, asset);
+        Assets.catchUp(platform, asset);
         String path = asset.path().toString();
         asset.jobs().stream()
                 .filter(job -> !jobs.remove(List.of(path, job)))
                 .forEach(job -> write("INSERT INTO jobs VALUES (?, ?) ON CONFLICT DO NOTHING", path, job));
-        asset.standing().ifPresent(standing -> {
+        asset.status().ifPresent(status -> {
             // The first part tells an asset that was deleted and made again, or moved, from one that has only grown.
             String origin =
                     asset.table().uri() + " " + asset.require(0).provenance().runId() + " " + asset.copies() + " ";
-            String stamp = origin + standing.commit();
+            String stamp = origin + status.commit();
             Known old = assets.get(path);
             boolean same = old != null && old.stamp.equals(stamp);
             if (!same) {
                 index(
                         asset,
-                        standing,
+                        status,
                         stamp,
-                        (old != null && old.stamp.startsWith(origin)) ? Math.min(old.active, standing.active()) : 0);
+                        (old != null && old.stamp.startsWith(origin)) ? Math.min(old.active, status.active()) : 0);
             }
             staleness.put(asset.path(), (same && old != null) ? old.staleBecause : FRESH);
             assets.remove(path);
-            standings.put(asset.path(), standing);
+            statuses.put(asset.path(), status);
         });
     }
 
-    private void index(Asset asset, Asset.Status standing, String stamp, int from) {
+    private void index(Asset asset, Asset.Status status, String stamp, int from) {
         String path = asset.path().toString();
-        List<Revision> revisions = IntStream.rangeClosed(from, standing.active())
+        List<Revision> revisions = IntStream.rangeClosed(from, status.active())
                 .mapToObj(asset::require)
                 .toList();
         List<String> documents = revisions.stream()
@@ -200,8 +198,8 @@ final class Indexer {
                     path,
                     asset.dataset().path().toString(),
                     stamp,
-                    standing.active(),
-                    standing.firstKept(),
+                    status.active(),
+                    status.firstKept(),
                     FRESH);
         });
     }

@@ -3,7 +3,7 @@ package dev.saltworks.cli;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.lake.Assets;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.runtime.Launcher;
 import java.io.PrintWriter;
 import org.apache.spark.sql.Dataset;

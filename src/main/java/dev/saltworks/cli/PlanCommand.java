@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.apps.ingest.IngestRequest;
-import dev.saltworks.apps.ingest.Planning;
 import dev.saltworks.plan.Plan;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.Unit;
 import dev.saltworks.state.WorkUnit;

@@ -2,9 +2,9 @@ package dev.saltworks.cli;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.apps.ingest.Preview;
 import dev.saltworks.input.Text;
+import dev.saltworks.run.IngestRequest;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;

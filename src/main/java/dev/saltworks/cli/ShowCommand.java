@@ -6,12 +6,12 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.catalog.Lineage;
 import dev.saltworks.input.Text;
 import dev.saltworks.lake.Asset;
-import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.lake.Staleness;
-import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.table.spark.SparkTypes;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
@@ -29,11 +29,11 @@ final class ShowCommand extends BaseCommand {
         AssetPath wanted = AssetPath.parse(path);
         Lake assets = Lake.of(platform);
         Asset asset = assets.asset(wanted);
-        AssetWriter.catchUp(platform, asset);
+        Assets.catchUp(platform, asset);
         Revision revision = asset.require(wanted.revision());
-        Asset.Status standing = asset.standing().orElseThrow();
+        Asset.Status standing = asset.status().orElseThrow();
         List<AssetPath> causes =
-                Staleness.causes(asset.path(), other -> assets.asset(other).standing());
+                Staleness.causes(asset.path(), other -> assets.asset(other).status());
         return asset.describe(revision)
                 .with("downstream", asset.downstream(revision))
                 .withAll(Staleness.flags(

@@ -5,23 +5,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
-import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
 /** One asset, for reading. That needs no lock, and sees each commit whole or not at all. */
@@ -84,10 +77,6 @@ public final class Asset {
         return own("rejected").child(runId);
     }
 
-    StoragePath stateFile(String runId) {
-        return own("state").child(runId + ".json");
-    }
-
     AssetHead head() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             long number = StoredJson.lastNumber(own("heads"));
@@ -103,7 +92,7 @@ public final class Asset {
     }
 
     /** Nothing before the first revision. */
-    public Optional<Status> standing() {
+    public Optional<Status> status() {
         return Optional.of(head())
                 .filter(head -> head.revision() >= 0)
                 .map(head -> new Status(head.number(), head.revision(), head.firstKept(), head.upstream()));
@@ -122,25 +111,22 @@ public final class Asset {
 
     /** What a job last committed as its state. */
     public Optional<Json> state(String job) {
+        StateFiles files = new StateFiles(this);
         for (int attempt = 1; ; attempt++) {
             String runId = head().jobs().get(job);
-            Optional<Json> file = runId == null ? Optional.empty() : StoredJson.read(stateFile(runId));
-            if (runId == null || file.isPresent()) {
-                return file.map(states -> states.get("jobs").get(job));
+            Optional<Json> state = runId == null ? Optional.empty() : files.read(job, runId);
+            if (runId == null || state.isPresent()) {
+                return state;
             }
             if (attempt == ATTEMPTS) {
-                throw StoredJson.damaged(stateFile(runId), "it is missing");
+                throw files.missing(runId);
             }
         }
     }
 
-    /** Every job's state as of a head, for the holder of the lock. */
-    Map<String, Json> states(AssetHead head) {
-        Map<String, Json> states = new TreeMap<>();
-        head.jobs()
-                .forEach((job, runId) ->
-                        states.put(job, required(stateFile(runId)).get("jobs").get(job)));
-        return states;
+    /** The jobs' states as of a revision; nothing once it is past its retention. */
+    public Optional<Map<String, Json>> statesAt(Revision revision) {
+        return new StateFiles(this).readRevision(revision.number());
     }
 
     private static Json required(StoragePath file) {
@@ -221,32 +207,6 @@ public final class Asset {
 
     StoragePath copiesOf(int revision) {
         return own("copies").child(String.valueOf(revision));
-    }
-
-    /** A revision's rows, from the first of its locations that still has them. It tells of each that does not. */
-    public Dataset<Row> load(SparkSession spark, Revision revision, Consumer<String> warn) {
-        AssetHead head = head();
-        List<Location> locations = locations(revision);
-        if (revision.number() < head.firstKept()) {
-            throw new FailedException(revision.path() + " has expired. The oldest revision that can be read is "
-                    + head.firstKept() + ".");
-        }
-        boolean trusted = locations.size() == 1 && revision.number() == head.revision() && !revision.isRegistered();
-        List<String> faults = new ArrayList<>();
-        for (Location location : locations) {
-            try {
-                Dataset<Row> rows = location.open(spark, SparkTypes.fromJson(revision.schema()), !trusted);
-                faults.forEach(fault ->
-                        warn.accept(revision.path() + " is read from " + location.uri() + ", because " + fault));
-                return rows;
-            } catch (Exception e) {
-                faults.add(location.uri() + " cannot be read: " + FailedException.explain(e));
-            }
-        }
-        throw new FailedException(revision.path() + " can no longer be read. " + String.join(" ", faults)
-                + (revision.isRegistered()
-                        ? " Put the files back, or register them again."
-                        : " An old revision stays for sw.retention.days; read a later one."));
     }
 
     StoragePath downstreamOf(int revision) {

@@ -5,20 +5,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
-import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.store.Lock;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.io.UncheckedIOException;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 
 /** Writes an asset's own files for the holder of its lock: states, revisions, and the head that makes them count. */
 final class AssetMetadataWriter {
@@ -40,9 +35,7 @@ final class AssetMetadataWriter {
     }
 
     void storeStates(String runId, Map<String, Json> states) {
-        if (!states.isEmpty()) {
-            StoredJson.write(asset.stateFile(runId), Json.object().with("jobs", states));
-        }
+        new StateFiles(asset).store(runId, states, head);
     }
 
     /** Stores the next revision, and gives the head that will make it the active one. Every step can be repeated. */
@@ -58,11 +51,9 @@ final class AssetMetadataWriter {
         StoredJson.write(
                 StoredJson.numbered(asset.own("revisions"), number),
                 revision.toJson().with("previousVersion", head.deltaVersion()));
-        StoredJson.write(
-                StoredJson.numbered(asset.own("coverage"), number),
-                Json.object().with("jobs", asset.states(next)));
+        new StateFiles(asset).storeRevision(number, next);
         revision.upstream().forEach(upstream -> link(upstream, revision.path()));
-        asset.dataset().admit(SparkTypes.fromJson(schema), provenance.publishTime(), stopping);
+        asset.dataset().admit(schema, provenance.publishTime(), stopping);
         return next.withRevisions(next.firstKept(), number).withUpstream(revision.upstream());
     }
 
@@ -92,30 +83,6 @@ final class AssetMetadataWriter {
         StoredJson.numbers(heads).stream()
                 .filter(number -> number < written.number())
                 .forEach(number -> StoredJson.numbered(heads, number).delete());
-        Set<String> current = written.jobs().values().stream()
-                .map(runId -> asset.stateFile(runId).name())
-                .collect(Collectors.toSet());
-        asset.own("state").list().stream()
-                .filter(file -> !current.contains(file.name()))
-                .forEach(StoragePath::delete);
-        forgetOldCoverage();
-    }
-
-    /** A revision's coverage is kept for restoring it, and so only for as long as its rows are. */
-    private void forgetOldCoverage() {
-        List<Long> kept = StoredJson.numbers(asset.own("coverage"));
-        if (kept.size() < 2) {
-            return;
-        }
-        Instant edge = asset.require(null).provenance().publishTime().minus(Duration.ofDays(head.retentionDays()));
-        kept.stream()
-                .takeWhile(number -> number < head.revision()
-                        && (number < head.firstKept()
-                                || asset.require(number.intValue() + 1)
-                                        .provenance()
-                                        .publishTime()
-                                        .isBefore(edge)))
-                .forEach(number ->
-                        StoredJson.numbered(asset.own("coverage"), number).delete());
+        new StateFiles(asset).sweep(written);
     }
 }

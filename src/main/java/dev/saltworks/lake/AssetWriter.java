@@ -7,14 +7,14 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.store.Lock;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
+import dev.saltworks.table.DeltaLog;
+import dev.saltworks.table.Table;
 import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
 
 /**
  * The one writer of an asset. Rows, revision and jobs' states change together or not at all.
@@ -24,29 +24,31 @@ import org.jspecify.annotations.Nullable;
 public final class AssetWriter implements AutoCloseable {
     private final Platform platform;
     private final Asset asset;
+    private final Table table;
     private final Lock lock;
     private final DeltaLog log;
     private final AssetMetadataWriter metadata;
-    private @Nullable DeltaTable table;
 
     /** What a commit did to the rows. */
     public record Counts(long inserted, long updated, long deleted) {
         public static final Counts NONE = new Counts(0, 0, 0);
     }
 
-    private AssetWriter(Platform platform, Asset asset, Lock lock) {
+    private AssetWriter(Platform platform, Asset asset, Table table, Lock lock) {
         this.platform = platform;
         this.asset = asset;
+        this.table = table;
         this.lock = lock;
         this.log = new DeltaLog(asset.table());
         this.metadata = new AssetMetadataWriter(asset, lock, platform::stopping);
     }
 
     /** Waits for the asset's lock, and settles whatever the last writer or another tool left. */
-    public static AssetWriter open(Platform platform, Asset asset) {
+    public static AssetWriter open(Platform platform, Asset asset, Table table) {
         return settled(
                 platform,
                 asset,
+                table,
                 asset.own("lock")
                         .awaitLock(
                                 platform::stopping,
@@ -57,22 +59,22 @@ public final class AssetWriter implements AutoCloseable {
     }
 
     /** For readers: publishes what Delta has and the revisions lack, unless a writer is at work or the lake is read-only. */
-    public static void catchUp(Platform platform, Asset asset) {
+    public static void catchUp(Platform platform, Asset asset, Table table) {
         try {
             if (!new DeltaLog(asset.table()).after(asset.head().deltaVersion()).isEmpty()) {
                 asset.own("lock")
                         .tryLock()
-                        .ifPresent(lock -> settled(platform, asset, lock).close());
+                        .ifPresent(lock -> settled(platform, asset, table, lock).close());
             }
         } catch (UncheckedIOException e) {
             platform.progress().event(asset.table() + " has commits that no revision holds yet (" + e.getCause() + ")");
         }
     }
 
-    private static AssetWriter settled(Platform platform, Asset asset, Lock lock) {
+    private static AssetWriter settled(Platform platform, Asset asset, Table table, Lock lock) {
         boolean opened = false;
         try {
-            AssetWriter writer = new AssetWriter(platform, asset, lock);
+            AssetWriter writer = new AssetWriter(platform, asset, table, lock);
             writer.settleIntent();
             writer.adopt();
             opened = true;
@@ -93,19 +95,11 @@ public final class AssetWriter implements AutoCloseable {
         return metadata.warnings();
     }
 
-    AssetMetadataWriter metadata() {
-        return metadata;
-    }
-
     private AssetHead head() {
         return metadata.head();
     }
 
-    /** The table, which starts Spark. */
-    public DeltaTable table() {
-        if (table == null) {
-            table = new DeltaTable(platform.spark(), asset.table());
-        }
+    public Table table() {
         return table;
     }
 
@@ -143,6 +137,43 @@ public final class AssetWriter implements AutoCloseable {
         return head().jobs();
     }
 
+    /** The table's last version; -1 if there is no table. */
+    public long deltaVersion() {
+        return head().deltaVersion();
+    }
+
+    public int retentionDays() {
+        return head().retentionDays();
+    }
+
+    /** Every job's state. */
+    public Map<String, Json> states() {
+        Map<String, Json> states = new TreeMap<>();
+        lastRuns().keySet().forEach(job -> states.put(job, asset.state(job).orElseThrow()));
+        return states;
+    }
+
+    /** Publishes rows that lie elsewhere as the next revision, and voids the jobs' states. */
+    public void register(long rows, Json schema, Provenance provenance, List<Location> locations) {
+        metadata.advance(metadata.publish(
+                head().withStates(List.of(), provenance.runId(), true), rows, schema, provenance, locations));
+    }
+
+    /** Adds locations that hold a copy of a revision's rows. */
+    public void addCopies(Revision revision, List<Location> copies) {
+        StoragePath folder = asset.copiesOf(revision.number());
+        copies.stream()
+                .filter(copy -> !asset.locations(revision).contains(copy))
+                .forEach(copy -> StoredJson.write(
+                        StoredJson.numbered(folder, StoredJson.numbers(folder).size()), copy.toJson()));
+        metadata.advance(head());
+    }
+
+    /** Makes the revisions below this one unreadable. Their files stay. */
+    public void expireBelow(int first) {
+        metadata.advance(head().withRevisions(first, head().revision()));
+    }
+
     /** Commits a job's state, and no rows. */
     public void commitState(String job, String runId, Json state) {
         metadata.storeStates(runId, Map.of(job, state));
@@ -163,29 +194,26 @@ public final class AssetWriter implements AutoCloseable {
     }
 
     /** Commits rows, with the states of jobs by their names. */
-    public Counts commit(Change change, CommitIntent publication, Map<String, Json> states) {
-        String runId = publication.provenance().runId();
-        if (hasTable() && head().retentionDays() != publication.retentionDays()) {
-            table().retain(publication.retentionDays());
+    public Counts commit(Table.Change change, CommitIntent intent, Map<String, Json> states) {
+        String runId = intent.provenance().runId();
+        if (hasTable() && head().retentionDays() != intent.retentionDays()) {
+            table.retain(intent.retentionDays());
         }
+        Json schema = change.prepare();
         step("storing the state");
         metadata.storeStates(runId, states);
         step("storing the intent");
         StoredJson.write(
-                intent(),
-                publication
-                        .toJson()
+                intentFile(),
+                intent.toJson()
                         .with("head", head().number())
                         .with("jobs", states.keySet())
-                        .with("replaces", change instanceof Change.Replace)
-                        .with("schema", Json.parse(change.rows().schema().json())));
+                        .with("replaces", change.replacesAllRows())
+                        .with("schema", schema));
         step("writing to Delta");
         lock.confirm();
-        Runnable write = hasTable()
-                ? () -> table().apply(change)
-                : () -> table().create(change.rows(), publication.retentionDays());
         try {
-            table().transact(runId, head().deltaVersion(), write);
+            change.commit(new Table.Transaction(runId, head().deltaVersion(), intent.retentionDays()));
         } catch (Exception e) {
             // Delta can fail after its commit, as in a checkpoint. The intent stays for the next writer to look again.
             if (ownCommit(runId).isEmpty()) {
@@ -197,7 +225,7 @@ public final class AssetWriter implements AutoCloseable {
                         + ", as another run's came first. Nothing was published; run the job again."));
     }
 
-    private StoragePath intent() {
+    private StoragePath intentFile() {
         return asset.own("intent.json");
     }
 
@@ -212,16 +240,16 @@ public final class AssetWriter implements AutoCloseable {
     }
 
     private Optional<Counts> settleIntent() {
-        Optional<Counts> counts = StoredJson.read(intent())
+        Optional<Counts> counts = StoredJson.read(intentFile())
                 .filter(intent -> intent.get("head").number(-2) == head().number())
                 .flatMap(intent -> ownCommit(intent.get("runId").text()).map(commit -> finish(intent, commit)));
-        intent().delete();
+        intentFile().delete();
         return counts;
     }
 
-    private Counts finish(Json intent, DeltaLog.Commit commit) {
-        CommitIntent publication = CommitIntent.fromJson(intent);
-        Provenance provenance = publication.provenance();
+    private Counts finish(Json stored, DeltaLog.Commit commit) {
+        CommitIntent intent = CommitIntent.fromJson(stored);
+        Provenance provenance = intent.provenance();
         Counts counts = commit.operation().equals("MERGE")
                 ? new Counts(
                         commit.metric("numTargetRowsInserted"),
@@ -230,27 +258,27 @@ public final class AssetWriter implements AutoCloseable {
                 : new Counts(
                         commit.metric("numOutputRows"),
                         0,
-                        Boolean.TRUE.equals(intent.get("replaces").value()) ? rows() : 0);
+                        Boolean.TRUE.equals(stored.get("replaces").value()) ? rows() : 0);
         boolean shared = log.after(head().deltaVersion()).stream()
                 .anyMatch(other -> other.version() < commit.version() && other.isForeignChange());
         // A session of the user's may have switched Delta's metrics off.
         long rows = shared || commit.metrics().isNull()
-                ? version(commit.version()).count()
+                ? table.rowCount(commit.version())
                 : rows() + counts.inserted() - counts.deleted();
         AssetHead next = head().at(commit.version(), rows)
                 .withStates(
-                        intent.get("jobs").items().stream().map(Json::text).toList(),
+                        stored.get("jobs").items().stream().map(Json::text).toList(),
                         provenance.runId(),
-                        publication.alone())
-                .withTable(publication.extracted(), publication.retentionDays());
-        if (publication.revises() == CommitIntent.Revises.NEVER) {
+                        intent.alone())
+                .withTable(intent.extracted(), intent.retentionDays());
+        if (intent.revises() == CommitIntent.Revises.NEVER) {
             next = next.withUpstream(provenance.origin().upstream());
-        } else if (publication.revises() == CommitIntent.Revises.ALWAYS
+        } else if (intent.revises() == CommitIntent.Revises.ALWAYS
                 || next.revision() < 0
                 || shared
                 || !counts.equals(Counts.NONE)) {
             step("storing the revision");
-            next = metadata.publish(next, rows, intent.get("schema"), provenance, List.of());
+            next = metadata.publish(next, rows, stored.get("schema"), provenance, List.of());
         }
         step("moving the head");
         metadata.advance(next);
@@ -258,16 +286,8 @@ public final class AssetWriter implements AutoCloseable {
         return counts;
     }
 
-    private Dataset<Row> version(long version) {
-        return table().session()
-                .read()
-                .format("delta")
-                .option("versionAsOf", version)
-                .load(asset.table().uri());
-    }
-
     /** Another tool's commits become one revision. Those that leave the rows as they were only move the head. */
-    void adopt() {
+    public void adopt() {
         List<DeltaLog.Commit> commits = log.after(head().deltaVersion());
         if (commits.isEmpty()) {
             return;
@@ -276,8 +296,7 @@ public final class AssetWriter implements AutoCloseable {
         boolean cleanedAway = commits.get(0).version() > head().deltaVersion() + 1;
         AssetHead next = head().at(last.version(), rows());
         if (!hasTable() || cleanedAway || commits.stream().anyMatch(DeltaLog.Commit::isForeignChange)) {
-            Dataset<Row> rows = version(last.version());
-            long count = rows.count();
+            long count = table.rowCount(last.version());
             Json operations = Json.object()
                     .with(
                             "operations",
@@ -290,12 +309,7 @@ public final class AssetWriter implements AutoCloseable {
                     last.time(),
                     asset.dataTime().orElse(last.time()),
                     new Origin(Origin.EXTERNAL, "", operations, List.of()));
-            next = metadata.publish(
-                            next.at(last.version(), count),
-                            count,
-                            Json.parse(rows.schema().json()),
-                            provenance,
-                            List.of())
+            next = metadata.publish(next.at(last.version(), count), count, table.schema(), provenance, List.of())
                     .withUpstream(head().upstream());
             platform.progress().event("Another tool has changed the table; that is now revision " + next.revision());
         }

@@ -3,7 +3,6 @@ package dev.saltworks.lake;
 import dev.saltworks.api.Json;
 import java.time.Instant;
 import java.util.Optional;
-import org.apache.spark.sql.types.StructType;
 
 /**
  * What is known of a dataset.
@@ -36,8 +35,8 @@ public record DatasetEntry(
         return new DatasetEntry(author, description, team, publishTime, time, schema);
     }
 
-    DatasetEntry withSchema(StructType columns) {
-        return new DatasetEntry(author, description, team, publishTime, expirationTime, Json.parse(columns.json()));
+    DatasetEntry withSchema(Json columns) {
+        return new DatasetEntry(author, description, team, publishTime, expirationTime, columns);
     }
 
     public Json toJson() {

@@ -4,7 +4,6 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.schema.SchemaCompatibility;
-import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.store.Lock;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
@@ -15,7 +14,6 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.apache.spark.sql.types.StructType;
 
 /** One dataset in the lake: its entry, its assets, and the rules for what it takes. It need not exist yet. */
 public final class DatasetFolder {
@@ -64,15 +62,14 @@ public final class DatasetFolder {
     }
 
     /** The schema that a new revision must agree with: this version's or, until that has an asset, the last minor version's. */
-    public Optional<StructType> schema() {
+    public Optional<Json> schema() {
         return Stream.concat(Stream.of(this), earlier().stream())
                 .filter(dataset ->
                         dataset.assets().stream().anyMatch(asset -> asset.head().revision() >= 0))
                 .flatMap(dataset -> dataset.entry().stream())
                 .map(DatasetEntry::schema)
                 .filter(schema -> !schema.isNull())
-                .findFirst()
-                .map(SparkTypes::fromJson);
+                .findFirst();
     }
 
     public void requireOpen(Instant now) {
@@ -84,7 +81,7 @@ public final class DatasetFolder {
         });
     }
 
-    void requireCompatible(StructType later) {
+    public void requireCompatible(Json later) {
         List<String> faults = schema().map(
                         earlier -> SchemaCompatibility.of(earlier, later).faults())
                 .orElse(List.of());
@@ -96,7 +93,7 @@ public final class DatasetFolder {
     }
 
     /** Takes in the columns of a revision that is being published. */
-    void admit(StructType columns, Instant now, BooleanSupplier stopping) {
+    void admit(Json columns, Instant now, BooleanSupplier stopping) {
         update(
                 now,
                 stopping,

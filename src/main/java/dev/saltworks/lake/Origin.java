@@ -18,7 +18,8 @@ public record Origin(String producerType, String application, Json arguments, Li
     public static final String EXTERNAL = "External";
 
     /** Of the same data in another form. It keeps that revision's upstream, so it is as stale as that is. */
-    static Origin reworking(String application, Json arguments, Revision source, List<AssetPath> sourcesUpstream) {
+    public static Origin reworking(
+            String application, Json arguments, Revision source, List<AssetPath> sourcesUpstream) {
         AssetPath asset = source.path().withoutRevision();
         return new Origin(
                 APPLICATION,

@@ -21,7 +21,7 @@ public record Provenance(String runId, Instant publishTime, Instant dataTime, Or
     }
 
     /** Of a revision that is made now. Without a data time it keeps the asset's. */
-    static Provenance next(Asset asset, Optional<Instant> dataTime, Origin origin) {
+    public static Provenance next(Asset asset, Optional<Instant> dataTime, Origin origin) {
         Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         return new Provenance(newRunId(now), now, dataTime.or(asset::dataTime).orElse(now), origin);
     }

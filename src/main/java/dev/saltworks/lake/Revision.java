@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
-import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.schema.DeltaSchema;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -32,10 +32,7 @@ public record Revision(
 
     /** What the source calls its top-level columns. */
     public Stream<String> sourceNames() {
-        return schema.get("fields").items().stream()
-                .map(field -> field.get("metadata")
-                        .get(SparkTypes.SOURCE)
-                        .text(field.get("name").text()));
+        return schema.get("fields").items().stream().map(DeltaSchema::sourceOf);
     }
 
     Json toJson() {

@@ -18,21 +18,20 @@ public final class Staleness {
     private Staleness() {}
 
     /** The superseded revisions that the asset's active one rests on; none if it is fresh. */
-    public static List<AssetPath> causes(AssetPath asset, Function<AssetPath, Optional<Asset.Status>> standings) {
+    public static List<AssetPath> causes(AssetPath asset, Function<AssetPath, Optional<Asset.Status>> statuses) {
         Set<AssetPath> causes = new LinkedHashSet<>();
         Set<AssetPath> seen = new HashSet<>(List.of(asset));
         Deque<AssetPath> open = new ArrayDeque<>(seen);
         while (!open.isEmpty()) {
             AssetPath made = open.remove();
             for (AssetPath source :
-                    standings.apply(made).map(Asset.Status::upstream).orElse(List.of())) {
+                    statuses.apply(made).map(Asset.Status::upstream).orElse(List.of())) {
                 AssetPath other = source.withoutRevision();
                 if (other.equals(made) || other.equals(asset)) {
                     continue;
                 }
-                if (standings
-                        .apply(other)
-                        .filter(standing -> standing.active() > requireNonNull(source.revision()))
+                if (statuses.apply(other)
+                        .filter(status -> status.active() > requireNonNull(source.revision()))
                         .isPresent()) {
                     causes.add(source);
                 } else if (seen.add(other)) {

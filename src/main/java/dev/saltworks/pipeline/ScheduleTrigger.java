@@ -34,7 +34,7 @@ public final class ScheduleTrigger {
         this.database = database;
     }
 
-    private static Map<String, Status> standings(Handle handle) {
+    private static Map<String, Status> statuses(Handle handle) {
         Map<String, Status> all = new HashMap<>();
         handle.select("SELECT * FROM schedulers")
                 .map((row, context) -> Map.entry(
@@ -51,13 +51,12 @@ public final class ScheduleTrigger {
     /** Makes the executions that are due, each scheduler's in order. One that cannot be bound is made too, as failed. */
     public List<Execution> tick(Definitions definitions, Instant now, boolean onAirflow) {
         return database.write(Executions.TURN, handle -> {
-            Map<String, Status> standings = standings(handle);
+            Map<String, Status> statuses = statuses(handle);
             long lastId = Executions.lastId(handle);
             List<Execution> made = new ArrayList<>();
             for (Scheduler scheduler : definitions.schedulers()) {
                 List<Instant> dues = Stream.iterate(
-                                standings
-                                        .getOrDefault(scheduler.name(), Status.NEW)
+                                statuses.getOrDefault(scheduler.name(), Status.NEW)
                                         .due(scheduler, now),
                                 due -> due.filter(time -> !time.isAfter(now)).isPresent(),
                                 scheduler::next)
@@ -120,7 +119,7 @@ public final class ScheduleTrigger {
             pass(
                     handle,
                     scheduler,
-                    standings(handle)
+                    statuses(handle)
                             .getOrDefault(scheduler.name(), Status.NEW)
                             .lastDue
                             .filter(time::isBefore)
@@ -131,10 +130,10 @@ public final class ScheduleTrigger {
 
     /** Each scheduler as it stands. */
     public List<Json> describe(List<Scheduler> schedulers) {
-        Map<String, Status> standings = database.read(ScheduleTrigger::standings);
+        Map<String, Status> statuses = database.read(ScheduleTrigger::statuses);
         return schedulers.stream()
                 .map(scheduler -> {
-                    Status standing = standings.getOrDefault(scheduler.name(), Status.NEW);
+                    Status standing = statuses.getOrDefault(scheduler.name(), Status.NEW);
                     Json shown = scheduler
                             .toJson()
                             .with("paused", standing.paused.orElse(scheduler.paused()))

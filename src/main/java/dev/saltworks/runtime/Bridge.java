@@ -2,7 +2,7 @@ package dev.saltworks.runtime;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Platform;
-import dev.saltworks.lake.Assets;
+import dev.saltworks.lake.spark.Assets;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;

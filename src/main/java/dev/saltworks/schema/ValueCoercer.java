@@ -16,16 +16,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import org.apache.spark.sql.RowFactory;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Fits records into columns. A value goes in only if it would come out the same; any other is rescued by its path. */
 public final class ValueCoercer {
     private final Node root;
+    private final Function<Object[], Object> structs;
 
     /** For values that are to go in as they are. */
-    public ValueCoercer(Struct columns) {
-        this(columns, DeclaredSchema.NOTHING, null, ZoneOffset.UTC);
+    public ValueCoercer(Struct columns, Function<Object[], Object> structs) {
+        this(columns, DeclaredSchema.NOTHING, null, ZoneOffset.UTC, structs);
     }
 
     /**
@@ -33,12 +34,19 @@ public final class ValueCoercer {
      *
      * @param csv null unless the records come from CSV
      * @param zone for times that name none
+     * @param structs makes the writer's own kind of struct from its values
      */
-    public ValueCoercer(Struct columns, DeclaredSchema declared, @Nullable CsvCellParser csv, ZoneId zone) {
+    public ValueCoercer(
+            Struct columns,
+            DeclaredSchema declared,
+            @Nullable CsvCellParser csv,
+            ZoneId zone,
+            Function<Object[], Object> structs) {
+        this.structs = structs;
         this.root = new Node(columns, "", (path, type) -> new ValueReader(type, path, declared, csv, zone));
     }
 
-    /** The record's values in Spark's Java types, followed by some free cells. Misfits are put into the map. */
+    /** The record's values in the columns' Java types, followed by some free cells. Misfits are put into the map. */
     public Object[] fit(Map<?, ?> record, int freeCells, Map<String, Object> rescued) {
         return cells(root, record, freeCells, "", rescued);
     }
@@ -59,7 +67,7 @@ public final class ValueCoercer {
         Object fitted = null;
         if (node.type instanceof Struct) {
             if (value instanceof Map<?, ?> members) {
-                fitted = RowFactory.create(cells(node, members, 0, path, rescued));
+                fitted = structs.apply(cells(node, members, 0, path, rescued));
             }
         } else if (node.type instanceof Type.Array) {
             if (value instanceof List<?> items) {

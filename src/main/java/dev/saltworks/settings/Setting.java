@@ -31,6 +31,7 @@ public enum Setting {
     MAX_UNITS,
     MAX_WAIT,
     METASTORE_TABLE,
+    RETENTION,
     MIN_RECORDS,
     MIN_UNITS,
     MORE_PAGES,

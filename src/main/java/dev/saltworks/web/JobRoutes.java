@@ -4,6 +4,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.state.JobState;
 import java.util.List;
@@ -118,7 +119,7 @@ record JobRoutes(Services services) {
         Json input = run.has("jobFile")
                 ? Json.object()
                         .with("job", run.get("jobFile"))
-                        .with("set", run.get("set").with("sw.asset", asset.path()))
+                        .with("set", run.get("set").with(JobReader.ASSET, asset.path()))
                 : Json.object().with("job", properties);
         if (run.isNull() || input.toString().contains("***")) {
             throw new RefusedException(

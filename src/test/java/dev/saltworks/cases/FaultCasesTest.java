@@ -12,6 +12,11 @@ import org.junit.jupiter.api.io.TempDir;
 class FaultCasesTest {
     @TestFactory
     Stream<DynamicTest> noFaultLeavesAWrongTable(@TempDir Path folder) throws IOException {
-        return IngestCasesTest.ingest("faults.json", folder);
+        return IngestCasesTest.ingest("faults.json", folder, "local");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> noFaultLeavesAWrongTableOnSpark(@TempDir Path folder) throws IOException {
+        return IngestCasesTest.ingest("faults.json", folder, "spark");
     }
 }

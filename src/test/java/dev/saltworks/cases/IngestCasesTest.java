@@ -31,14 +31,19 @@ import org.junit.jupiter.api.io.TempDir;
 class IngestCasesTest {
     @TestFactory
     Stream<DynamicTest> eachCaseIngestsAsWritten(@TempDir Path folder) throws IOException {
-        return ingest("ingests.json", folder);
+        return ingest("ingests.json", folder, "local");
     }
 
-    static Stream<DynamicTest> ingest(String file, Path folder) throws IOException {
+    @TestFactory
+    Stream<DynamicTest> eachCaseIngestsAsWrittenOnSpark(@TempDir Path folder) throws IOException {
+        return ingest("ingests.json", folder, "spark");
+    }
+
+    static Stream<DynamicTest> ingest(String file, Path folder, String engine) throws IOException {
         return Cases.each(file, folder, (theCase, space, server) -> {
             for (Json step : theCase.get("runs").items()) {
                 Script script = new Script(step.get("exchanges").items(), server);
-                Json result = space.ingest(Cases.job(theCase, step, server), step.get("now"));
+                Json result = space.ingest(Cases.job(theCase, step, server).with("sw.engine", engine), step.get("now"));
                 script.check(step.get("expect"));
                 checkResult(step.get("expect"), result, space);
                 checkRows(step.get("expect"), space);

@@ -1,13 +1,13 @@
 package dev.saltworks.cases;
 
-import static dev.saltworks.testing.Workspace.assertHolds;
+import static dev.saltworks.testing.Workspace.assertExplains;
 import static dev.saltworks.testing.Workspace.succeeded;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.apps.ingest.Planning;
+import dev.saltworks.run.Planning;
 import dev.saltworks.state.WorkUnit;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -28,12 +28,12 @@ class PlanCasesTest {
             }
             Supplier<Planning> planning = () -> {
                 Planning planned =
-                        Planning.of(space, space.order(Cases.job(theCase, theCase, server), theCase.get("now")));
+                        Planning.of(space, space.request(Cases.job(theCase, theCase, server), theCase.get("now")));
                 planned.plan();
                 return planned;
             };
             if (theCase.has("refusalNames")) {
-                assertHolds(
+                assertExplains(
                         theCase.get("refusalNames").text(),
                         assertThrows(RefusedException.class, planning::get).faults());
                 return;
@@ -46,7 +46,7 @@ class PlanCasesTest {
                             .toList()));
             assertEquals(theCase.get("deferred").number(0), planned.plan().deferred());
             if (theCase.has("warns")) {
-                assertHolds("ms.work.unit.partition", planned.warnings());
+                assertExplains("ms.work.unit.partition", planned.warnings());
             }
         });
     }

@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.apps.ingest.IngestRequest;
-import dev.saltworks.apps.ingest.Planning;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server.Asked;

@@ -50,7 +50,8 @@ class CsvExportsTest {
                             .columns(),
                     declared,
                     cells,
-                    ZoneOffset.UTC);
+                    ZoneOffset.UTC,
+                    List::of);
             List<Object> rows = new ArrayList<>();
             body.records()
                     .drain(Long.MAX_VALUE, record -> rows.add(Arrays.asList(coercer.fit(record, 0, new HashMap<>()))));

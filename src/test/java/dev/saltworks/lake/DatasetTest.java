@@ -10,6 +10,7 @@ import dev.saltworks.api.AppContext;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.runtime.Launcher;
+import dev.saltworks.table.spark.SparkTypes;
 import dev.saltworks.testing.Cli;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -59,6 +60,7 @@ class DatasetTest extends Scenario {
                 Lake.of(space)
                         .dataset(DatasetPath.parse("t:1.0:1"))
                         .schema()
+                        .map(SparkTypes::fromJson)
                         .orElseThrow()
                         .catalogString());
     }
@@ -136,9 +138,22 @@ class DatasetTest extends Scenario {
                         .get("rows")
                         .get("rescued")
                         .number(0));
-        assertHolds("n:bigint", space.asset().dataset().schema().orElseThrow().catalogString());
         assertHolds(
-                "more:boolean", space.asset().dataset().schema().orElseThrow().catalogString());
+                "n:bigint",
+                space.asset()
+                        .dataset()
+                        .schema()
+                        .map(SparkTypes::fromJson)
+                        .orElseThrow()
+                        .catalogString());
+        assertHolds(
+                "more:boolean",
+                space.asset()
+                        .dataset()
+                        .schema()
+                        .map(SparkTypes::fromJson)
+                        .orElseThrow()
+                        .catalogString());
     }
 
     @Test

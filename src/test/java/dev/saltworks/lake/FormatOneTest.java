@@ -1,7 +1,9 @@
 package dev.saltworks.lake;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.saltworks.api.Json;
 import dev.saltworks.catalog.Database;
 import dev.saltworks.pipeline.Definitions;
 import dev.saltworks.pipeline.ScheduleTrigger;
@@ -10,25 +12,24 @@ import dev.saltworks.testing.Cli;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Workspace;
+import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.commons.io.FileUtils;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A lake and a database as format version 1 wrote them. They are never made again: every later release must open them. */
 class FormatOneTest extends Scenario {
     @Test
     void itsRowsCoverageLineageAndExecutionsOpenWholeAndAJobGoesOn() throws IOException {
-        Path stored = Path.of("src/test/resources/lake-format-1");
-        try (Stream<Path> files = Files.walk(stored)) {
-            for (Path file : files.toList()) {
-                Files.copy(file, Path.of(space.lake).resolve(stored.relativize(file)));
-            }
-        }
+        copyToLake("lake-format-1");
         assertEquals(List.of("01"), space.cellsOf(Workspace.ASSET + ":0", "day"));
         assertEquals(List.of("2"), space.cellsOf("total:1.0:1:/", "days"));
         Cli cli = new Cli(space);
@@ -55,5 +56,46 @@ class FormatOneTest extends Scenario {
         assertEquals(
                 "[\"case:1.0:1:/:1\"]",
                 cli.json("show", "total:1.0:1:/").get("staleBecause").text());
+    }
+
+    private void copyToLake(String fixture) throws IOException {
+        FileUtils.copyDirectory(Path.of("src/test/resources", fixture).toFile(), new File(space.lake));
+    }
+
+    /** The fixture's second run failed on one page of a unit that it had split. Its job reaches the server as a proxy, so that its address stays the same. */
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "spark"})
+    void aRunGoesOnFromWhatThatReleaseStaged(String engine) throws IOException {
+        copyToLake("lake-format-1-staging");
+        for (StoragePath entry :
+                space.asset().staging().list().get(0).child("journal").list()) {
+            entry.write(new String(entry.read().orElseThrow(), UTF_8)
+                    .replaceAll("\"stagedAt\":\\d+", "\"stagedAt\":" + System.currentTimeMillis())
+                    .getBytes(UTF_8));
+        }
+        server.answer = request -> Server.json(Map.of(
+                "total",
+                200,
+                "data",
+                IntStream.range(150, 160)
+                        .mapToObj(n -> Map.of("id", "large/2024-06-02/" + n, "n", n))
+                        .toList()));
+        Json result = new Cli(space)
+                .json(
+                        "ingest",
+                        space.lake + "/job.json",
+                        "--now",
+                        "2024-06-03",
+                        "--engine",
+                        engine,
+                        "--set",
+                        "source.conn.use.proxy.url=127.0.0.1",
+                        "--set",
+                        "source.conn.use.proxy.port=" + server.mock.getPort());
+        assertEquals(engine, result.get("engine").text());
+        assertEquals(
+                List.of("150"),
+                server.asked.stream().map(request -> request.query("offset")).toList());
+        assertEquals(2 * 215, Set.copyOf(space.cells("id")).size());
     }
 }

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.apps.ingest.IngestRequest;
-import dev.saltworks.apps.ingest.Planning;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Workspace;
 import java.nio.file.Path;

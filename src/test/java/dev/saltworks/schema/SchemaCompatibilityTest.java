@@ -2,6 +2,8 @@ package dev.saltworks.schema;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.saltworks.api.Json;
+import dev.saltworks.table.spark.SparkTypes;
 import org.apache.spark.sql.types.StructType;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -19,8 +21,12 @@ class SchemaCompatibilityTest {
  a STRUCT<x: INT, y: INT>, b INT | a STRUCT<x: STRING> | a STRUCT<x: INT, y: INT>, b INT | "a.x" was int and is now string; "a.y" is missing; "b" is missing
  """)
     void columnsMayBeAddedAndNumbersWidenedWithoutLoss(String earlier, String later, String merged, String faults) {
-        SchemaCompatibility found = SchemaCompatibility.of(StructType.fromDDL(earlier), StructType.fromDDL(later));
-        assertEquals(StructType.fromDDL(merged), found.schema());
+        SchemaCompatibility found = SchemaCompatibility.of(schema(earlier), schema(later));
+        assertEquals(schema(merged), found.schema());
         assertEquals(faults == null ? "" : faults, String.join("; ", found.faults()));
+    }
+
+    private static Json schema(String ddl) {
+        return SparkTypes.toJson(StructType.fromDDL(ddl));
     }
 }

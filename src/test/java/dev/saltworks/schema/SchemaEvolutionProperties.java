@@ -62,7 +62,9 @@ class SchemaEvolutionProperties {
     }
 
     private static Object fitAndCheck(Type.Struct columns, Object record, Map<String, Object> rescued) {
-        Object stored = back(RowFactory.create(new ValueCoercer(columns).fit((Map<?, ?>) record, 0, rescued)), columns);
+        Object stored = back(
+                RowFactory.create(new ValueCoercer(columns, RowFactory::create).fit((Map<?, ?>) record, 0, rescued)),
+                columns);
         AnyJson.assertKept(record, stored, "", Json.of(rescued).members());
         return stored;
     }

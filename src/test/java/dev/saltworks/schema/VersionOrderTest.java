@@ -7,6 +7,7 @@ import dev.saltworks.testing.Jobs;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,7 +74,7 @@ class VersionOrderTest {
                 .columns();
         assertEquals(
                 time,
-                new ValueCoercer(columns, declared, null, ZoneOffset.UTC)
+                new ValueCoercer(columns, declared, null, ZoneOffset.UTC, List::of)
                         .fit(Map.of("at", text), 0, new HashMap<>())[0]);
     }
 }

@@ -11,16 +11,17 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.Progress;
-import dev.saltworks.apps.ingest.IngestRequest;
 import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.lake.Asset;
-import dev.saltworks.lake.DeltaTable;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.run.IngestRequest;
 import dev.saltworks.runtime.Launcher;
-import dev.saltworks.schema.SparkTypes;
 import dev.saltworks.store.StoragePath;
+import dev.saltworks.table.spark.SparkTable;
+import dev.saltworks.table.spark.SparkTypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -102,7 +103,7 @@ public final class Workspace implements Platform, Progress {
                         "steps", List.of(Map.of("sql", "SELECT " + columns, "output", Map.of("asset", asset))))));
     }
 
-    public IngestRequest order(Json job, Object now) {
+    public IngestRequest request(Json job, Object now) {
         return IngestRequest.read(this, input(job, now));
     }
 
@@ -141,8 +142,13 @@ public final class Workspace implements Platform, Progress {
         if (revision.isEmpty()) {
             return List.of();
         }
-        List<Json> rows =
-                asset.load(DeltaTable.newSession(Spark.session()), revision.get(), said::add).collectAsList().stream()
+        List<Json> rows = new Assets(this)
+                        .load(
+                                () -> SparkTable.newSession(Spark.session()),
+                                revision.get().path())
+                        .rows()
+                        .collectAsList()
+                        .stream()
                         .map(row -> Json.of(SparkTypes.plain(row)))
                         .toList();
         assertEquals(revision.get().rowCount(), rows.size(), "the revision's row count");

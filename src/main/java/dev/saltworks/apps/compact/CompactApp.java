@@ -7,9 +7,10 @@ import dev.saltworks.api.Json;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
-import dev.saltworks.lake.Compaction;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.lake.spark.Compaction;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -32,9 +33,9 @@ public final class CompactApp implements DataApplication {
         input.check();
 
         Asset asset = Lake.of(context).asset(path);
-        AssetWriter.catchUp(context, asset);
+        Assets.catchUp(context, asset);
         asset.require(null);
-        try (AssetWriter writer = AssetWriter.open(context, asset)) {
+        try (AssetWriter writer = Assets.writer(context, asset)) {
             Compaction compaction = new Compaction(context, writer);
             Compaction.Deduplicated done = keys.isEmpty()
                     ? new Compaction.Deduplicated(0, 0, List.of())
@@ -61,11 +62,11 @@ public final class CompactApp implements DataApplication {
 
     /** A revision stays if it is among the last few, or was still the active one within the last days. */
     private static int firstKept(Asset asset, long revisions, long days) {
-        Asset.Status standing = asset.standing().orElseThrow();
+        Asset.Status status = asset.status().orElseThrow();
         Instant edge = Instant.now().minus(Duration.ofDays(days));
-        int first = (int) Math.max(0, standing.active() - revisions + 1);
+        int first = (int) Math.max(0, status.active() - revisions + 1);
         while (days > 0
-                && first > standing.firstKept()
+                && first > status.firstKept()
                 && asset.require(first).provenance().publishTime().isAfter(edge)) {
             first--;
         }

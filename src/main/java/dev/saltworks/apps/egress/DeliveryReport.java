@@ -1,10 +1,10 @@
 package dev.saltworks.apps.egress;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.apps.ingest.RunRecord;
 import dev.saltworks.connector.http.Receipt;
 import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.UnitProgress;
+import dev.saltworks.run.RunRecord;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.staging.Parallel;

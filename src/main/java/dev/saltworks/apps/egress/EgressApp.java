@@ -3,20 +3,20 @@ package dev.saltworks.apps.egress;
 import dev.saltworks.api.AppContext;
 import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.apps.ingest.IngestRequest;
-import dev.saltworks.apps.ingest.JobRun;
-import dev.saltworks.apps.ingest.Planning;
-import dev.saltworks.apps.ingest.Publisher;
 import dev.saltworks.connector.http.HttpConnector;
 import dev.saltworks.connector.http.HttpDestination;
-import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.AssetWriter;
-import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Provenance;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRun;
+import dev.saltworks.run.StreamRun;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.StreamSpec;
@@ -38,53 +38,48 @@ public final class EgressApp implements DataApplication {
         flags.check();
         Map<String, Json> members = input.members();
         members.remove(DRY_RUN);
-        IngestRequest order = IngestRequest.read(context, Json.of(members));
-        EgressSpec egress = order.job()
+        IngestRequest request = IngestRequest.read(context, Json.of(members));
+        EgressSpec egress = request.job()
                 .egress()
                 .orElseThrow(
                         () -> new RefusedException(
                                 Setting.SECONDARY_INPUT
                                         + ": the job has nothing to send. Add [{\"path\": \"calls:1.0:1:/\", \"category\": \"payload\"}], with an asset, a file or a folder."));
-        if (order.spec().planSpec().backfill() || !order.units().isEmpty()) {
+        if (request.spec().planSpec().backfill() || !request.units().isEmpty()) {
             throw new RefusedException(
                     "An egress sends whatever has not been acknowledged, so it takes neither backfill nor units. To send everything again, give the job another job.name.");
         }
-        return dry ? rehearse(context, order, egress) : JobRun.perform(context, order, run -> send(run, egress));
+        return dry
+                ? rehearse(context, request, egress)
+                : new SourceRun(context, request).perform("egress", run -> send(context, run, egress));
     }
 
-    private static void send(JobRun run, EgressSpec egress) {
-        StreamSpec spec = run.order().spec();
-        Planning planning = Planning.of(run.context(), run.order());
+    private static void send(Platform platform, StreamRun run, EgressSpec egress) {
+        Planning planning = run.planning();
+        StreamSpec spec = planning.spec();
         Outbox outbox = new Outbox(run.writer(), spec, run.record().runId());
-        PendingBatches packing = pack(run.order(), planning, outbox, egress);
+        PendingBatches packing = pack(platform, planning, outbox, egress);
         outbox.keep(packing.files());
-        run.record().planned(planning, packing.batches());
 
         // Any commit puts the receipts that were staged before it into the asset, and so ends their use.
-        StagingArea area = StagingArea.of(
-                run.staging().root(),
-                spec.name(),
-                planning.requests() + run.writer().lastRuns().get(spec.name()));
-        FetchCoordinator.Stream fetching =
-                run.fetching(delivery(planning, egress, outbox), area, packing.batches(), JobState.NEW);
-        FetchResult fetched = new FetchCoordinator(
-                        run.context(), run.engine().executor(), planning.credentialsProvider(), fetching)
+        StagingArea area = run.area(String.valueOf(run.writer().lastRuns().get(spec.name())));
+        FetchResult fetched = run.coordinator(delivery(planning, egress, outbox), area, packing.batches(), JobState.NEW)
                 .fetch();
         run.record().fetched(fetched);
-        if (run.context().stopping()) {
+        if (platform.stopping()) {
             return;
         }
 
-        DeliveryReport tally = new DeliveryReport(run.engine().executor(), packing, fetched);
-        new Publisher(run, planning, fetching).append(fetched, tally.answered());
+        DeliveryReport tally = new DeliveryReport(run.parallel(), packing, fetched);
+        run.append(fetched, tally.answered());
         tally.report(run.record(), egress.validation());
         outbox.settle(tally.allAcknowledged());
         run.staging().discard(spec.name());
     }
 
-    private static PendingBatches pack(IngestRequest order, Planning planning, Outbox outbox, EgressSpec egress) {
+    private static PendingBatches pack(Platform platform, Planning planning, Outbox outbox, EgressSpec egress) {
         Dataset<Row> rows =
-                new Payload(outbox.session(), order, planning, egress).rows().persist();
+                new Payload(platform, outbox.session(), planning, egress).rows().persist();
         try {
             return outbox.pack(rows, egress);
         } finally {
@@ -93,17 +88,17 @@ public final class EgressApp implements DataApplication {
     }
 
     private static HttpDestination delivery(Planning planning, EgressSpec egress, Outbox outbox) {
-        return new HttpDestination((HttpConnector) planning.source(), egress, outbox.parcels());
+        return new HttpDestination((HttpConnector) planning.connector(), egress, outbox.parcels());
     }
 
-    private static Json rehearse(AppContext context, IngestRequest order, EgressSpec egress) {
+    private static Json rehearse(AppContext context, IngestRequest request, EgressSpec egress) {
         try (AssetWriter writer =
-                AssetWriter.open(context, Lake.of(context).asset(order.spec().asset()))) {
+                Assets.writer(context, Lake.of(context).asset(request.spec().asset()))) {
             new Assets(context).inherit(writer);
-            Planning planning = Planning.of(context, order);
-            Outbox outbox = new Outbox(writer, order.spec(), Provenance.newRunId(order.now()));
+            Planning planning = Planning.of(context, request);
+            Outbox outbox = new Outbox(writer, request.spec(), Provenance.newRunId(request.now()));
             try {
-                PendingBatches packing = pack(order, planning, outbox, egress);
+                PendingBatches packing = pack(context, planning, outbox, egress);
                 return Json.object()
                         .with("batches", Map.of("planned", packing.batches().size()))
                         .with("rows", packing.counts())

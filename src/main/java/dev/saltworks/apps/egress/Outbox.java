@@ -8,6 +8,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.connector.http.HttpDestination;
 import dev.saltworks.connector.http.Receipt;
 import dev.saltworks.lake.AssetWriter;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
@@ -106,7 +107,7 @@ final class Outbox {
     }
 
     SparkSession session() {
-        return writer.table().session();
+        return Assets.table(writer).session();
     }
 
     /** Writes the payload's due rows as batches, which do not count until they are kept. */
@@ -174,7 +175,7 @@ final class Outbox {
     /** Of the acknowledged batches. */
     private Dataset<Row> receipts() {
         Dataset<Row> stored =
-                writer.hasTable() ? writer.table().read() : session().emptyDataFrame();
+                writer.hasTable() ? Assets.table(writer).read() : session().emptyDataFrame();
         return !List.of(stored.columns()).contains(Receipt.MARKS)
                 ? session()
                         .createDataFrame(

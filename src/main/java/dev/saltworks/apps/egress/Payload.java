@@ -2,20 +2,23 @@ package dev.saltworks.apps.egress;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.apps.ingest.IngestRequest;
-import dev.saltworks.apps.ingest.Planning;
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.fetch.RowFiles;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.MalformedBodyException;
+import dev.saltworks.lake.DataFiles;
+import dev.saltworks.lake.Lake;
+import dev.saltworks.lake.spark.InputTable;
 import dev.saltworks.plan.Planner;
-import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.Template;
 import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
+import dev.saltworks.table.spark.SparkTypes;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -43,27 +46,29 @@ import org.apache.spark.util.TaskCompletionListener;
 
 /** Reads a payload on the executors, and gives each row its work unit. */
 final class Payload {
+    private final Platform platform;
     private final SparkSession session;
-    private final IngestRequest order;
+    private final IngestRequest request;
     private final Planning planning;
     private final EgressSpec egress;
 
     private record Part(StoragePath file, RowRouter router) implements Serializable {}
 
-    Payload(SparkSession session, IngestRequest order, Planning planning, EgressSpec egress) {
+    Payload(Platform platform, SparkSession session, Planning planning, EgressSpec egress) {
         this.session = session;
-        this.order = order;
+        this.platform = platform;
+        this.request = planning.request();
         this.planning = planning;
         this.egress = egress;
     }
 
-    /** With the columns of {@link RowRouter#COLUMNS}, and {@code position}, which rises in the payload's order. */
+    /** With the columns of {@link RowRouter#COLUMNS}, and {@code position}, which rises in the payload's request. */
     Dataset<Row> rows() {
         JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
         JavaRDD<Row> rows = spark.emptyRDD();
         List<Part> parts = new ArrayList<>();
         for (Map.Entry<String, List<WorkUnit>> path : byPath().entrySet()) {
-            RowRouter router = RowRouter.of(order.spec(), egress, path.getKey(), path.getValue());
+            RowRouter router = RowRouter.of(request.spec(), egress, path.getKey(), path.getValue());
             Optional<Dataset<Row>> table = open(path.getKey(), file -> parts.add(new Part(file, router)));
             if (table.isPresent()) {
                 StructType schema = table.get().schema();
@@ -88,8 +93,8 @@ final class Payload {
 
     private Map<String, List<WorkUnit>> byPath() {
         Map<String, List<WorkUnit>> byPath = new LinkedHashMap<>();
-        for (WorkUnit work : Planner.grid(order.spec().planSpec(), planning.units(), order.now())) {
-            RequestVariables bindings = RequestVariables.of(order.spec(), true, work);
+        for (WorkUnit work : Planner.grid(request.spec().planSpec(), planning.units(), request.now())) {
+            RequestVariables bindings = RequestVariables.of(request.spec(), true, work);
             for (String name : egress.path().variables()) {
                 if (Stream.of(Objects.requireNonNullElse(bindings.text(name), "")
                                         .split("/", -1))
@@ -110,11 +115,17 @@ final class Payload {
         boolean optional = !egress.path().variables().isEmpty();
         try {
             if (AssetPath.looksLike(path)) {
-                return optional && !planning.exists(AssetPath.parse(path))
+                AssetPath asset = AssetPath.parse(path);
+                return optional
+                                && Lake.of(platform)
+                                        .asset(asset)
+                                        .revision(asset.revision())
+                                        .isEmpty()
                         ? Optional.empty()
-                        : Optional.of(planning.load(AssetPath.parse(path)));
+                        : Optional.of(InputTable.ofAsset(platform, asset, planning::addUpstream)
+                                .rows());
             }
-            StoragePath place = order.files().apply(path);
+            StoragePath place = request.files().apply(path);
             if (!place.exists()) {
                 if (optional) {
                     return Optional.empty();
@@ -122,8 +133,11 @@ final class Payload {
                 throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path
                         + " does not exist. Give a file, a folder or an asset path.");
             }
-            Optional<Dataset<Row>> table = RowFiles.bySpark(() -> session, place);
-            (table.isPresent() ? List.<StoragePath>of() : RowFiles.within(place)).forEach(files);
+            Optional<Dataset<Row>> table = InputTable.ofFiles(platform, place).map(InputTable::rows);
+            (table.isPresent()
+                            ? List.<StoragePath>of()
+                            : DataFiles.within(place).toList())
+                    .forEach(files);
             return table;
         } catch (IOException | UncheckedIOException | FailedException e) {
             throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path + " cannot be read: " + e.getMessage());
@@ -134,10 +148,10 @@ final class Payload {
     private static Iterator<Row> read(Part part) throws IOException {
         List<String> doubts = new ArrayList<>();
         try {
-            Body body = RowFiles.read(part.file(), List.of(), doubts::add);
+            Body body = DataFiles.read(part.file(), List.of(), doubts::add);
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> body.close());
             if (doubts.isEmpty()) {
-                Set<String> texts = RowFiles.isCsv(part.file()) ? textColumns(body) : Set.of();
+                Set<String> texts = DataFiles.isCsv(part.file()) ? textColumns(body) : Set.of();
                 return IteratorUtils.transformedIterator(
                         body.records().records(), record -> part.router().route(record, texts));
             }

@@ -7,9 +7,11 @@ import dev.saltworks.config.dil.TimeReader;
 import dev.saltworks.fetch.Staging;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
-import dev.saltworks.lake.Assets;
 import dev.saltworks.lake.Lake;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.plan.Windows;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.PlanSpec;
@@ -38,13 +40,13 @@ public final class Coverage {
     private Coverage() {}
 
     /** For each unit what is covered, missing, owed and failed, and its last error. */
-    public static Json show(Platform platform, IngestRequest order) {
-        requireIngest(order);
-        Planning planning = Planning.of(platform, order);
-        Intervals range = Intervals.of(new Windows(order.spec().planSpec(), order.now()).range());
+    public static Json show(Platform platform, IngestRequest request) {
+        requireIngest(request);
+        Planning planning = Planning.of(platform, request);
+        Intervals range = Intervals.of(new Windows(request.spec().planSpec(), request.now()).range());
         Set<Unit> current = new LinkedHashSet<>(planning.units());
         Set<Unit> units = new LinkedHashSet<>(current);
-        planning.state().units().keySet().stream().filter(order::wants).forEach(units::add);
+        planning.state().units().keySet().stream().filter(request::wants).forEach(units::add);
         Map<Unit, WorkUnit> listed =
                 planning.listed().orElse(List.of()).stream().collect(Collectors.toMap(WorkUnit::unit, work -> work));
         List<Json> rows = new ArrayList<>();
@@ -65,14 +67,14 @@ public final class Coverage {
                     .with("lastError", state.error().isEmpty() ? null : state.error()));
         }
         return Json.object()
-                .with("job", order.spec().name())
-                .with("asset", order.spec().asset())
+                .with("job", request.spec().name())
+                .with("asset", request.spec().asset())
                 .with("units", rows)
                 .with("warnings", planning.warnings());
     }
 
-    private static void requireIngest(IngestRequest order) {
-        if (order.job().egress().isPresent()) {
+    private static void requireIngest(IngestRequest request) {
+        if (request.job().egress().isPresent()) {
             throw new RefusedException(
                     "An egress has no coverage: its asset says which rows were acknowledged. See what is left with: saltworks egress --dry-run JOB");
         }
@@ -86,14 +88,14 @@ public final class Coverage {
                 .toList();
     }
 
-    /** Forgets that the order's units have read a range, so that the next run reads it. No row is removed. */
-    public static Json reset(Platform platform, IngestRequest order, Optional<String> from, Optional<String> to) {
-        Tick tick = order.spec().planSpec().tick();
+    /** Forgets that the request's units have read a range, so that the next run reads it. No row is removed. */
+    public static Json reset(Platform platform, IngestRequest request, Optional<String> from, Optional<String> to) {
+        Tick tick = request.spec().planSpec().tick();
         Interval range = range(
-                from.map(text -> tick.floor(bound("--from", text, order))).orElse(Long.MIN_VALUE),
-                to.map(text -> tick.ceil(bound("--to", text, order))).orElse(Long.MAX_VALUE));
-        Json shown = edit(platform, order, planning -> planning.state().forgetting(order::wants, range));
-        return order.spec().write().mode() instanceof WriteMode.Append
+                from.map(text -> tick.floor(bound("--from", text, request))).orElse(Long.MIN_VALUE),
+                to.map(text -> tick.ceil(bound("--to", text, request))).orElse(Long.MAX_VALUE));
+        Json shown = edit(platform, request, planning -> planning.state().forgetting(request::wants, range));
+        return request.spec().write().mode() instanceof WriteMode.Append
                 ? shown.with(
                         "warnings",
                         Stream.concat(
@@ -104,19 +106,19 @@ public final class Coverage {
                 : shown;
     }
 
-    /** Marks a range as read by the order's units, from the start of the job's range if no other is given. */
-    public static Json set(Platform platform, IngestRequest order, Optional<String> from, String to) {
-        PlanSpec planSpec = order.spec().planSpec();
-        long high = bound("--to", to, order);
-        if (high > order.now().toEpochMilli()) {
+    /** Marks a range as read by the request's units, from the start of the job's range if no other is given. */
+    public static Json set(Platform platform, IngestRequest request, Optional<String> from, String to) {
+        PlanSpec planSpec = request.spec().planSpec();
+        long high = bound("--to", to, request);
+        if (high > request.now().toEpochMilli()) {
             throw new RefusedException(
                     "--to: " + to + " has not come yet, and its rows would never be read. Give a time up to now.");
         }
-        long low = bound("--from", from.orElse(planSpec.watermarks().from().text()), order);
+        long low = bound("--from", from.orElse(planSpec.watermarks().from().text()), request);
         Interval range = range(planSpec.tick().floor(low), planSpec.tick().floor(high));
         return edit(
                 platform,
-                order,
+                request,
                 planning -> planning.state()
                         .having(planning.listed()
                                 .map(all -> all.stream()
@@ -127,11 +129,11 @@ public final class Coverage {
                                         .toList())));
     }
 
-    private static long bound(String flag, String text, IngestRequest order) {
+    private static long bound(String flag, String text, IngestRequest request) {
         List<String> faults = new ArrayList<>();
-        Bound bound = TimeReader.bound(text, order.spec().planSpec().zone(), fault -> faults.add(flag + ": " + fault))
+        Bound bound = TimeReader.bound(text, request.spec().planSpec().zone(), fault -> faults.add(flag + ": " + fault))
                 .orElseThrow(() -> new RefusedException(faults));
-        return bound.at(order.now());
+        return bound.at(request.now());
     }
 
     private static Interval range(long low, long high) {
@@ -141,15 +143,15 @@ public final class Coverage {
         return new Interval(low, high);
     }
 
-    private static Json edit(Platform platform, IngestRequest order, Function<Planning, JobState> change) {
-        requireIngest(order);
-        Asset asset = Lake.of(platform).asset(order.spec().asset());
-        try (AssetWriter writer = AssetWriter.open(platform, asset)) {
+    private static Json edit(Platform platform, IngestRequest request, Function<Planning, JobState> change) {
+        requireIngest(request);
+        Asset asset = Lake.of(platform).asset(request.spec().asset());
+        try (AssetWriter writer = Assets.writer(platform, asset)) {
             new Assets(platform).inherit(writer);
-            JobState state = change.apply(Planning.of(platform, order));
-            new Staging(asset.staging()).discard(order.spec().name());
-            writer.commitState(order.spec().name(), "edit-" + UUID.randomUUID(), state.toJson());
+            JobState state = change.apply(Planning.of(platform, request));
+            new Staging(asset.staging()).discard(request.spec().name());
+            writer.commitState(request.spec().name(), "edit-" + UUID.randomUUID(), state.toJson());
         }
-        return show(platform, order);
+        return show(platform, request);
     }
 }

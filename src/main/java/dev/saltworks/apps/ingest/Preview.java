@@ -10,6 +10,8 @@ import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.plan.Windows;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.schema.CsvColumnProfiler;
 import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.schema.SchemaEvolution;
@@ -35,15 +37,15 @@ public final class Preview {
 
     private Preview() {}
 
-    public static Json of(Platform platform, IngestRequest order, int limit) {
-        StreamSpec spec = order.spec();
-        if (order.job().egress().isPresent()) {
+    public static Json of(Platform platform, IngestRequest request, int limit) {
+        StreamSpec spec = request.spec();
+        if (request.job().egress().isPresent()) {
             throw new RefusedException(
                     "This job has a payload, and a preview would send some of it. See its first request with: saltworks egress --dry-run JOB");
         }
-        Planning planning = Planning.of(platform, order);
+        Planning planning = Planning.of(platform, request);
         WorkUnit work = firstWork(planning);
-        Connector source = planning.source();
+        Connector source = planning.connector();
         Credentials credentials = planning.credentialsProvider().credentials();
         Json result = Json.object().with("request", source.describe(work, credentials));
         Set<String> warnings = new LinkedHashSet<>(planning.warnings());
@@ -51,7 +53,7 @@ public final class Preview {
         try (Page page = source.peek(credentials, work, errors::add)) {
             warnings.addAll(page.warnings());
             List<Map<String, Object>> records = new ArrayList<>();
-            DerivedFields derivedFields = new DerivedFields(spec.columns(), order.now());
+            DerivedFields derivedFields = new DerivedFields(spec.columns(), request.now());
             page.body()
                     .records()
                     .drain(
@@ -101,7 +103,7 @@ public final class Preview {
             return last.get();
         }
         Windows windows =
-                new Windows(planning.spec().planSpec(), planning.order().now());
+                new Windows(planning.spec().planSpec(), planning.request().now());
         List<Interval> all = windows.touching(windows.range());
         if (all.isEmpty() || planning.units().isEmpty()) {
             throw new RefusedException(

@@ -5,10 +5,10 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.lake.Assets;
-import dev.saltworks.lake.DeltaTable;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.table.spark.SparkTable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -75,7 +75,7 @@ public final class Script {
 
     private SparkSession session() {
         if (session == null) {
-            session = DeltaTable.newSession(platform.spark());
+            session = SparkTable.newSession(platform.spark());
         }
         return session;
     }

@@ -42,6 +42,9 @@ public final class JobReader {
     /** The property that {@code --engine} sets. */
     public static final String ENGINE = Property.ENGINE.property;
 
+    /** The property that names a job's asset. */
+    public static final String ASSET = Property.ASSET.property;
+
     /** The name of a job without {@code job.name}. It is not the file's, or renaming that would lose the coverage. */
     public static final String UNNAMED = "default";
 

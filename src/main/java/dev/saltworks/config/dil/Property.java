@@ -34,7 +34,7 @@ enum Property {
     DELETES("sw.deletes", Form.FLAG, Use.OURS, Setting.DELETES),
     DELETES_MAX_SHARE("sw.deletes.max.share", Form.NUMBER, Use.OURS, Setting.MAX_DELETED_SHARE),
     MAX_REJECTED("sw.max.rejected", Form.NUMBER, Use.OURS, Setting.MAX_REJECTED),
-    RETENTION("sw.retention.days", Form.NUMBER, Use.OURS),
+    RETENTION("sw.retention.days", Form.NUMBER, Use.OURS, Setting.RETENTION),
     FILE_ROWS("sw.file.rows", Form.NUMBER, Use.OURS),
     UPKEEP("sw.upkeep", Form.FLAG, Use.OURS),
     METASTORE_TABLE("sw.table", Form.TEXT, Use.OURS, Setting.METASTORE_TABLE),

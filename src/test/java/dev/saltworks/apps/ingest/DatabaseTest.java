@@ -6,8 +6,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.runtime.Launcher;
-import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.table.spark.SparkTypes;
 import dev.saltworks.testing.Postgres;
 import dev.saltworks.testing.Relay;
 import dev.saltworks.testing.Scenario;
@@ -37,7 +38,7 @@ class DatabaseTest extends Scenario {
     }
 
     private Json preview(Json job) {
-        return Launcher.result(() -> Preview.of(space, space.order(job, Workspace.NOW), 10));
+        return Launcher.result(() -> Preview.of(space, space.request(job, Workspace.NOW), 10));
     }
 
     private Json records(String statement, String properties) {
@@ -74,8 +75,9 @@ class DatabaseTest extends Scenario {
                             .get("rows")
                             .get("fetched")
                             .number(0));
-            Row sums = space.asset()
-                    .load(space.spark(), space.asset().require(null), space::event)
+            Row sums = new Assets(space)
+                    .load(space.asset().path())
+                    .rows()
                     .selectExpr("count(*)", "sum(id)", "count_if(customer = \"O'Brien\")")
                     .first();
             assertEquals(RowFactory.create(90_001L, 90_001L * 90_002 / 2, 90L), sums);
@@ -162,7 +164,7 @@ class DatabaseTest extends Scenario {
         Json unknown = preview(
                 job("{'ms.jdbc.statement': 'select 1', 'ms.source.uri': 'jdbc:sqlserver://h;password=hunter22'}"));
         assertHolds("--jars", Workspace.assertStatus("refused", unknown));
-        assertFalse(space.order(
+        assertFalse(space.request(
                         job(
                                 "{'ms.jdbc.statement': 'select 1', 'ms.source.uri': 'jdbc:sqlserver://h;password=hunter22'}"),
                         Workspace.NOW)

@@ -9,6 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.connector.Page;
+import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.Planning;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.testing.PgpKey;
 import dev.saltworks.testing.Scenario;
@@ -34,14 +36,14 @@ class FilesTest extends Scenario {
     }
 
     private List<String> planned(Json job) {
-        return Planning.of(space, space.order(job, Workspace.NOW)).plan().units().stream()
+        return Planning.of(space, space.request(job, Workspace.NOW)).plan().units().stream()
                 .map(work -> work.unit().values().get("file.path").replace(space.folder + "/in/", ""))
                 .sorted()
                 .toList();
     }
 
     private Json preview(Json job) {
-        return Launcher.result(() -> Preview.of(space, space.order(job, Workspace.NOW), 10));
+        return Launcher.result(() -> Preview.of(space, space.request(job, Workspace.NOW), 10));
     }
 
     static byte[] gzip(String text) throws IOException {
@@ -119,9 +121,9 @@ class FilesTest extends Scenario {
                 List.of("*/2024/06/11/star.csv", "O'Brien/2024/06/11/a.csv", "O'Brien/2024/06/12/b.csv"), planned(job));
         assertHolds(
                 "customer=../secret",
-                Planning.of(space, space.order(job, Workspace.NOW)).warnings());
+                Planning.of(space, space.request(job, Workspace.NOW)).warnings());
 
-        Coverage.set(space, space.order(job, Workspace.NOW), Optional.empty(), "2024-06-12");
+        Coverage.set(space, space.request(job, Workspace.NOW), Optional.empty(), "2024-06-12");
         space.write("in/O'Brien/2024/06/10/late.csv", "id,v\n1,a\n");
         assertEquals(List.of("O'Brien/2024/06/10/late.csv", "O'Brien/2024/06/12/b.csv"), planned(job));
     }
@@ -129,9 +131,9 @@ class FilesTest extends Scenario {
     @Test
     void aFileThatChangesAfterItsListingIsLeftForTheNextRun() {
         space.write("in/a.csv", "id,v\n1,a\n");
-        Planning planning = Planning.of(space, space.order(drop("", "{}"), Workspace.NOW));
+        Planning planning = Planning.of(space, space.request(drop("", "{}"), Workspace.NOW));
         space.write("in/a.csv", "id,v\n1,a\n2,");
-        try (Page page = planning.source()
+        try (Page page = planning.connector()
                 .peek(
                         planning.credentialsProvider().credentials(),
                         planning.plan().units().get(0),

@@ -94,7 +94,8 @@ class HistoryModelTest extends Scenario {
                 && Events.customer(request).equals(customer)
                 && Events.window(request).contains(down);
         server.asked.clear();
-        Json result = space.run(input.with("set", Map.of("sw.skew", "off")));
+        Json result = space.run(
+                input.with("set", Map.of("sw.skew", "off", "sw.engine", down / HOUR % 2 == 0 ? "spark" : "local")));
 
         boolean anyFailed = server.asked.stream().anyMatch(events.failing);
         List<Server.Asked> served =

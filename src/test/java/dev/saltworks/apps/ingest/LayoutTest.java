@@ -6,7 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.lake.TableMaintenance;
+import dev.saltworks.lake.spark.TableMaintenance;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import dev.saltworks.testing.Scenario;

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.run.Planning;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Events;
 import dev.saltworks.testing.Scenario;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RecoveryTest extends Scenario {
     private static final String FIRST = "2024-06-03T00:00:00Z";
@@ -67,7 +69,7 @@ class RecoveryTest extends Scenario {
             List<String> before = space.cells("id");
             dieAt(step, job, now);
             boolean covered =
-                    Planning.of(space, space.order(job, now)).plan().units().isEmpty();
+                    Planning.of(space, space.request(job, now)).plan().units().isEmpty();
             assertEquals(covered, !space.cells("id").equals(before), "rows and coverage change together");
             server.asked.clear();
             succeeded(space.ingest(job, now));
@@ -198,8 +200,12 @@ class RecoveryTest extends Scenario {
         assertEquals(3 * 60, space.rows().size());
     }
 
-    @Test
-    void theProgressNamesARequestThatHangs() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void theProgressNamesARequestThatHangs(boolean onSpark) {
+        if (onSpark) {
+            space.onSpark();
+        }
         AtomicReference<String> status = new AtomicReference<>();
         server.answer = request -> new MockResponse.Builder()
                 .onResponseStart(mockwebserver3.SocketEffect.Stall.INSTANCE)
@@ -243,8 +249,12 @@ class RecoveryTest extends Scenario {
         assertEquals(1 + 6, server.asked.size());
     }
 
-    @Test
-    void aWaitThatIsTooLongStopsTheRunAndLeavesItResumable() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aWaitThatIsTooLongStopsTheRunAndLeavesItResumable(boolean onSpark) {
+        if (onSpark) {
+            space.onSpark();
+        }
         events.paging = Events.Paging.CURSOR;
         Json job = events.job(server, "a").with("sw.skew", "off");
         server.answer = request ->
@@ -257,8 +267,12 @@ class RecoveryTest extends Scenario {
         assertFinishesFrom(20, Workspace.input(job, SECOND));
     }
 
-    @Test
-    void aStopBreaksOffARequestThatHangsAndKeepsThePagesBeforeIt() {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aStopBreaksOffARequestThatHangsAndKeepsThePagesBeforeIt(boolean onSpark) {
+        if (onSpark) {
+            space.onSpark();
+        }
         events.paging = Events.Paging.CURSOR;
         Json job = events.job(server, "a").with("sw.skew", "off").with("sw.timeout.seconds", 3600);
         server.answer = request -> {

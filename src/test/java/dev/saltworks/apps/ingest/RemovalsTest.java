@@ -7,6 +7,7 @@ import static dev.saltworks.testing.Workspace.succeeded;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.table.DeltaLog;
 import dev.saltworks.testing.Events;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RemovalsTest extends Scenario {
     private static final String NOW = "2024-06-05T00:00:00Z";
@@ -114,7 +116,7 @@ class RemovalsTest extends Scenario {
     void withoutKeysTimeThatIsForgottenAndReadAgainReplacesItsRowsOrWarns() {
         Json job = events.scatter("a", 20, 4, new Random(1)).job(server, "a").with("extract.primary.key.fields", "");
         succeeded(space.ingest(job, NOW));
-        Coverage.reset(space, space.order(job, NOW), Optional.of("2024-06-02"), Optional.empty());
+        Coverage.reset(space, space.request(job, NOW), Optional.of("2024-06-02"), Optional.empty());
         succeeded(space.ingest(job, NOW));
         assertEquals(events.cells(), space.cells("id", "version"));
         assertHolds(
@@ -175,5 +177,21 @@ class RemovalsTest extends Scenario {
                     succeeded(space.ingest(job)).get("warnings").toString().contains("were not replaced"));
             assertEquals(List.of("404"), space.cells("value"));
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[{'id': 1, 'n': 1.5, 'more': true}]", "[{'id': 'text', 'n': 1.5}]"})
+    void aRefusedWriteLeavesEvenTheTablesColumnsAlone(String rows) {
+        Json job =
+                job("{'extract.primary.key.fields': 'id', 'ms.grace.period.days': 30, 'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-06-01', 'to': '-'}}]}")
+                        .with("sw.deletes", rows.contains("more"));
+        server.answer = request -> Server.json(
+                IntStream.range(0, 200).mapToObj(id -> Map.of("id", id, "n", 1)).toList());
+        succeeded(space.ingest(job, NOW));
+        serve(rows);
+        assertHolds(
+                rows.contains("more") ? "199 of the 200 rows" : "is a column of type long",
+                assertStatus("failed", space.ingest(job, NOW)).get("errors"));
+        assertEquals(List.of(0L), new DeltaLog(space.asset().table()).versions());
     }
 }

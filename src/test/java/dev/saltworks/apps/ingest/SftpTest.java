@@ -73,7 +73,7 @@ class SftpTest extends Scenario {
     }
 
     private Json preview(Json job) {
-        return Launcher.result(() -> Preview.of(space, space.order(job, Workspace.NOW), 10));
+        return Launcher.result(() -> Preview.of(space, space.request(job, Workspace.NOW), 10));
     }
 
     @Test

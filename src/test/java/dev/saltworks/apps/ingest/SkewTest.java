@@ -10,7 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.holdenkarau.spark.testing.JavaDatasetSuiteBase;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
-import dev.saltworks.lake.Assets;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.schema.Values;
 import dev.saltworks.testing.Events;
 import dev.saltworks.testing.Events.Event;
@@ -73,7 +73,7 @@ class SkewTest extends Scenario {
         }
         Json job = events.job(server, "huge,small,none").with("sw.connections", 4 + draw.nextInt(8));
 
-        Json split = succeeded(space.ingest(job, NOW));
+        Json split = succeeded(space.ingest(job.with("sw.engine", seed % 2 == 0 ? "spark" : "local"), NOW));
         Json whole = succeeded(space.ingest(job.with("sw.skew", "off").with("sw.asset", "whole:1.0:1:/"), NOW));
 
         assertEquals(events.paging == Events.Paging.CURSOR ? "huge by time" : "huge by position", cutBy(split));

@@ -13,6 +13,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Lake;
+import dev.saltworks.run.Planning;
 import dev.saltworks.state.WorkUnit;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -43,7 +44,7 @@ class UnitsTest extends Scenario {
     }
 
     private String units(Json job) {
-        return Planning.of(space, space.order(job, Workspace.NOW)).plan().units().stream()
+        return Planning.of(space, space.request(job, Workspace.NOW)).plan().units().stream()
                 .map(WorkUnit::unit)
                 .toList()
                 .toString();

@@ -8,9 +8,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.lake.Assets;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.schema.MetadataColumns;
-import dev.saltworks.schema.SparkTypes;
+import dev.saltworks.table.spark.SparkTypes;
 import dev.saltworks.testing.AnyJson;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;

@@ -1,0 +1,169 @@
+package dev.saltworks.lake.spark;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.lake.Asset;
+import dev.saltworks.lake.AssetWriter;
+import dev.saltworks.lake.Origin;
+import dev.saltworks.lake.Provenance;
+import dev.saltworks.lake.Revision;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.schema.VersionOrder;
+import dev.saltworks.table.DeltaLog;
+import dev.saltworks.table.spark.LatestRowSelector;
+import dev.saltworks.table.spark.Sql;
+import dev.saltworks.write.ColumnPath;
+import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.FileLayout;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.functions;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructField;
+import org.apache.spark.sql.types.StructType;
+
+/** The upkeep of one asset, for the holder of its lock. */
+public final class Compaction {
+    private final Platform platform;
+    private final AssetWriter writer;
+    private final Asset asset;
+
+    /**
+     * What dedup did.
+     *
+     * @param keyless rows whose whole key is null, which are all kept
+     */
+    public record Deduplicated(long removed, long keyless, List<String> warnings) {}
+
+    public Compaction(Platform platform, AssetWriter writer) {
+        this.platform = platform;
+        this.writer = writer;
+        this.asset = writer.asset();
+    }
+
+    /** Keeps the latest row of each key, as a new revision if that removes any. Ties go as in an ingest, and then by content. */
+    public Deduplicated deduplicate(List<String> keyNames, List<String> orderNames, Json arguments) {
+        Revision active = asset.require(null);
+        SparkSession session = Assets.table(writer).session();
+        Dataset<Row> rows = new Assets(platform).rows(session, asset, active);
+        List<String> present = List.of(rows.columns());
+        List<ColumnPath> keys = keyNames.stream()
+                .map(name -> column(rows.schema(), name, "primaryKeys"))
+                .toList();
+        List<Deduplication.Version> order = Stream.concat(
+                        orderNames.stream(),
+                        Stream.of(MetadataColumns.EXTRACTED, MetadataColumns.WINDOW)
+                                .filter(present::contains))
+                .map(name -> version(column(rows.schema(), name, "deltaFields"), name))
+                .toList();
+        if (order.isEmpty()) {
+            throw new RefusedException("deltaFields: is missing, and " + asset.path() + " has no "
+                    + MetadataColumns.EXTRACTED + ". Name the columns whose highest values win.");
+        }
+        Column keyless = keys.stream()
+                .map(key -> Sql.column(key).isNull())
+                .reduce(Column::and)
+                .orElseThrow();
+        Row counts = rows.agg(
+                        functions.count(functions.when(keyless, 1)),
+                        functions.count_distinct(
+                                functions.when(functions.not(keyless), functions.struct(Sql.columns(keys)))))
+                .first();
+        long removed = active.rowCount() - counts.getLong(0) - counts.getLong(1);
+        LatestRowSelector selector = new LatestRowSelector(session, keys, order);
+        if (removed > 0) {
+            asset.dataset().requireOpen(Instant.now());
+            Column content = Sql.contentHash(rows.columns());
+            Dataset<Row> latest =
+                    selector.latest(rows.where(functions.not(keyless)).withColumn(LatestRowSelector.ARRIVAL, content));
+            Origin origin = Origin.reworking(
+                    "compact", arguments, active, asset.status().orElseThrow().upstream());
+            Assets.replace(
+                    writer,
+                    latest.union(rows.where(keyless)),
+                    Provenance.next(asset, Optional.empty(), origin),
+                    writer.states());
+        }
+        return new Deduplicated(removed, counts.getLong(0), selector.warnings());
+    }
+
+    private static Deduplication.Version version(ColumnPath column, String name) {
+        boolean isRead = column.isText() && !name.equals(MetadataColumns.WINDOW);
+        return new Deduplication.Version(
+                column, name, isRead ? new VersionOrder(null, false, ZoneOffset.UTC) : null, false);
+    }
+
+    /** Merges the table's small files, which changes no row and makes no revision. Gives how many files it has before and after. */
+    public List<Integer> mergeFiles() {
+        if (asset.require(null).isRegistered()) {
+            return List.of(0, 0);
+        }
+        int before = Assets.table(writer).read().inputFiles().length;
+        if (before > 1) {
+            if (writer.lastRuns().isEmpty()) {
+                Assets.table(writer).optimize();
+            } else {
+                Assets.table(writer).optimize(FileLayout.of(writer.rows(), 0, List.of()), writer.rows());
+            }
+            writer.adopt();
+        }
+        return List.of(before, before > 1 ? Assets.table(writer).read().inputFiles().length : before);
+    }
+
+    /** Expires the revisions below one, which is at most the active one, and deletes the files that only they had. Registered data is never touched. */
+    public List<Integer> expireBelow(int wanted) {
+        Asset.Status status = asset.status().orElseThrow();
+        int first = Math.max(status.firstKept(), Math.min(wanted, status.active()));
+        if (first > status.firstKept()) {
+            writer.expireBelow(first);
+        }
+        if (writer.hasTable()) {
+            long version = IntStream.rangeClosed(first, status.active())
+                    .mapToLong(number -> asset.require(number).version())
+                    .filter(each -> each >= 0)
+                    .findFirst()
+                    .orElse(writer.deltaVersion());
+            DeltaLog log = new DeltaLog(asset.table());
+            log.filesGoneBy(version).forEach(file -> asset.table().child(file).delete());
+            if (!log.versions().contains(0L) && log.versions().contains(version)) {
+                // The log no longer names the oldest files. Delta finds them, but goes by age, which must spare that
+                // version's.
+                long hours = Duration.between(log.read(version).time(), Instant.now())
+                                .toHours()
+                        + 2;
+                Assets.table(writer)
+                        .vacuum(Math.max(
+                                hours, Duration.ofDays(writer.retentionDays()).toHours()));
+                writer.adopt();
+            }
+        }
+        return IntStream.range(status.firstKept(), first).boxed().toList();
+    }
+
+    /** A column by its name or dotted path, or a refusal that starts with where the name came from. */
+    private static ColumnPath column(StructType schema, String name, String place) {
+        boolean whole = Stream.of(schema.fieldNames()).anyMatch(name::equalsIgnoreCase);
+        List<String> names = whole ? List.of(name) : List.of(name.split("\\.", -1));
+        DataType type = schema;
+        for (String step : names) {
+            type = (type instanceof StructType struct ? Stream.of(struct.fields()) : Stream.<StructField>of())
+                    .filter(field -> field.name().equalsIgnoreCase(step))
+                    .findFirst()
+                    .orElseThrow(() -> new RefusedException(place + ": there is no column \"" + name
+                            + "\". Name one of: " + String.join(", ", schema.fieldNames()) + "."))
+                    .dataType();
+        }
+        return new ColumnPath(names, type.equals(DataTypes.StringType));
+    }
+}

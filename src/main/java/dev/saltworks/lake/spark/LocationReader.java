@@ -1,0 +1,75 @@
+package dev.saltworks.lake.spark;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.lake.Location;
+import dev.saltworks.table.spark.Sql;
+import java.io.IOException;
+import java.net.URI;
+import org.apache.hadoop.fs.ContentSummary;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.spark.sql.DataFrameReader;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+
+/** Reads the rows at one of a revision's locations. */
+record LocationReader(Location location) {
+    DataFrameReader reader(SparkSession spark) {
+        DataFrameReader reader = spark.read()
+                .format(location.format().equals("jsonl") ? "json" : location.format())
+                .options(location.options());
+        return location.version() == null
+                ? reader
+                : reader.option("versionAsOf", location.version().longValue());
+    }
+
+    /** Spark reads a path of plain files as a pattern. */
+    String path() {
+        return location.format().equals(Location.DELTA)
+                ? location.uri()
+                : location.uri().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
+    }
+
+    /**
+     * The rows. Spark would find a missing file only in the middle of a query, too late to try another location.
+     *
+     * @param check whether to look for every file of a Delta table now
+     */
+    Dataset<Row> open(SparkSession spark, StructType schema, boolean check) throws IOException {
+        if (!location.format().equals(Location.DELTA)) {
+            String found = sizeOf(spark, location.uri());
+            if (!found.equals(location.size())) {
+                throw new FailedException("It was registered with " + location.size() + ", and now has " + found + ".");
+            }
+            if (RegisteredCsv.columns(location).isPresent()) {
+                return RegisteredCsv.rows(spark, location, schema);
+            }
+            return (location.format().equals("parquet")
+                            ? reader(spark)
+                            : reader(spark).schema(schema))
+                    .load(path())
+                    .select(Sql.named(schema.fieldNames()));
+        }
+        Dataset<Row> rows = reader(spark).load(location.uri());
+        for (String file : check ? rows.inputFiles() : new String[0]) {
+            Path each = new Path(file);
+            FileSystem files = each.getFileSystem(spark.sparkContext().hadoopConfiguration());
+            // Delta's versions differ in whether they escape these names.
+            if (!files.exists(each) && !(file.contains("%") && files.exists(new Path(URI.create(file))))) {
+                throw new FailedException("Its file " + each.getName() + " is gone.");
+            }
+        }
+        // A projection cannot be written to, as the table itself could by an INSERT into its alias.
+        return rows.select(Sql.named(rows.columns()));
+    }
+
+    static String sizeOf(SparkSession spark, String uri) throws IOException {
+        Path path = new Path(uri);
+        ContentSummary content =
+                path.getFileSystem(spark.sparkContext().hadoopConfiguration()).getContentSummary(path);
+        return content.getLength() + " bytes in " + content.getFileCount()
+                + (content.getFileCount() == 1 ? " file" : " files");
+    }
+}

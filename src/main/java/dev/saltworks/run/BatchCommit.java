@@ -1,0 +1,187 @@
+package dev.saltworks.run;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.fetch.FetchResult;
+import dev.saltworks.fetch.Rereads;
+import dev.saltworks.fetch.UnitProgress;
+import dev.saltworks.lake.AssetWriter;
+import dev.saltworks.lake.CommitIntent;
+import dev.saltworks.lake.Origin;
+import dev.saltworks.lake.Provenance;
+import dev.saltworks.lake.spark.TableMaintenance;
+import dev.saltworks.schema.DeltaSchema;
+import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.schema.SchemaCompatibility;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.StagedBatch;
+import dev.saltworks.state.WorkUnit;
+import dev.saltworks.table.Table;
+import dev.saltworks.write.DeleteGuard;
+import dev.saltworks.write.FileLayout;
+import dev.saltworks.write.KeylessRows;
+import dev.saltworks.write.TableComparison;
+import dev.saltworks.write.WritePlan;
+import dev.saltworks.write.WritePlanner;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Takes some staged work units into the table: plans the write, checks it against the stored rows, and only then commits it. */
+final class BatchCommit {
+    private final StreamRun run;
+    private final Planning planning;
+    private final StreamSpec spec;
+    private final AssetWriter writer;
+    private final RunRecord record;
+    private final Map<WorkUnit, UnitProgress> units;
+    private final StagedBatch batch;
+    private final DeleteGuard deletes;
+    private final Runnable beforeCommit;
+
+    BatchCommit(StreamRun run, FetchResult fetched, Map<WorkUnit, UnitProgress> units, Runnable beforeCommit) {
+        this.run = run;
+        this.planning = run.planning();
+        this.spec = planning.spec();
+        this.writer = run.writer();
+        this.record = run.record();
+        this.units = units;
+        this.batch = fetched.batchOf(units);
+        this.beforeCommit = beforeCommit;
+        Map<WorkUnit, DeleteGuard.Reading> readings = new LinkedHashMap<>();
+        units.forEach((work, unit) -> readings.put(
+                work,
+                new DeleteGuard.Reading(unit.rows(), unit.isTolerated(), unit.addsUp(), unit.needsConfirmation())));
+        this.deletes = new DeleteGuard(spec, planning.state(), fetched.work(), readings, record::warn);
+    }
+
+    /** Commits the rows with the job's state, unless some work units must first be read again. */
+    Rereads commit(Json state, boolean stateChanged) {
+        if (batch.rows() == 0
+                && (writer.rows() == 0 || !deletes.arePossible())
+                && writer.asset().active().isPresent()) {
+            // Even an unchanged state is committed if anything was read, since the commit is what consumes the staging.
+            beforeCommit.run();
+            if (stateChanged || !units.isEmpty()) {
+                writer.commitState(spec.name(), record.runId(), state);
+            }
+            published(AssetWriter.Counts.NONE);
+            return Rereads.NONE;
+        }
+        deletes.checkSnapshot(writer.rows(), batch.rows());
+        WritePlan plan = plan();
+        AssetWriter.Counts counts;
+        try (Table.PlannedWrite write = writer.table().open(plan, record::warn)) {
+            Set<WorkUnit> outdated = outdated(plan, write);
+            Rereads rereads = new Rereads(outdated, outdated.isEmpty() ? deletes.unconfirmed(plan, write) : Set.of());
+            if (!rereads.isEmpty()) {
+                return rereads;
+            }
+            deletes.check(plan, write);
+            plan.schema()
+                    .tooWide()
+                    .map(spec::forUser)
+                    .ifPresent(run.source().platform.progress()::event);
+            beforeCommit.run();
+            counts = writer.commit(write, intent(write.replacesAllRows()), Map.of(spec.name(), state));
+            record.count("rescued", write.report());
+        }
+        published(counts);
+        if (spec.write().upkeep() && !counts.equals(AssetWriter.Counts.NONE)) {
+            maintain(plan.layout());
+        }
+        return Rereads.NONE;
+    }
+
+    private WritePlan plan() {
+        BatchStatistics statistics = batch.statistics(spec, run.parallel());
+        if (statistics.keyless > 0) {
+            record.count("rejected", statistics.keyless);
+            record.warn(KeylessRows.setAside(
+                    batch, statistics.keyless, spec.write(), writer.asset().rejected(record.runId()), run.parallel()));
+        }
+        Table table = writer.table();
+        table.expect(writer.rows(), statistics.rows);
+        Json own = writer.hasTable() ? table.schema() : DeltaSchema.EMPTY;
+        // The assets of a dataset share their columns.
+        Json schema = writer.asset()
+                .dataset()
+                .schema()
+                .map(shared -> SchemaCompatibility.extended(own, shared))
+                .orElse(own);
+        WritePlanner.Target target = new WritePlanner.Target(
+                writer.hasTable() ? writer.rows() : -1,
+                DeltaSchema.columns(schema),
+                writer.hasTable() ? table::storedTypes : ObservedTypes::new);
+        return new WritePlanner(spec, batch, statistics, target, record::warn)
+                .plan(deletes, run.extracted(), run.parallel());
+    }
+
+    /** The work units that an earlier run staged, and one of whose keys has been published since. They would bring an old version back. */
+    private Set<WorkUnit> outdated(WritePlan plan, TableComparison table) {
+        long oldest = units.values().stream()
+                .mapToLong(UnitProgress::tableStamp)
+                .min()
+                .orElse(Long.MAX_VALUE);
+        if (oldest >= writer.lastExtractedDate() || !plan.replacesByKey()) {
+            return Set.of();
+        }
+        Map<List<String>, Long> published = table.lastPublished(oldest);
+        return units.entrySet().stream()
+                .filter(unit -> unit.getValue().tableStamp()
+                        < published.getOrDefault(
+                                List.of(
+                                        unit.getKey().unit().key(),
+                                        unit.getKey().interval().toString()),
+                                Long.MIN_VALUE))
+                .map(Map.Entry::getKey)
+                .collect(Collectors.toSet());
+    }
+
+    private CommitIntent intent(boolean replacesAllRows) {
+        if (replacesAllRows
+                && !Set.of(spec.name()).containsAll(writer.lastRuns().keySet())) {
+            record.warn("This snapshot replaced the rows of the asset's other jobs too, and their coverage is reset.");
+        }
+        Instant dataTime = planning.request()
+                .dataTime()
+                .or(writer.asset()::dataTime)
+                .orElse(planning.request().now());
+        List<AssetPath> upstream = Stream.concat(writer.inherited().stream(), planning.upstream().stream())
+                .toList();
+        // Retention counts from the time of publishing, so that is never the job's own "now".
+        Provenance provenance = new Provenance(
+                record.runId(),
+                Instant.now().truncatedTo(ChronoUnit.MILLIS),
+                dataTime,
+                new Origin(Origin.APPLICATION, run.application(), spec.arguments(), upstream));
+        return new CommitIntent(
+                provenance,
+                CommitIntent.Revises.ON_CHANGE,
+                run.extracted(),
+                spec.write().retentionDays(),
+                replacesAllRows);
+    }
+
+    private void published(AssetWriter.Counts counts) {
+        record.published(counts);
+        writer.upToDateWith(planning.upstream());
+    }
+
+    private void maintain(FileLayout layout) {
+        try {
+            TableMaintenance.afterRevision(run.source().platform, writer, layout);
+        } catch (Exception e) {
+            // Spark throws checked exceptions that it does not declare.
+            record.warn(
+                    "The run is published, but the table's files could not be tidied: " + FailedException.explain(e));
+        }
+    }
+}

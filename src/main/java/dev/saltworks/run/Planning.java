@@ -1,0 +1,311 @@
+package dev.saltworks.run;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.BodyReader;
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.ConnectorFactory;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.fetch.Staging;
+import dev.saltworks.format.ExpectedColumns;
+import dev.saltworks.format.Overflow;
+import dev.saltworks.lake.Asset;
+import dev.saltworks.lake.Lake;
+import dev.saltworks.lake.Revision;
+import dev.saltworks.plan.Plan;
+import dev.saltworks.plan.Planner;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.DumpSpec;
+import dev.saltworks.spec.Incremental;
+import dev.saltworks.spec.Parameter;
+import dev.saltworks.spec.SecondaryInput;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.WriteMode;
+import dev.saltworks.staging.StagingArea;
+import dev.saltworks.state.Interval;
+import dev.saltworks.state.Intervals;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
+import dev.saltworks.state.WorkUnit;
+import dev.saltworks.store.StoragePath;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a job is to read now, from its units and its stored state. It writes nothing, and asks the source for nothing but a list of its files. */
+public final class Planning {
+    /** Fewer staged pages than this are simply read again. */
+    private static final int WORTH_RESUMING = 32;
+
+    private final Platform platform;
+    private final IngestRequest request;
+    private final StreamSpec spec;
+    private final Asset asset;
+    private final JobState state;
+    private final InterruptedRun interruptedRun;
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private final Set<AssetPath> upstream = new LinkedHashSet<>();
+    private final SecondaryInputs inputs;
+    private final Connector connector;
+    private final Optional<List<WorkUnit>> listed;
+    private final List<Unit> units;
+    private @Nullable Plan plan;
+
+    private Planning(Platform platform, IngestRequest request) {
+        this.platform = platform;
+        this.request = request;
+        this.spec = request.spec();
+        this.asset = Lake.of(platform).asset(spec.asset());
+        Asset written = asset.predecessor().orElse(asset);
+        Optional<Json> stored = written.state(spec.name());
+        this.state = stored.map(JobState::fromJson).orElse(JobState.NEW);
+        this.interruptedRun = InterruptedRun.of(
+                asset,
+                spec.name(),
+                stored.filter(json -> spec.write().mode() instanceof WriteMode.Append)
+                        .orElse(Json.NULL));
+        this.inputs = new SecondaryInputs(platform, request.files(), upstream::add, warnings::add);
+        warnings.addAll(spec.warnings());
+        this.connector = ConnectorFactory.of(spec)
+                .create(new ConnectorFactory.Context(
+                        spec,
+                        isFirstRun(),
+                        bodyReader(stored.flatMap(json -> written.active())),
+                        request.files(),
+                        platform::hadoop));
+        List<Unit> given = allUnits();
+        this.listed = connector
+                .list(
+                        () -> Planner.grid(
+                                spec.planSpec(),
+                                given.stream().filter(request::mayWant).toList(),
+                                request.now()),
+                        RunClock.SYSTEM.until(platform::stopping),
+                        warnings::add)
+                .map(all ->
+                        all.stream().filter(work -> request.wants(work.unit())).toList());
+        this.units = chosen(
+                listed.map(all -> all.stream().map(WorkUnit::unit).toList()).orElse(given));
+    }
+
+    public static Planning of(Platform platform, IngestRequest request) {
+        return new Planning(platform, request);
+    }
+
+    /** Notes a revision that the run's rows are made from. */
+    public void addUpstream(AssetPath revision) {
+        upstream.add(revision);
+    }
+
+    private List<Unit> allUnits() {
+        List<List<Map<String, String>>> dimensions =
+                new ArrayList<>(spec.planSpec().watermarks().units());
+        List<SecondaryInput> activations = spec.secondaryInputs().stream()
+                .filter(SecondaryInput::activation)
+                .toList();
+        if (!activations.isEmpty()) {
+            dimensions.add(activations.stream()
+                    .flatMap(input -> inputs.read(input).stream())
+                    .toList());
+        }
+        return Planner.combinations(dimensions);
+    }
+
+    private List<Unit> chosen(List<Unit> all) {
+        request.units().forEach((name, values) -> {
+            Set<String> unknown = new LinkedHashSet<>(values);
+            all.forEach(unit -> unknown.remove(unit.values().get(name)));
+            state.units().keySet().forEach(unit -> unknown.remove(unit.values().get(name)));
+            if (!unknown.isEmpty()) {
+                throw new RefusedException("--unit: the job has no unit with " + name + "=" + String.join(",", unknown)
+                        + ". List its units with saltworks state.");
+            }
+        });
+        return all.stream().filter(request::wants).toList();
+    }
+
+    public Plan plan() {
+        if (plan == null) {
+            Map<Unit, Intervals> done =
+                    interruptedRun.appendedBy(Planner.backfillRange(spec.planSpec(), request.now()));
+            plan = listed.map(all -> Planner.planListed(spec.planSpec(), all, state, request.now(), done))
+                    .orElseGet(() -> Planner.plan(spec.planSpec(), units, state, request.now(), done));
+            if (!done.isEmpty()) {
+                warnings.add(
+                        "The last run was cut off after it had published its rows. This one does not read their time again, as that would append them twice.");
+            }
+            warnings.addAll(plan.warnings());
+            if (spec.planSpec().incremental() instanceof Incremental.Coverage
+                    && !spec.planSpec().isRolling()) {
+                warnOfFuture(plan);
+            }
+            bodyReader(Optional.empty())
+                    .requireDistinctNames(listed.orElse(plan.units()).stream()
+                            .map(work -> RequestVariables.of(spec, isFirstRun(), work)));
+            if (spec.write().mode() instanceof WriteMode.Append
+                    && plan.units().stream().anyMatch(this::isReread)) {
+                warnings.add(
+                        listed.isPresent()
+                                ? "Files that were read before have changed, and their rows are appended a second time. Remove "
+                                        + Setting.WRITE_MODE + " to replace them."
+                                : "Time that was read before is read again, and without keys its rows are appended a second time. Set "
+                                        + Setting.KEY + ", " + Setting.TIME_FIELD + " or " + Setting.WHOLE_WINDOWS
+                                        + " to replace them.");
+            }
+        }
+        return plan;
+    }
+
+    /** Only a given "now" gets so far. The hour allows for clocks that differ. */
+    private void warnOfFuture(Plan planned) {
+        Instant clock = Instant.now().truncatedTo(ChronoUnit.MINUTES);
+        Stream.concat(
+                        planned.units().stream().map(WorkUnit::interval),
+                        state.units().values().stream().flatMap(unit -> unit.covered().parts().stream()))
+                .map(interval -> Instant.ofEpochMilli(interval.high()))
+                .max(Comparator.naturalOrder())
+                .filter(end -> end.isAfter(clock.plus(1, ChronoUnit.HOURS)))
+                .ifPresent(
+                        end -> warnings.add(
+                                "A run with a \"now\" in the future marks the time up to " + end
+                                        + " as read, so rows that arrive until then are missed. After such a run, use: saltworks state reset JOB --from TIME, where TIME is when it ran."));
+    }
+
+    /**
+     * Cuts work units where a long reading of an earlier run ended. A range that runs up to now has grown since, and
+     * staging serves only the exact same interval, so without this such a job could never go on where it stopped.
+     */
+    void alignWith(StagingArea staging) {
+        Map<String, List<Interval>> begun =
+                spec.write().mode().replacesWholeWindows() ? Map.of() : Staging.begun(staging, WORTH_RESUMING);
+        if (begun.isEmpty()) {
+            return;
+        }
+        List<WorkUnit> aligned = new ArrayList<>();
+        for (WorkUnit work : plan().units()) {
+            Interval whole = work.interval();
+            long edge = begun.getOrDefault(work.unit().key(), List.of()).stream()
+                    .filter(part -> part.low() == whole.low() && part.high() <= whole.high())
+                    .mapToLong(Interval::high)
+                    .filter(high -> high == spec.planSpec().tick().floor(high))
+                    .max()
+                    .orElse(whole.high());
+            aligned.add(new WorkUnit(work.unit(), new Interval(whole.low(), edge)));
+            // Without both bounds the rest would only fetch the same rows again; the next run has it.
+            if (edge < whole.high() && spec.parameters().sendsBothBounds()) {
+                aligned.add(new WorkUnit(work.unit(), new Interval(edge, whole.high())));
+            }
+        }
+        plan = new Plan(aligned, plan().deferred(), plan().rereads(), plan().backfill(), plan().warnings());
+    }
+
+    private boolean isReread(WorkUnit work) {
+        return state.of(work.unit()).covered().overlaps(work.extent());
+    }
+
+    public List<String> warnings() {
+        return warnings.stream().map(spec::forUser).toList();
+    }
+
+    public StreamSpec spec() {
+        return spec;
+    }
+
+    public IngestRequest request() {
+        return request;
+    }
+
+    InterruptedRun interruptedRun() {
+        return interruptedRun;
+    }
+
+    public JobState state() {
+        return state;
+    }
+
+    public List<Unit> units() {
+        return units;
+    }
+
+    /** What the source has of its own, read or not. */
+    public Optional<List<WorkUnit>> listed() {
+        return listed;
+    }
+
+    public List<AssetPath> upstream() {
+        return List.copyOf(upstream);
+    }
+
+    private boolean isFirstRun() {
+        return spec.write().mode().replacesTable() || (spec.parameters().fullFirstRun() && !state.hasCoverage());
+    }
+
+    /** Differs between two runs wherever their requests for one work unit do, and between backfills. */
+    String requests() {
+        boolean firstMatters = spec.parameters().sent().stream()
+                .anyMatch(parameter -> parameter instanceof Parameter.Constant list
+                        && !list.first().equals(list.later()));
+        return spec.requestFingerprint() + "\nfirst=" + (firstMatters && isFirstRun()) + "\nbackfill="
+                + plan().backfill();
+    }
+
+    public Connector connector() {
+        return connector;
+    }
+
+    public CredentialsProvider credentialsProvider() {
+        Supplier<Map<String, String>> credentials = () -> {
+            Map<String, String> variables = new HashMap<>();
+            for (SecondaryInput input : spec.secondaryInputs()) {
+                if (!input.activation()) {
+                    variables.putAll(inputs.read(input).stream()
+                            .findFirst()
+                            .orElseThrow(() ->
+                                    new FailedException(Setting.SECONDARY_INPUT + ": " + input.path() + " has no row"
+                                            + " with credentials. Check its filters, and the job that writes it.")));
+                }
+            }
+            return variables;
+        };
+        return connector.credentialsProvider(credentials, request.files(), RunClock.SYSTEM.until(platform::stopping));
+    }
+
+    /** The revision is the last one of a job that has run before. */
+    private BodyReader bodyReader(Optional<Revision> written) {
+        DumpSpec dump = spec.decoding().dump();
+        Set<String> added = new HashSet<>(MetadataColumns.ALL);
+        spec.columns().derived().forEach(field -> added.add(field.name()));
+        Function<Stream<String>, Set<String>> fromSource =
+                names -> names.filter(name -> !added.contains(name)).collect(Collectors.toSet());
+        ExpectedColumns expected = dump != null
+                ? ExpectedColumns.NONE
+                : new ExpectedColumns(
+                        fromSource.apply(spec.write().keys().stream().map(FieldPath::text)),
+                        fromSource.apply(written.stream().flatMap(Revision::sourceNames)));
+        return new BodyReader(
+                spec.decoding(),
+                expected,
+                dump == null ? null : StoragePath.of(dump.folder(), platform::hadoop),
+                Overflow.TEMP_FILE);
+    }
+}

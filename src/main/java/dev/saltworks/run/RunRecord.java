@@ -1,0 +1,192 @@
+package dev.saltworks.run;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.fetch.FetchResult;
+import dev.saltworks.fetch.UnitProgress;
+import dev.saltworks.lake.Asset;
+import dev.saltworks.lake.AssetWriter;
+import dev.saltworks.lake.Provenance;
+import dev.saltworks.lake.Revision;
+import dev.saltworks.state.WorkUnit;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a run did: its result, and with the timeline of its fragments the record that stays in the lake. */
+public final class RunRecord {
+    /** The result names this many failed work units; the job's state keeps each unit's last error. */
+    private static final int MAX_ERRORS = 20;
+
+    private final IngestRequest request;
+    private final Asset asset;
+    private final String runId;
+    private final String engine;
+    private final long began = System.nanoTime();
+    private final Set<String> warnings = new LinkedHashSet<>();
+    private final List<String> errors = new ArrayList<>();
+    private final Map<String, Long> units = zeros("planned", "succeeded", "failed", "deferred", "skipped");
+    private final Map<String, Long> rows =
+            zeros("fetched", "inserted", "updated", "deleted", "rescued", "rejected", "total");
+    private final Map<String, BigDecimal> seconds = new LinkedHashMap<>();
+    private List<WorkUnit> work = List.of();
+    private @Nullable FetchResult fetched;
+    private long phaseBegan = began;
+    private boolean published;
+    private Json overrides = Json.object();
+
+    RunRecord(IngestRequest request, Asset asset, String engine) {
+        this.engine = engine;
+        this.request = request;
+        this.asset = asset;
+        this.runId = Provenance.newRunId(request.now());
+        Stream.of("plan", "fetch", "commit").forEach(phase -> seconds.put(phase, BigDecimal.ZERO));
+    }
+
+    private static Map<String, Long> zeros(String... names) {
+        Map<String, Long> zeros = new LinkedHashMap<>();
+        Stream.of(names).forEach(name -> zeros.put(name, 0L));
+        return zeros;
+    }
+
+    public String runId() {
+        return runId;
+    }
+
+    /** The run's own clock, which starts at its "now". */
+    private Instant time() {
+        return request.now().plusMillis(TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
+    }
+
+    private void endPhase(String name) {
+        long now = System.nanoTime();
+        seconds.merge(name, BigDecimal.valueOf(TimeUnit.NANOSECONDS.toMillis(now - phaseBegan), 3), BigDecimal::add);
+        phaseBegan = now;
+    }
+
+    void planned(Planning planning, List<WorkUnit> planned) {
+        work = planned;
+        units.put("planned", (long) work.size());
+        units.put("deferred", planning.plan().deferred());
+        warnings.addAll(planning.warnings());
+        endPhase("plan");
+    }
+
+    public void fetched(FetchResult result) {
+        // A fetch that reads some units again gives the whole result anew.
+        errors.clear();
+        fetched = result;
+        warnings.addAll(result.warnings());
+        long failed = 0;
+        for (int i = 0; i < work.size(); i++) {
+            Optional<String> error = result.units().get(i).error();
+            if (error.isPresent() && ++failed <= MAX_ERRORS) {
+                errors.add(work.get(i) + ": " + error.get());
+            }
+        }
+        if (failed > MAX_ERRORS) {
+            errors.add(
+                    (failed - MAX_ERRORS) + " more work units failed. saltworks state shows each unit's last error.");
+        }
+        result.stopped()
+                .ifPresent(why -> errors.add(why + " Run the same command again to go on from what is staged."));
+        units.put(
+                "succeeded",
+                result.units().stream().filter(UnitProgress::succeeded).count());
+        units.put("failed", failed);
+        units.put(
+                "skipped",
+                result.units().stream().filter(UnitProgress::isSkipped).count());
+        rows.put(
+                "fetched", result.units().stream().mapToLong(UnitProgress::rows).sum());
+        endPhase("fetch");
+    }
+
+    public void count(String what, long count) {
+        rows.put(what, count);
+    }
+
+    void published(AssetWriter.Counts counts) {
+        published = true;
+        count("inserted", counts.inserted());
+        count("updated", counts.updated());
+        count("deleted", counts.deleted());
+    }
+
+    /** Members of the result that the application works out itself, in place of the usual ones. */
+    public void conclude(Json members) {
+        overrides = members;
+    }
+
+    public void warn(String warning) {
+        warnings.add(warning);
+    }
+
+    /** After the commit nothing can fail the run: its rows are published. */
+    void fail(String error) {
+        if (published) {
+            warn("The run is published, but could not tidy up: " + error);
+        } else {
+            errors.add(error);
+        }
+    }
+
+    /** Keeps the record, and returns the result. */
+    Json store() {
+        if (fetched != null) {
+            endPhase("commit");
+        }
+        Optional<Revision> active = asset.active();
+        count("total", active.map(Revision::rowCount).orElse(0L));
+        Secrets secrets = request.spec().secrets();
+        Json result = Json.object()
+                .with("status", errors.isEmpty() ? "succeeded" : published ? "partial" : "failed")
+                .with("runId", runId)
+                .with("engine", engine)
+                .with("assets", active.stream().map(Revision::path).toList())
+                .with("location", asset.table())
+                .with("units", units)
+                .with("fragments", fetched == null ? 0 : fetched.metrics().fragments())
+                .with("requests", fetched == null ? 0 : fetched.metrics().requests())
+                .with("retries", fetched == null ? 0 : fetched.metrics().retries())
+                .with("rows", rows)
+                .with(
+                        "skew",
+                        fetched == null
+                                ? null
+                                : secrets.redact(fetched.metrics().skew()))
+                .with("seconds", seconds)
+                .with("warnings", Json.of(warnings).mapText(request.spec()::forUser))
+                .with("errors", Json.of(errors).mapText(request.spec()::forUser))
+                .withAll(overrides.mapText(request.spec()::forUser));
+        try {
+            asset.recordRun(
+                    runId,
+                    result.with("job", request.spec().name())
+                            .withAll(secrets.redact(request.source()))
+                            .with("startTime", request.now())
+                            .with("endTime", time())
+                            .with("arguments", request.spec().arguments())
+                            .with(
+                                    "timeline",
+                                    secrets.redact(Json.of(
+                                            fetched == null
+                                                    ? List.of()
+                                                    : fetched.metrics().timeline()))));
+        } catch (UncheckedIOException e) {
+            warn("The run's record could not be stored. " + FailedException.explain(e));
+        }
+        return result.with("warnings", Json.of(warnings).mapText(request.spec()::forUser));
+    }
+}

@@ -1,0 +1,95 @@
+package dev.saltworks.run;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.connector.Throttle;
+import dev.saltworks.fetch.FetchExecutor;
+import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.local.LocalExecutor;
+import dev.saltworks.fetch.spark.SparkExecutor;
+import dev.saltworks.lake.Asset;
+import dev.saltworks.lake.AssetWriter;
+import dev.saltworks.lake.Lake;
+import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.lake.spark.Metastore;
+import dev.saltworks.spec.SourceSpec;
+import dev.saltworks.spec.StreamSpec;
+import java.util.function.Consumer;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** One run of a source. Its streams share what is here: the engine with its rate limit, and the credentials. */
+public final class SourceRun {
+    final Platform platform;
+    final IngestRequest request;
+    final FetchExecutor executor;
+    private @Nullable CredentialsProvider credentials;
+
+    /** Left to choose, it fetches on Spark wherever a master is set: on a session that we are given, and under spark-submit. */
+    public SourceRun(Platform platform, IngestRequest request) {
+        this.platform = platform;
+        this.request = request;
+        SourceSpec source = request.job().source();
+        Throttle throttle = new Throttle(source.rateLimit(), 0, RunClock.SYSTEM);
+        boolean onSpark = switch (source.engine()) {
+            case SPARK -> true;
+            case LOCAL -> false;
+            case AUTO -> platform.setting("spark.master").isPresent();
+        };
+        this.executor = onSpark
+                ? new SparkExecutor(platform::spark, throttle, FetchExecutor.ROUND_LENGTH)
+                : new LocalExecutor(throttle, FetchExecutor.ROUND_LENGTH);
+    }
+
+    /** The first stream that asks provides them for all. */
+    synchronized CredentialsProvider credentials(Planning planning) {
+        credentials = credentials == null ? planning.credentialsProvider() : credentials;
+        return credentials;
+    }
+
+    /**
+     * Does a stream's work under its asset's lock, and gives the result. A failure is recorded too; only a refusal is thrown.
+     *
+     * @param application what the revision names as its producer
+     */
+    public Json perform(String application, Consumer<StreamRun> work) {
+        StreamSpec spec = request.spec();
+        Asset asset = Lake.of(platform).asset(spec.asset());
+        asset.dataset().requireOpen(request.now());
+        if (asset.active().filter(Revision::isRegistered).isPresent()) {
+            throw new RefusedException(asset.path()
+                    + " is registered where it lies, and an ingest cannot write there. Write to another asset, or copy it into the lake with: saltworks catalog restore "
+                    + asset.require(null).path());
+        }
+        RunRecord record = new RunRecord(request, asset, executor instanceof SparkExecutor ? "spark" : "local");
+        try (AssetWriter writer = Assets.writer(platform, asset)) {
+            Staging staging = new Staging(asset.staging());
+            staging.sweep(writer.lastRuns());
+            try {
+                new Assets(platform).inherit(writer);
+                work.accept(new StreamRun(this, application, Planning.of(platform, request), writer, staging, record));
+                if (!spec.write().metastoreName().isEmpty() && asset.active().isPresent()) {
+                    Metastore.register(platform, spec.write().metastoreName(), asset)
+                            .ifPresent(record::warn);
+                }
+                staging.sweep(writer.lastRuns());
+            } catch (RefusedException e) {
+                throw e;
+            } catch (Exception e) {
+                // Spark throws checked exceptions that it does not declare.
+                record.fail(FailedException.explain(e));
+                LoggerFactory.getLogger(SourceRun.class).error(spec.forUser(ExceptionUtils.getStackTrace(e)));
+            }
+            writer.warnings().forEach(record::warn);
+            return record.store();
+        } catch (RefusedException e) {
+            throw new RefusedException(e.faults().stream().map(spec::forUser).toList());
+        }
+    }
+}

@@ -1,0 +1,74 @@
+package dev.saltworks.run;
+
+import dev.saltworks.connector.Connector;
+import dev.saltworks.fetch.FetchCoordinator;
+import dev.saltworks.fetch.FetchResult;
+import dev.saltworks.fetch.Rereads;
+import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.UnitProgress;
+import dev.saltworks.lake.AssetWriter;
+import dev.saltworks.staging.Parallel;
+import dev.saltworks.staging.StagingArea;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.WorkUnit;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+
+/** One stream's run, under the lock of its asset. */
+public record StreamRun(
+        SourceRun source,
+        String application,
+        Planning planning,
+        AssetWriter writer,
+        Staging staging,
+        RunRecord record) {
+    /** Plans the work units that are due, fetches them into staging, and publishes them with the new coverage. */
+    public void ingest() {
+        StagingArea area = area("");
+        planning.alignWith(area);
+        FetchCoordinator fetch =
+                coordinator(planning.connector(), area, planning.plan().units(), planning.state());
+        Publisher publisher = new Publisher(this);
+        Rereads rereads = publisher.publish(fetch.fetch());
+        while (!rereads.isEmpty()) {
+            rereads = publisher.publish(fetch.fetchAgain(rereads));
+        }
+    }
+
+    /** Where the run's requests are staged. A variant that differs has another area. */
+    public StagingArea area(String variant) {
+        return StagingArea.of(staging.root(), planning.spec().name(), planning.requests() + variant);
+    }
+
+    /** Ends the planning, and gives what fetches these work units. */
+    public FetchCoordinator coordinator(Connector connector, StagingArea area, List<WorkUnit> work, JobState state) {
+        record.planned(planning, work);
+        return new FetchCoordinator(
+                source.platform,
+                source.executor,
+                source.credentials(planning),
+                new FetchCoordinator.Stream(
+                        planning.spec(),
+                        connector,
+                        area,
+                        work,
+                        state,
+                        Instant.ofEpochMilli(extracted()),
+                        writer.lastExtractedDate()));
+    }
+
+    /** Commits these work units' rows whatever became of the others, and covers no time. */
+    public void append(FetchResult fetched, Map<WorkUnit, UnitProgress> units) {
+        new Publisher(this).append(fetched, units);
+    }
+
+    public Parallel parallel() {
+        return source.executor;
+    }
+
+    /** The {@code dilExtractedDate} of its rows, until they are committed. */
+    long extracted() {
+        return writer.extractedDate(planning.request().now());
+    }
+}

@@ -1,0 +1,121 @@
+package dev.saltworks.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.store.StoragePath;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Reads the commits of a Delta table's log, which needs no Spark. */
+public final class DeltaLog {
+    /** Starts the {@code userMetadata} of each commit that Saltworks makes. */
+    public static final String OURS = "saltworks:";
+
+    /** A commit of ours that changes types or settings, and no row. */
+    public static final String PREPARATION = OURS + "preparation";
+
+    private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
+
+    private final StoragePath folder;
+
+    /**
+     * One commit.
+     *
+     * @param changes whether it changed rows or the schema, as OPTIMIZE and VACUUM do not
+     */
+    public record Commit(
+            long version, String userMetadata, String operation, Instant time, Json metrics, boolean changes) {
+        public boolean isForeignChange() {
+            return changes && !userMetadata.equals(PREPARATION);
+        }
+
+        public long metric(String name) {
+            return Long.parseLong(metrics.get(name).text("0"));
+        }
+    }
+
+    public DeltaLog(StoragePath table) {
+        this.folder = table.child("_delta_log");
+    }
+
+    private StoragePath file(long version) {
+        return folder.child(String.format(Locale.ROOT, "%020d.json", version));
+    }
+
+    /** The commits after a version, in order. Old ones may have been cleaned away. */
+    public List<Commit> after(long version) {
+        if (version >= 0 && file(version).exists() && !file(version + 1).exists()) {
+            return List.of();
+        }
+        List<Long> versions = versions();
+        if (versions.stream().reduce(-1L, Math::max) < version) {
+            throw new FailedException(folder + " ends before version " + version + ", which has been published. Restore"
+                    + " the table's log, or delete " + folder.parent() + " to start the asset afresh.");
+        }
+        return versions.stream().filter(each -> each > version).map(this::read).toList();
+    }
+
+    /** Those whose commits the log still has, ascending. */
+    public List<Long> versions() {
+        return folder.list().stream()
+                .map(StoragePath::name)
+                .filter(name -> COMMIT.matcher(name).matches())
+                .map(name -> Long.valueOf(name.substring(0, 20)))
+                .toList();
+    }
+
+    /** The table's own data files that were removed up to a version, and that no later one has again. */
+    public Set<String> filesGoneBy(long version) {
+        Set<String> gone = new HashSet<>();
+        for (long each : versions()) {
+            List<Json> actions = actions(each);
+            actions.stream()
+                    .filter(action -> each <= version && action.has("remove"))
+                    .forEach(action -> gone.add(action.get("remove").get("path").text()));
+            actions.forEach(action -> gone.remove(action.get("add").get("path").text("")));
+        }
+        gone.removeIf(file -> !file.matches("\\w[\\w.-]*\\.parquet"));
+        return gone;
+    }
+
+    public Commit read(long version) {
+        Json info = Json.NULL;
+        boolean changes = false;
+        for (Json action : actions(version)) {
+            info = action.has("commitInfo") ? action.get("commitInfo") : info;
+            changes |= action.has("metaData")
+                    || Boolean.TRUE.equals(action.get(action.has("add") ? "add" : "remove")
+                            .get("dataChange")
+                            .value());
+        }
+        return new Commit(
+                version,
+                info.get("userMetadata").text(""),
+                info.get("operation").text(""),
+                Instant.ofEpochMilli(info.get("timestamp").number(0)),
+                info.get("operationMetrics"),
+                changes);
+    }
+
+    private List<Json> actions(long version) {
+        try (BufferedReader lines =
+                new BufferedReader(new InputStreamReader(file(version).open(0), UTF_8))) {
+            return lines.lines()
+                    .filter(line -> !line.isBlank())
+                    .map(Json::parse)
+                    .toList();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,347 @@
+package dev.saltworks.table.spark;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
+import dev.saltworks.schema.ObservedTypes;
+import dev.saltworks.staging.Segment;
+import dev.saltworks.store.StoragePath;
+import dev.saltworks.table.DeltaLog;
+import dev.saltworks.table.Table;
+import dev.saltworks.write.FileLayout;
+import dev.saltworks.write.WritePlan;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.spark.sql.Column;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RuntimeConfig;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A Delta table through Spark SQL. It has a session of its own, so that its settings affect nothing else. */
+public final class SparkTable implements Table {
+    private static final String DELTA = "spark.databricks.delta.";
+
+    private static final String FILE_ROWS = "spark.sql.files.maxRecordsPerFile";
+
+    private static final Map<String, String> PARQUET = Map.of(
+            "spark.sql.parquet.outputTimestampType",
+            "TIMESTAMP_MICROS",
+            "spark.sql.parquet.datetimeRebaseModeInWrite",
+            "CORRECTED",
+            "spark.sql.parquet.int96RebaseModeInWrite",
+            "CORRECTED");
+
+    /** For fewer rows than this, generating code takes longer than it saves. */
+    private static final long FEW_ROWS = 50_000;
+
+    private static final Map<String, String> INTERPRETED =
+            Map.of("spark.sql.codegen.wholeStage", "false", "spark.sql.codegen.factoryMode", "NO_CODEGEN");
+
+    private static final long LARGE_RECORD = 256 << 10;
+    private static final long LARGE_RECORDS_FILE = 64 << 20;
+
+    private final Platform platform;
+    private final StoragePath folder;
+    private @Nullable SparkSession session;
+    /** Rows are written by the session that made them, which may be an application's, so these go with the write. */
+    private final Map<String, String> writeOptions = new HashMap<>();
+
+    public SparkTable(Platform platform, StoragePath folder) {
+        this.platform = platform;
+        this.folder = folder;
+    }
+
+    /** Starts Spark. */
+    public SparkSession session() {
+        session = session == null ? newSession(platform.spark()) : session;
+        return session;
+    }
+
+    /** A session that reads and writes plain values unchanged, whatever the platform's defaults are. */
+    public static SparkSession newSession(SparkSession platform) {
+        SparkSession session = platform.newSession();
+        PARQUET.forEach(session.conf()::set);
+        Map.of(
+                        "spark.sql.datetime.java8API.enabled",
+                        "true",
+                        "spark.sql.session.timeZone",
+                        "UTC",
+                        "spark.sql.caseSensitive",
+                        "false",
+                        "spark.sql.parser.escapedStringLiterals",
+                        "false",
+                        "spark.sql.variable.substitute",
+                        "false",
+                        DELTA + "schema.autoMerge.enabled",
+                        "false",
+                        DELTA + "history.metricsEnabled",
+                        "true")
+                .forEach(session.conf()::set);
+        return session;
+    }
+
+    /** The table's last version. */
+    public Dataset<Row> read() {
+        return session().read().format("delta").load(folder.uri());
+    }
+
+    @Override
+    public Json schema() {
+        return SparkTypes.toJson(read().schema());
+    }
+
+    @Override
+    public long rowCount(long version) {
+        return session()
+                .read()
+                .format("delta")
+                .option("versionAsOf", version)
+                .load(folder.uri())
+                .count();
+    }
+
+    @Override
+    public ObservedTypes storedTypes() {
+        return read().javaRDD()
+                .aggregate(
+                        new ObservedTypes(),
+                        (observed, row) -> {
+                            observed.add(SparkTypes.record(row));
+                            return observed;
+                        },
+                        ObservedTypes::merge);
+    }
+
+    @Override
+    public PlannedWrite open(WritePlan plan, Consumer<String> warn) {
+        sizeFilesFor(plan);
+        return new SparkWrite(this, plan, warn);
+    }
+
+    /** A change that puts these rows, of any session, in the place of all stored ones. */
+    public Change replacement(Dataset<Row> rows, boolean tableExists) {
+        return new Change() {
+            @Override
+            public boolean replacesAllRows() {
+                return true;
+            }
+
+            @Override
+            public Json prepare() {
+                if (tableExists) {
+                    makeRoomFor(rows.schema());
+                }
+                return SparkTypes.toJson(rows.schema());
+            }
+
+            @Override
+            public void commit(Transaction transaction) {
+                write(rows, true, transaction);
+            }
+        };
+    }
+
+    private String name() {
+        return "delta." + Sql.quote(folder.uri());
+    }
+
+    private static Map<String, String> retention(int days) {
+        String interval = "interval " + days + " days";
+        return Map.of("delta.logRetentionDuration", interval, "delta.deletedFileRetentionDuration", interval);
+    }
+
+    /** Spares a Spark on one machine the seconds of compiling code for Delta's log, and for few rows. A cluster keeps its settings, as does a session that sets them. */
+    @Override
+    public void expect(long storedRows, long newRows) {
+        if (!session().sparkContext().isLocal()
+                || INTERPRETED.keySet().stream().anyMatch(session().conf().getAll()::contains)) {
+            return;
+        }
+        if (storedRows + newRows < FEW_ROWS) {
+            INTERPRETED.forEach(session().conf()::set);
+        } else if (storedRows > 0) {
+            with(INTERPRETED, this::bytes);
+        }
+    }
+
+    /** By default Parquet looks at its buffer only after 100 rows, and until a file is closed it holds each row group's lowest and highest value whole. Large records need both changed. */
+    private void sizeFilesFor(WritePlan plan) {
+        List<Segment> segments = plan.batch().segments();
+        if (segments.stream().anyMatch(segment -> segment.largest() > LARGE_RECORD)) {
+            session().conf().set("parquet.page.size.row.check.min", 1);
+            session().conf().set("parquet.page.size.row.check.max", 1);
+            session().conf().set("parquet.block.size", LARGE_RECORDS_FILE / 2);
+        }
+        long average = segments.stream().mapToLong(Segment::bytes).sum() / Math.max(1, plan.rows());
+        session()
+                .conf()
+                .set(
+                        FILE_ROWS,
+                        average > LARGE_RECORD
+                                ? Math.max(1, LARGE_RECORDS_FILE / average)
+                                : plan.layout().rowsPerFile());
+    }
+
+    /** Of the table's files. Delta works it out from the whole log, which it then keeps. */
+    private long bytes() {
+        return session().sql("DESCRIBE DETAIL " + name()).first().getAs("sizeInBytes");
+    }
+
+    /** Adds columns, at any depth. */
+    void extend(StructType schema) {
+        makeRoomFor(schema);
+        withoutChange(() -> session()
+                .createDataFrame(List.<Row>of(), schema)
+                .write()
+                .format("delta")
+                .mode("append")
+                .option("mergeSchema", "true")
+                .save(folder.uri()));
+    }
+
+    /** Writes the same rows again with other types, which is how Delta 3 widens a column. */
+    void rewrite(Dataset<Row> rows) {
+        makeRoomFor(rows.schema());
+        withoutChange(() -> overwrite(rows, Map.of()));
+    }
+
+    @Override
+    public void retain(int days) {
+        withoutChange(() -> session()
+                .sql("ALTER TABLE " + name() + " SET TBLPROPERTIES ("
+                        + retention(days).entrySet().stream()
+                                .map(property -> "'" + property.getKey() + "' = '" + property.getValue() + "'")
+                                .collect(Collectors.joining(", "))
+                        + ")"));
+    }
+
+    /** Delta takes a timestamp without a zone into an existing table only when it is told to. */
+    private void makeRoomFor(StructType schema) {
+        if (schema.catalogString().contains("timestamp_ntz")
+                && !read().schema().catalogString().contains("timestamp_ntz")) {
+            withoutChange(() -> session()
+                    .sql("ALTER TABLE " + name() + " SET TBLPROPERTIES ('delta.feature.timestampNtz' = 'supported')"));
+        }
+    }
+
+    public void optimize() {
+        withoutChange(() -> session().sql("OPTIMIZE " + name()));
+    }
+
+    /** Merges the files that have under half of the layout's size, in a table of so many rows. */
+    public void optimize(FileLayout layout, long rows) {
+        long most = Math.max(2, bytes() / Math.max(1, rows) * layout.rowsPerFile());
+        with(
+                Map.of(
+                        FILE_ROWS,
+                        "0",
+                        DELTA + "optimize.minFileSize",
+                        String.valueOf(most / 2),
+                        DELTA + "optimize.maxFileSize",
+                        String.valueOf(most)),
+                this::optimize);
+    }
+
+    /** Sorts the table's own rows by their keys, in a commit that readers of its changes pass over. */
+    public void sort(FileLayout layout, long rows) {
+        withoutChange(() -> sorted(read(), layout, rows)
+                .write()
+                .format("delta")
+                .mode("overwrite")
+                .option("dataChange", "false")
+                .save(folder.uri()));
+    }
+
+    static Dataset<Row> sorted(Dataset<Row> rows, FileLayout layout, long count) {
+        Column[] keys = Sql.columns(layout.keys());
+        return rows.repartitionByRange(layout.sortingTasks(count), keys).sortWithinPartitions(keys);
+    }
+
+    public void vacuum(long hours) {
+        // The table is one folder, which the default would list in 10,000 tasks.
+        session().conf().set("spark.sql.sources.parallelPartitionDiscovery.parallelism", 1);
+        withoutChange(() -> session().sql("VACUUM " + name() + " RETAIN " + hours + " HOURS"));
+    }
+
+    private void withoutChange(Runnable statement) {
+        with(Map.of(DELTA + "commitInfo.userMetadata", DeltaLog.PREPARATION), statement);
+    }
+
+    /** Appends or overwrites, and creates the table if there is none. */
+    void write(Dataset<Row> rows, boolean replaces, Transaction transaction) {
+        Map<String, String> properties = new HashMap<>();
+        if (transaction.afterVersion() < 0) {
+            properties.putAll(retention(transaction.retentionDays()));
+            // Other engines read the table as it is only without these, which a workspace may switch on by default.
+            properties.put("delta.columnMapping.mode", "none");
+            properties.put("delta.enableDeletionVectors", "false");
+        }
+        transact(
+                transaction,
+                replaces || transaction.afterVersion() < 0
+                        ? () -> overwrite(rows, properties)
+                        : () -> rows.write().format("delta").mode("append").save(folder.uri()));
+    }
+
+    /** Merges the rows s into the table t. It is SQL, since the builder of Delta 3 is not binary compatible with Delta 4. */
+    void merge(Dataset<Row> source, String onAndClauses, Transaction transaction) {
+        source.createOrReplaceTempView("saltworks_source");
+        // A small MERGE then writes from one task, in the order of its keys, and not a sliver of them from every core.
+        transact(
+                transaction,
+                () -> with(
+                        Map.of("spark.sql.adaptive.coalescePartitions.parallelismFirst", "false"),
+                        () -> session()
+                                .sql("MERGE INTO " + name() + " t USING saltworks_source s ON " + onAndClauses)));
+    }
+
+    private void transact(Transaction transaction, Runnable statement) {
+        with(
+                Map.of(
+                        DELTA + "commitInfo.userMetadata",
+                        DeltaLog.OURS + transaction.runId(),
+                        DELTA + "write.txnAppId",
+                        "saltworks",
+                        DELTA + "write.txnVersion",
+                        String.valueOf(transaction.afterVersion() + 1)),
+                statement);
+    }
+
+    /** The rows may come from an application's session, which gets its own settings back. */
+    private void overwrite(Dataset<Row> rows, Map<String, String> properties) {
+        RuntimeConfig settings = rows.sparkSession().conf();
+        Map<String, String> before = new HashMap<>();
+        PARQUET.keySet().stream()
+                .filter(key -> settings.getAll().contains(key))
+                .forEach(key -> before.put(key, settings.get(key)));
+        PARQUET.forEach(settings::set);
+        try {
+            rows.write()
+                    .format("delta")
+                    .mode("overwrite")
+                    .option("overwriteSchema", "true")
+                    .options(properties)
+                    .options(writeOptions)
+                    .save(folder.uri());
+        } finally {
+            PARQUET.keySet().forEach(settings::unset);
+            before.forEach(settings::set);
+        }
+    }
+
+    private void with(Map<String, String> settings, Runnable statement) {
+        settings.forEach(session().conf()::set);
+        settings.forEach((key, value) -> writeOptions.put(key.substring(key.lastIndexOf('.') + 1), value));
+        try {
+            statement.run();
+        } finally {
+            writeOptions.clear();
+            settings.keySet().forEach(session().conf()::unset);
+        }
+    }
+}

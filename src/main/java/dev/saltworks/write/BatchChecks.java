@@ -1,0 +1,49 @@
+package dev.saltworks.write;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.staging.BatchStatistics;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+
+/** Fails or warns of what a batch's statistics show: times outside their window, and keys that are no column. */
+record BatchChecks(BatchStatistics statistics, WriteSpec write, Consumer<String> warn) {
+
+    void checkTimes() {
+        if (statistics.outsideWindow > 0) {
+            String said = statistics.outsideWindow + " rows lie outside the window that was asked for, such as "
+                    + statistics.firstOutsideWindow
+                    + ". Check that the bounds filter on " + Setting.TIME_FIELD + ", and " + Setting.WINDOW_END
+                    + " and the zones.";
+            if (write.mode().deletesMissing()) {
+                throw new FailedException(Setting.DELETES + ": nothing is published, because " + said);
+            }
+            warn.accept(Setting.TIME_FIELD + ": " + said + " Rows that two windows return are stored twice.");
+        }
+        if (statistics.timeless > 0) {
+            warn.accept(Setting.TIME_FIELD + ": " + statistics.timeless
+                    + " rows have no time that can be read, and are replaced only"
+                    + " when their whole window is read again. Check the field's name and format.");
+        }
+    }
+
+    /** A misspelt part of a key would be null in every row, and let different rows pass for one. */
+    void checkKeys(Predicate<FieldPath> isColumn) {
+        for (FieldPath path : statistics.valued) {
+            if (!isColumn.test(path)) {
+                throw new FailedException("The job goes by \"" + path + "\", which is no column: it is empty, or lies"
+                        + " in an array or in JSON text. Lift it into a column with " + Setting.DERIVED_FIELDS
+                        + ", and name that.");
+            }
+        }
+        for (FieldPath key : statistics.rows == 0 ? List.<FieldPath>of() : write.keys()) {
+            if (!isColumn.test(key) && !statistics.keysSeen.contains(key)) {
+                throw new FailedException(Setting.KEY + ": no record has a value in \"" + key + "\". Check the"
+                        + " name; if it is right and may be absent, declare its type in " + Setting.TYPES + ".");
+            }
+        }
+    }
+}

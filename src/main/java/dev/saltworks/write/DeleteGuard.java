@@ -1,0 +1,175 @@
+package dev.saltworks.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.WriteMode;
+import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.state.JobState;
+import dev.saltworks.state.WorkUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/** Decides which stored rows a run may remove, and stops one that would remove too many or on too little evidence. */
+public final class DeleteGuard {
+    /** Fewer rows than this may always go, since a small window empties for ordinary reasons. */
+    private static final int ALWAYS_ALLOWED = 100;
+
+    private final StreamSpec spec;
+    private final WriteMode mode;
+    private final Map<WorkUnit, Reading> readings;
+    private final List<WorkUnit> spared;
+    private final List<WorkUnit> replaced;
+
+    /**
+     * How far a work unit's rows can be relied on.
+     *
+     * @param tolerated whether it ended in an error that the job lets pass, and so says nothing of which rows exist
+     * @param addsUp whether its rows add up to the source's total, where there is one
+     * @param couldShift whether a row may have slipped between its pages, and no second reading has shown otherwise
+     */
+    public record Reading(long rows, boolean tolerated, boolean addsUp, boolean couldShift) {}
+
+    /** The readings are of those planned work units that are to be published, in order. */
+    public DeleteGuard(
+            StreamSpec spec,
+            JobState state,
+            List<WorkUnit> planned,
+            Map<WorkUnit, Reading> readings,
+            Consumer<String> warn) {
+        this.spec = spec;
+        this.mode = spec.write().mode();
+        this.readings = readings;
+        this.spared = planned.stream()
+                .filter(work -> !readings.containsKey(work) || reading(work).tolerated())
+                .toList();
+        List<WorkUnit> reread = readings.keySet().stream()
+                .filter(work -> mode.removesReread()
+                        && state.mayHaveRowsOf(work)
+                        && !reading(work).tolerated())
+                .toList();
+        // Keyless rows must be replaced even from a reading that is short, or they would be there twice.
+        Predicate<WorkUnit> removes = work -> reading(work).addsUp() || !mode.matchesByKey();
+        this.replaced = reread.stream().filter(removes).toList();
+        reread.stream()
+                .filter(removes.negate())
+                .filter(work -> !mode.replacesTable())
+                .findFirst()
+                .ifPresent(work -> warn.accept(Setting.DELETES + ": no row of " + work
+                        + " was deleted, as its rows do not add up to the source's total."));
+    }
+
+    private Reading reading(WorkUnit work) {
+        return requireNonNull(readings.get(work));
+    }
+
+    /** Whether any stored row may go. */
+    public boolean arePossible() {
+        return mode.replacesTable() || !replaced.isEmpty();
+    }
+
+    /** Whether this is a snapshot of which every work unit can be relied on. */
+    boolean replacesTable() {
+        return mode.replacesTable() && spared.isEmpty();
+    }
+
+    DeleteScope scope(Function<FieldPath, Optional<ColumnPath>> columns) {
+        WriteSpec.TimeField time = spec.write().timeField();
+        if (mode.replacesTable()) {
+            return new DeleteScope(spec.name(), DeleteScope.index(spared, WorkUnit::extent), true, null, null, false);
+        }
+        if (mode.replacesWholeWindows() || time == null) {
+            return new DeleteScope(
+                    spec.name(),
+                    DeleteScope.index(replaced, WorkUnit::extent),
+                    false,
+                    null,
+                    null,
+                    !spec.planSpec().isRolling());
+        }
+        return new DeleteScope(
+                spec.name(),
+                DeleteScope.index(
+                        replaced, work -> work.finished(spec.planSpec().tick())),
+                false,
+                columns.apply(time.path()).orElse(null),
+                time.format(),
+                false);
+    }
+
+    private TableComparison.ScopeWindow windowOf(WorkUnit work) {
+        return new TableComparison.ScopeWindow(
+                work.unit().key(), mode.replacesTable() ? null : work.extent().low());
+    }
+
+    /** The work units that must be read again, as they lack a stored row which a shift between their pages may have hidden. */
+    public Set<WorkUnit> unconfirmed(WritePlan plan, TableComparison table) {
+        List<WorkUnit> doubtful = (mode.replacesTable() ? readings.keySet() : replaced)
+                .stream().filter(work -> reading(work).couldShift()).toList();
+        Set<TableComparison.ScopeWindow> lacking =
+                doubtful.isEmpty() || plan.deleteScope().isEmpty() ? Set.of() : table.lackingRows();
+        return doubtful.stream()
+                .filter(work -> lacking.contains(windowOf(work)))
+                .collect(Collectors.toSet());
+    }
+
+    /** Stops a snapshot that would replace the whole table by far fewer rows. */
+    public void checkSnapshot(long storedRows, long newRows) {
+        if (replacesTable()) {
+            checkShare(storedRows, storedRows - newRows);
+        }
+    }
+
+    /** A source that answers with too little by mistake must not empty the table. */
+    public void check(WritePlan plan, TableComparison table) {
+        if (plan.operation() == WritePlan.Operation.REPLACE_TABLE) {
+            if (plan.deduplication().filter(Deduplication::batchMayRepeatKeys).isPresent()) {
+                checkShare(plan.storedRows(), plan.storedRows() - table.distinctRows());
+            }
+            return;
+        }
+        Map<TableComparison.ScopeWindow, Long> going = table.toDelete();
+        if (mode.replacesTable() && sum(going) > ALWAYS_ALLOWED) {
+            long held = sum(table.storedInScope());
+            checkShare(held, mode.matchesByKey() ? sum(going) : held - table.distinctRows());
+        } else if (mode.deletesMissing() && going.values().stream().anyMatch(count -> count > ALWAYS_ALLOWED)) {
+            Map<TableComparison.ScopeWindow, Long> stored = table.storedInScope();
+            for (WorkUnit work : replaced) {
+                long held = stored.getOrDefault(windowOf(work), 0L);
+                long gone = mode.matchesByKey()
+                        ? going.getOrDefault(windowOf(work), 0L)
+                        : held - reading(work).rows();
+                if (isTooMany(held, gone)) {
+                    throw new FailedException(Setting.DELETES + ": " + gone + " of the " + held + " rows of " + work
+                            + " would be deleted, so nothing is published. If the source really lost them, run once with --set "
+                            + Setting.MAX_DELETED_SHARE + "=1.");
+                }
+            }
+        }
+    }
+
+    private static long sum(Map<TableComparison.ScopeWindow, Long> counts) {
+        return counts.values().stream().mapToLong(count -> count).sum();
+    }
+
+    private void checkShare(long held, long gone) {
+        if (isTooMany(held, gone)) {
+            throw new FailedException("This snapshot would lose " + gone + " of its " + held
+                    + " rows, so nothing is published. If the source really lost them, run once with --set "
+                    + Setting.MAX_DELETED_SHARE + "=1; if the table shrinks by nature, put that into the job.");
+        }
+    }
+
+    private boolean isTooMany(long held, long gone) {
+        return gone > ALWAYS_ALLOWED && gone > held * spec.write().maxDeletedShare();
+    }
+}
