@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Judges whether a work unit that has been read to its end has all of its rows.
+ * Checks whether a work unit that has been read to its end has all of its rows.
  *
  * <p>A source that changes under its pages shifts rows past the reader. That shows as a total that changes, or as rows
  * that come twice in place of the ones that were missed. The query is then read once more, and the unit fails if it is short
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  * cursor cannot shift, so it is short only if the source's changes do not explain the difference.
  */
 final class CompletenessCheck {
-    /** A source whose rows differ in three readings in a row will not hold still for a fourth. */
+    /** A source that gives other rows in three readings in a row will most likely do so in a fourth too. */
     private static final int MAX_CONFIRMATIONS = 2;
 
     private final StreamSpec spec;
@@ -49,7 +49,7 @@ final class CompletenessCheck {
         this.warn = warn;
     }
 
-    /** Of the queries that need it. */
+    /** Counts the distinct keys of the queries that could be short, or have been read twice. */
     Map<QueryProgress, Count> count(DistinctCounter distinct, List<QueryProgress> queries) {
         List<QueryProgress> counted = queries.stream()
                 .filter(query -> needsCount(query) || query.isReread())
@@ -103,7 +103,7 @@ final class CompletenessCheck {
     }
 
     /** Marks the unit as checked or failed, or has some of it read again. The counts are of the queries that need one. */
-    void judge(WorkUnit work, UnitProgress unit, Map<QueryProgress, Count> counts) {
+    void check(WorkUnit work, UnitProgress unit, Map<QueryProgress, Count> counts) {
         Map<QueryProgress, String> doubts = new LinkedHashMap<>();
         for (QueryProgress query : unit.queries) {
             Count distinct =

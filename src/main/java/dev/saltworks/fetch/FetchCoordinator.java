@@ -114,7 +114,7 @@ public final class FetchCoordinator {
 
     /** Stages the work units' records, going on from what an earlier run has staged. */
     public FetchResult fetch() {
-        Map<String, UnitProgress> staged = Staging.load(area);
+        Map<String, UnitProgress> staged = StagingCache.load(area);
         staged.values().forEach(UnitProgress::resume);
         work.forEach(each ->
                 units.add(Objects.requireNonNullElseGet(staged.get(UnitProgress.key(each)), () -> unread.apply(each))));
@@ -186,7 +186,7 @@ public final class FetchCoordinator {
                 ended.stream()
                         .flatMap(index -> units.get(index).queries.stream())
                         .toList());
-        ended.forEach(index -> completeness.judge(work.get(index), units.get(index), counts));
+        ended.forEach(index -> completeness.check(work.get(index), units.get(index), counts));
         // A unit that passed is checked again by a run that resumes it, which brings its warnings back too.
         ended.stream()
                 .map(units::get)

@@ -196,7 +196,7 @@ public final class FragmentReader {
         return splitter.byTime() != assignment.splitter().byTime();
     }
 
-    /** With its size, if it could be cut and the source can tell that beforehand. */
+    /** The fragment with its size, if it could be cut and the source can count its rows beforehand. */
     private Fragment weighed(Fragment fragment, Connector.PageReader reader) {
         boolean matters = fragment.isUnread()
                 && !fragment.weighed()
@@ -240,17 +240,17 @@ public final class FragmentReader {
         Position next = page.next();
         boolean scrolls = next != null && next.isScroll();
         // A source that ignores its cursor looks like a scroll if a field changes with every response. Its keys do not.
-        long pageMark = scrolls ? staged.keyDigest : staged.rowDigest;
-        long tokenMark =
+        long pageHash = scrolls ? staged.keyDigest : staged.rowDigest;
+        long tokenHash =
                 next == null || (scrolls && Objects.equals(next.token(), at.token())) ? 0 : Values.hash(next.token());
-        if (fragment.guard().sawPage(pageMark) || fragment.guard().sawToken(tokenMark)) {
+        if (fragment.guard().sawPage(pageHash) || fragment.guard().sawToken(tokenHash)) {
             throw new FailedException("Paging is in a loop: page " + (at.pages() + 1) + " repeats an earlier "
-                    + (fragment.guard().sawPage(pageMark) ? "page" : "cursor")
+                    + (fragment.guard().sawPage(pageHash) ? "page" : "cursor")
                     + ". Check that the source knows the paging"
                     + " parameters by these names; if its last page carries a cursor, name its flag in "
                     + Setting.MORE_PAGES + ".");
         }
-        firstPage = fragment.isUnread() ? pageMark : firstPage;
+        firstPage = fragment.isUnread() ? pageHash : firstPage;
         if (at.pages() >= MAX_PAGES || fragment.guard().empty() >= MAX_EMPTY_PAGES) {
             throw new FailedException("The query has over "
                     + (at.pages() >= MAX_PAGES ? MAX_PAGES + " pages" : MAX_EMPTY_PAGES + " empty pages in a row")
@@ -260,8 +260,8 @@ public final class FragmentReader {
         Fragment moved = fragment.movedTo(
                 next != null ? next : new Position(at.pages() + 1, at.rows() + rows, null, null, null),
                 page.total(),
-                trail(fragment, staged),
-                fragment.guard().after(pageMark, tokenMark),
+                estimateByTime(fragment, staged),
+                fragment.guard().after(pageHash, tokenHash),
                 seam);
         if (mustBeCut(moved)) {
             return moved;
@@ -295,8 +295,8 @@ public final class FragmentReader {
         }
     }
 
-    /** Also gives up cutting by time where the rows show that the bounds do not filter on the time field. */
-    private @Nullable PageTimeEstimate trail(Fragment fragment, PageStager.StagedPage staged) {
+    /** Estimates from the rows' times how many pages are left. It gives up cutting by time if the bounds do not filter on the time field. */
+    private @Nullable PageTimeEstimate estimateByTime(Fragment fragment, PageStager.StagedPage staged) {
         List<Long> times = staged.times;
         if (!splitter.byTime() || staged.rows == 0) {
             return fragment.trail();

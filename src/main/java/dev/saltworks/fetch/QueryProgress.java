@@ -29,13 +29,13 @@ final class QueryProgress {
     @Nullable
     List<Segment> earlier;
 
-    /** Whether those are published too, as the two readings differ and either may lack a row. */
+    /** Whether the earlier segments are published too, as the two readings differ and either may lack a row. */
     boolean keepsEarlier;
 
     /** How often it has been read again to confirm that rows are gone. */
     int confirmations;
 
-    /** How often this run has lost its place in it. */
+    /** How often this run has had to start it over, as after a failed scroll request. */
     transient int restarts;
 
     /** Whether its fragments have been put into the queue. */
@@ -47,7 +47,7 @@ final class QueryProgress {
         pending.add(unread);
     }
 
-    /** A reading that starts over in this one's place, of all of the query or of a piece. */
+    /** A fresh reading that replaces this one, of the whole query or of one piece of it. */
     QueryProgress restarted(Fragment unread, @Nullable List<Segment> before) {
         QueryProgress fresh = new QueryProgress(unread, firstDigest);
         fresh.earlier = before;

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class UnitProgress implements Journal.Item {
     final String unit;
     final Interval interval;
-    /** The mark of its file version; null if it has none. */
+    /** The {@link FileVersion#mark} of its file; null if it is no file. */
     final @Nullable String edition;
 
     final List<QueryProgress> queries = new ArrayList<>();
@@ -36,22 +36,28 @@ public final class UnitProgress implements Journal.Item {
     @Nullable
     Long tableStamp;
 
-    /** Null for none. */
+    /** Null if no page was CSV. */
     @Nullable
     CsvOrigin csv;
 
     /** The total of the whole query, once that has been cut by time or range; else -1. */
     long wholeTotal = -1;
 
-    /** What that was in a first reading whose parts did not add up to it; else -1. */
+    /** The whole total in a first reading whose parts did not add up to it; else -1. */
     long earlierTotal = -1;
 
-    /** Whether it may no longer be cut by position, by time, or at all. */
+    /** It is being read again after a shift, and is no longer cut by position. */
     boolean inOrder;
 
+    /** Its rows ignore the time bounds, so it is not cut by time. */
     boolean untimely;
+
+    /** Its parts did not add up, so it is not cut by time or range. */
     boolean uncut;
+
+    /** The worst of its pages'. */
     Page.Status standing = Page.Status.SOUND;
+
     Splitter.@Nullable Way cutBy;
     int fragments = 1;
 
@@ -97,7 +103,7 @@ public final class UnitProgress implements Journal.Item {
         resumed = true;
         for (QueryProgress query : queries) {
             query.pending.replaceAll(Fragment::asRepeated);
-            // The place that the earlier run lost is not held against this one.
+            // Starting a scroll over because of the earlier run does not use up a retry of this one.
             query.restarts = -1;
         }
     }
@@ -130,7 +136,7 @@ public final class UnitProgress implements Journal.Item {
         checked = false;
     }
 
-    /** Voids one query's pages, and reads it from its start. */
+    /** Discards one query's pages, and reads it from its start. */
     void startOver(QueryProgress query) {
         query.restarts++;
         queries.set(queries.indexOf(query), query.restarted(Fragment.unread(query.query, 0), query.earlier));
@@ -162,7 +168,7 @@ public final class UnitProgress implements Journal.Item {
         }
     }
 
-    /** Replaces a fragment by its pieces, and gives the query of each. New queries void what the old one staged. */
+    /** Replaces a fragment by its pieces, and gives the query of each. New queries discard what the old one staged. */
     List<QueryProgress> cut(QueryProgress query, Fragment fragment, Splitter.Way way, List<Fragment> pieces) {
         cutBy = cutBy == null ? way : cutBy;
         fragments += pieces.size() - 1;
@@ -200,7 +206,7 @@ public final class UnitProgress implements Journal.Item {
         return error == null && !checked && !isSkipped();
     }
 
-    /** Whether parts with different ids start with the same page. Two may, where an inclusive bound joins them. */
+    /** Whether three ranges of ids start with the same page, so that the source ignores the range. Two may share a row at an inclusive bound. */
     boolean ignoresRange() {
         return queries.size() > 2
                 && queries.stream()
@@ -221,7 +227,7 @@ public final class UnitProgress implements Journal.Item {
                 .orElse(0);
     }
 
-    /** Those that are to be published, in the order of their rows. An earlier reading comes before the later. */
+    /** The segments that are to be published, in the order of their rows. An earlier reading comes before the later. */
     public Stream<Segment> segments() {
         return Stream.concat(
                         queries.stream().filter(query -> query.keepsEarlier).map(QueryProgress::earlier),

@@ -165,7 +165,7 @@ public record IngestRequest(
         return unit.values().keySet().containsAll(units.keySet()) && mayWant(unit);
     }
 
-    /** Whether it is, or may hold one that is once the source has listed its own. */
+    /** Whether the unit may contain a file that was asked for. Its files are not listed yet. */
     boolean mayWant(Unit unit) {
         return units.entrySet().stream()
                 .allMatch(only -> !unit.values().containsKey(only.getKey())

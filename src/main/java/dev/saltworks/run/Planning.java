@@ -11,7 +11,7 @@ import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.RunClock;
-import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.StagingCache;
 import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.Overflow;
 import dev.saltworks.lake.Asset;
@@ -176,7 +176,7 @@ public final class Planning {
         return plan;
     }
 
-    /** Only a given "now" gets so far. The hour allows for clocks that differ. */
+    /** Only a run with --now can reach into the future. The hour allows for clocks that differ. */
     private void warnOfFuture(Plan planned) {
         Instant clock = Instant.now().truncatedTo(ChronoUnit.MINUTES);
         Stream.concat(
@@ -192,12 +192,12 @@ public final class Planning {
     }
 
     /**
-     * Cuts work units where a long reading of an earlier run ended. A range that runs up to now has grown since, and
+     * Cuts work units where the staged interval of an earlier run ended. A range that runs up to now has grown since, and
      * staging serves only the exact same interval, so without this such a job could never go on where it stopped.
      */
     void alignWith(StagingArea staging) {
         Map<String, List<Interval>> begun =
-                spec.write().mode().replacesWholeWindows() ? Map.of() : Staging.begun(staging, WORTH_RESUMING);
+                spec.write().mode().replacesWholeWindows() ? Map.of() : StagingCache.begun(staging, WORTH_RESUMING);
         if (begun.isEmpty()) {
             return;
         }
@@ -247,7 +247,7 @@ public final class Planning {
         return units;
     }
 
-    /** What the source has of its own, read or not. */
+    /** The files that the connector has listed, read or not; nothing if it lists none. */
     public Optional<List<WorkUnit>> listed() {
         return listed;
     }

@@ -8,7 +8,7 @@ import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.fetch.FetchExecutor;
-import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.StagingCache;
 import dev.saltworks.fetch.local.LocalExecutor;
 import dev.saltworks.fetch.spark.SparkExecutor;
 import dev.saltworks.lake.Asset;
@@ -69,7 +69,7 @@ public final class SourceRun {
         }
         RunRecord record = new RunRecord(request, asset, executor instanceof SparkExecutor ? "spark" : "local");
         try (AssetWriter writer = Assets.writer(platform, asset)) {
-            Staging staging = new Staging(asset.staging());
+            StagingCache staging = new StagingCache(asset.staging());
             staging.sweep(writer.lastRuns());
             try {
                 new Assets(platform).inherit(writer);

@@ -4,7 +4,7 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchResult;
 import dev.saltworks.fetch.Rereads;
-import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.StagingCache;
 import dev.saltworks.fetch.UnitProgress;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.staging.Parallel;
@@ -21,7 +21,7 @@ public record StreamRun(
         String application,
         Planning planning,
         AssetWriter writer,
-        Staging staging,
+        StagingCache staging,
         RunRecord record) {
     /** Plans the work units that are due, fetches them into staging, and publishes them with the new coverage. */
     public void ingest() {

@@ -124,7 +124,7 @@ public final class Journal<T extends Journal.Item> {
         StoredJson.write(StoredJson.numbered(folder, nextNumber++), FORMAT, entry.with("job", job));
     }
 
-    /** Replaces all entries. The first new one voids the old ones, so that a crash half-way brings nothing back. */
+    /** Replaces all entries. The first new one cancels the old ones, so that a crash half-way brings nothing back. */
     public void compactTo(List<T> units) {
         long first = nextNumber;
         lastWritten.clear();

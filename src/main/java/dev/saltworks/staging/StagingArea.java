@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.commons.codec.digest.DigestUtils;
 
-/** The staging of one kind of request: a folder of staged files, and their {@link Journal}. A file that the journal does not name is void. */
+/** The staging of one kind of request: a folder of staged files, and their {@link Journal}. A file that the journal does not name is removed. */
 public record StagingArea(StoragePath folder, String job) {
     /**
      * The area of a job's requests.

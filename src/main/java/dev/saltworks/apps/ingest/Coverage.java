@@ -4,7 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.config.dil.TimeReader;
-import dev.saltworks.fetch.Staging;
+import dev.saltworks.fetch.StagingCache;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Lake;
@@ -149,7 +149,7 @@ public final class Coverage {
         try (AssetWriter writer = Assets.writer(platform, asset)) {
             new Assets(platform).inherit(writer);
             JobState state = change.apply(Planning.of(platform, request));
-            new Staging(asset.staging()).discard(request.spec().name());
+            new StagingCache(asset.staging()).discard(request.spec().name());
             writer.commitState(request.spec().name(), "edit-" + UUID.randomUUID(), state.toJson());
         }
         return show(platform, request);

@@ -15,7 +15,7 @@ public record SplitPolicy(int connections, double share) implements Serializable
     /** The least pages of a new query, which holds that half page to about 6% of the requests. */
     private static final int MIN_PIECE = 8;
 
-    /** The pages it takes to believe a trend in time. */
+    /** The pages after which an estimate from the rows' times is trusted. */
     public static final int PROBE_PAGES = 3;
 
     /** The pages that a fragment of unknown size reads before it is suspected of being huge. */

@@ -14,15 +14,15 @@ final class SpacedKeys {
 
     private SpacedKeys() {}
 
-    static Dataset<Row> speltAsStored(Dataset<Row> rows, Dataset<Row> stored, List<ColumnPath> keys) {
+    static Dataset<Row> withStoredSpelling(Dataset<Row> rows, Dataset<Row> stored, List<ColumnPath> keys) {
         Dataset<Row> spelt = rows;
         for (ColumnPath key : keys) {
-            spelt = key.isText() && key.names().size() == 1 ? speltAsStored(spelt, stored, key) : spelt;
+            spelt = key.isText() && key.names().size() == 1 ? withStoredSpelling(spelt, stored, key) : spelt;
         }
         return spelt;
     }
 
-    private static Dataset<Row> speltAsStored(Dataset<Row> rows, Dataset<Row> stored, ColumnPath path) {
+    private static Dataset<Row> withStoredSpelling(Dataset<Row> rows, Dataset<Row> stored, ColumnPath path) {
         Column key = Sql.column(path);
         Row counts = stored.agg(functions.count(functions.when(key.startsWith(" "), 1)), functions.count(key))
                 .first();

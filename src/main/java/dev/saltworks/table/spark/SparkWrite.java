@@ -84,7 +84,7 @@ final class SparkWrite implements Table.PlannedWrite {
                 plan.deduplication().map(Deduplication::spacedKeys).orElse(List.of());
         this.rows = spaced.isEmpty()
                 ? withoutDuplicates()
-                : SpacedKeys.speltAsStored(withoutDuplicates(), stored(), spaced)
+                : SpacedKeys.withStoredSpelling(withoutDuplicates(), stored(), spaced)
                         .select(Sql.named(columnOrder));
     }
 
@@ -111,8 +111,11 @@ final class SparkWrite implements Table.PlannedWrite {
         JavaRDD<Row> converted = records.mapPartitionsWithIndex(
                 (index, partition) -> {
                     AtomicReference<Rescues> soFar = new AtomicReference<>(new Rescues(2 * index + series, 0, ""));
-                    TaskContext.get()
-                            .addTaskCompletionListener((TaskCompletionListener) task -> found.add(soFar.get()));
+                    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
+                        if (soFar.get().rows() > 0) {
+                            found.add(soFar.get());
+                        }
+                    });
                     return IteratorUtils.transformedIterator(
                             converter.rows(
                                     partition,
@@ -332,7 +335,6 @@ final class SparkWrite implements Table.PlannedWrite {
     @Override
     public long report() {
         Collection<Rescues> found = rescues.value().stream()
-                .filter(each -> each.rows() > 0)
                 .collect(Collectors.toMap(
                         Rescues::partition,
                         each -> each,

@@ -183,10 +183,11 @@ class RemovalsTest extends Scenario {
     @ValueSource(strings = {"[{'id': 1, 'n': 1.5, 'more': true}]", "[{'id': 'text', 'n': 1.5}]"})
     void aRefusedWriteLeavesEvenTheTablesColumnsAlone(String rows) {
         Json job =
-                job("{'extract.primary.key.fields': 'id', 'ms.grace.period.days': 30, 'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-06-01', 'to': '-'}}]}")
+                job("{'extract.primary.key.fields': 'id', 'sw.time.field': 'at', 'ms.grace.period.days': 30, 'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-06-01', 'to': '-'}}]}")
                         .with("sw.deletes", rows.contains("more"));
-        server.answer = request -> Server.json(
-                IntStream.range(0, 200).mapToObj(id -> Map.of("id", id, "n", 1)).toList());
+        server.answer = request -> Server.json(IntStream.range(0, 200)
+                .mapToObj(id -> Map.of("id", id, "n", 1, "at", "2024-06-02T00:00:00Z"))
+                .toList());
         succeeded(space.ingest(job, NOW));
         serve(rows);
         assertHolds(

@@ -18,7 +18,7 @@ import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 
 /** An asset's staging as a cache for reruns: what a run may go on from, and what is removed. Use it under the asset's lock. */
-public record Staging(StoragePath root) {
+public record StagingCache(StoragePath root) {
     /** After this, on the wall clock, the source has moved on too far for staged rows to pass as fresh. */
     private static final Duration MAX_AGE = Duration.ofHours(24);
 
@@ -26,7 +26,7 @@ public record Staging(StoragePath root) {
         return root.child("commit.json");
     }
 
-    /** Says what a commit is about to publish, so that its staging is void once it has, whatever happens in between. */
+    /** Says what a commit is about to publish, so that its staging is removed once it has, even after a crash. */
     public void announce(String job, String runId, Map<Unit, Intervals> read) {
         Map<String, Json> units = new LinkedHashMap<>();
         read.forEach((unit, time) -> units.put(unit.key(), time.toJson()));
