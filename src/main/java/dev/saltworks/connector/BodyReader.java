@@ -31,6 +31,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,16 +118,16 @@ public record BodyReader(
     }
 
     /** Only as far as the job's preprocessors say. */
-    private void unwrap(InputStream raw, DumpSpec dump, Pgp.Reading reading) throws IOException {
-        Pgp.Reading unzipping = clear -> {
+    private void unwrap(InputStream raw, DumpSpec dump, IOConsumer<InputStream> reading) throws IOException {
+        IOConsumer<InputStream> unzipping = clear -> {
             BufferedInputStream in = new BufferedInputStream(clear);
-            reading.read(dump.gunzips() && wrapping(in) == ContainerFormat.GZIP ? new GzipMembers(in) : in);
+            reading.accept(dump.gunzips() && wrapping(in) == ContainerFormat.GZIP ? new GzipMembers(in) : in);
         };
         BufferedInputStream in = new BufferedInputStream(raw);
         if (decoding.pgp() != null && wrapping(in) == ContainerFormat.PGP) {
             Pgp.decrypt(in, decoding.pgp(), unzipping);
         } else {
-            unzipping.read(in);
+            unzipping.accept(in);
         }
     }
 

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one query's pages follow each other.
  *
- * @param link whether the next address is in a {@code Link} header
+ * @param next the field with the next page's URL; null to follow the {@code Link} header
  * @param more a flag that says whether more pages follow or, if {@code moreMeansEnd}, that none does
  * @param exactTotal whether coming short of the total fails the unit
  * @param cap the most rows that the source gives for one query
@@ -20,7 +20,7 @@ public record Paging(
         Counter size,
         Counter number,
         @Nullable Session session,
-        boolean link,
+
         @Nullable FieldPath next,
         @Nullable FieldPath more,
         boolean moreMeansEnd,
@@ -35,7 +35,6 @@ public record Paging(
             Counter.NONE,
             Counter.NONE,
             null,
-            false,
             null,
             null,
             false,

@@ -1,6 +1,9 @@
 package dev.saltworks.connector;
 
 import dev.saltworks.api.FailedException;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
 
 /** A request that failed. The pages before it are sound, so a later run may go on from it. */
 public class RequestFailedException extends FailedException {
@@ -22,6 +25,11 @@ public class RequestFailedException extends FailedException {
     public RequestFailedException(Kind kind, String message) {
         super(message);
         this.kind = kind;
+    }
+
+    /** Whether no connection was made, so that the request cannot have arrived. */
+    public static boolean isUnreachable(IOException e) {
+        return e instanceof ConnectException || e instanceof UnknownHostException;
     }
 
     public Kind kind() {

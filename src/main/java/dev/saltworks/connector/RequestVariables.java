@@ -20,32 +20,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The value of each variable in one request. A variable with no value yet is null. */
-public final class RequestVariables {
-    private final StreamSpec spec;
-    private final boolean firstRun;
-    private final Credentials credentials;
-    private final WorkUnit work;
-    private final Query query;
-    private final Position at;
-
-    public RequestVariables(
-            StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
-        this.spec = spec;
-        this.firstRun = firstRun;
-        this.credentials = credentials;
-        this.work = work;
-        this.query = query;
-        this.at = at;
-    }
+public record RequestVariables(
+        StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
 
     /** Of a work unit's first request, without credentials. */
     public static RequestVariables of(StreamSpec spec, boolean firstRun, WorkUnit work) {
         return new RequestVariables(
                 spec, firstRun, Credentials.of(spec), work, Query.whole(work, spec), Position.START);
-    }
-
-    WorkUnit work() {
-        return work;
     }
 
     public @Nullable String text(String name) {

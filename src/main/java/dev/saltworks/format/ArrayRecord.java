@@ -6,6 +6,7 @@ import java.util.AbstractSet;
 import java.util.Iterator;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /** An object's members, in order and read-only. It is far cheaper to make than a hash map, and most records are only walked through. */
@@ -20,24 +21,15 @@ public final class ArrayRecord extends AbstractMap<String, Object> implements Se
         this.values = values;
     }
 
-    private int indexOf(Object name) {
-        for (int i = 0; i < names.length; i++) {
-            if (names[i].equals(name)) {
-                return i;
-            }
-        }
-        return -1;
-    }
-
     @Override
     public @Nullable Object get(Object name) {
-        int index = indexOf(name);
+        int index = ArrayUtils.indexOf(names, name);
         return index < 0 ? null : values[index];
     }
 
     @Override
     public boolean containsKey(Object name) {
-        return indexOf(name) >= 0;
+        return ArrayUtils.contains(names, name);
     }
 
     @Override

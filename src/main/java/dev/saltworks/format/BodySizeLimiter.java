@@ -2,10 +2,9 @@ package dev.saltworks.format;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.settings.Setting;
-import java.io.FilterInputStream;
-import java.io.IOException;
 import java.io.InputStream;
 import java.util.function.IntConsumer;
+import org.apache.commons.io.input.ProxyInputStream;
 
 /** Counts a body's bytes, as they came and as they are unpacked, and stops one that passes a limit. */
 final class BodySizeLimiter {
@@ -86,19 +85,10 @@ final class BodySizeLimiter {
     }
 
     private static InputStream counting(InputStream in, IntConsumer counter) {
-        return new FilterInputStream(in) {
+        return new ProxyInputStream(in) {
             @Override
-            public int read() throws IOException {
-                int next = in.read();
-                counter.accept(next < 0 ? 0 : 1);
-                return next;
-            }
-
-            @Override
-            public int read(byte[] bytes, int offset, int length) throws IOException {
-                int count = in.read(bytes, offset, length);
+            protected void afterRead(int count) {
                 counter.accept(Math.max(0, count));
-                return count;
             }
         };
     }

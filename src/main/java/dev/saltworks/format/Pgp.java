@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
+import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.input.CloseShieldInputStream;
 import org.bouncycastle.openpgp.PGPCompressedData;
 import org.bouncycastle.openpgp.PGPEncryptedData;
@@ -32,23 +33,17 @@ import org.bouncycastle.openpgp.operator.bc.BcPublicKeyDataDecryptorFactory;
 
 /** Decrypts a PGP message as it streams by. Signatures are passed over. */
 public final class Pgp {
-    private static final String SETTING = Setting.PGP_KEY.toString();
 
     private Pgp() {}
 
-    /** What takes the clear text. It is sound only if {@link #decrypt} then returns. */
-    @FunctionalInterface
-    public interface Reading {
-        void read(InputStream clear) throws IOException;
-    }
-
     /**
-     * Reads the message to its end.
+     * Passes the clear text to the reader. The integrity check comes last, so what was read can be trusted only once
+     * this method returns.
      *
      * @throws MalformedBodyException if it is damaged or has been tampered with
      * @throws FailedException if the job has no key for it
      */
-    public static void decrypt(InputStream message, PgpSpec keys, Reading reading) throws IOException {
+    public static void decrypt(InputStream message, PgpSpec keys, IOConsumer<InputStream> reader) throws IOException {
         BcPGPObjectFactory packets = new BcPGPObjectFactory(PGPUtil.getDecoderStream(new BufferedInputStream(message)));
         try {
             Object packet = packets.nextObject();
@@ -64,7 +59,7 @@ public final class Pgp {
                         "The PGP message has no integrity check, so damage would not show. Ask its sender for a current cipher, such as AES.");
             }
             InputStream clear = literal(opened.packets());
-            reading.read(CloseShieldInputStream.wrap(clear));
+            reader.accept(CloseShieldInputStream.wrap(clear));
             clear.transferTo(OutputStream.nullOutputStream());
             opened.packets().transferTo(OutputStream.nullOutputStream());
             if (opened.data().isIntegrityProtected() && !opened.data().verify()) {
@@ -115,10 +110,10 @@ public final class Pgp {
                 throw broken;
             }
             throw new FailedException(
-                    SETTING + ": the PGP message cannot be opened (" + e.getMessage()
+                    Setting.PGP_KEY + ": the PGP message cannot be opened (" + e.getMessage()
                             + "). Check keystore_password, and that keystore_path is what \"gpg --export-secret-keys\" writes.");
         }
-        throw new FailedException(SETTING + ": the PGP message is for the key " + String.join(" or ", wanted)
+        throw new FailedException(Setting.PGP_KEY + ": the PGP message is for the key " + String.join(" or ", wanted)
                 + ", which keystore_path does not hold. Export that secret key into it.");
     }
 

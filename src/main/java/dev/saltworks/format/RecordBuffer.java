@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** One body's records, held until the body is known to be whole: in memory while it is small, then in an {@link Overflow}. */
@@ -31,12 +32,6 @@ public final class RecordBuffer implements AutoCloseable {
     private @Nullable Runnable permit;
     private @Nullable Consumer<Map<String, Object>> consumer;
     private long size;
-
-    /** What takes records, and may fail to store them. */
-    @FunctionalInterface
-    public interface Sink {
-        void accept(Map<String, Object> record) throws IOException;
-    }
 
     /** {@code bodyBytes} tells about how many bytes have been read so far. */
     public RecordBuffer(LongSupplier bodyBytes, Supplier<Overflow> overflows) {
@@ -125,7 +120,7 @@ public final class RecordBuffer implements AutoCloseable {
     }
 
     /** Hands over the first records, up to a count. */
-    public void drain(long most, Sink sink) throws IOException {
+    public void drain(long most, IOConsumer<Map<String, Object>> sink) throws IOException {
         Iterator<Map<String, Object>> records = most <= head.size() ? head.iterator() : records();
         for (long left = Math.min(most, size); left > 0; left--) {
             sink.accept(records.next());

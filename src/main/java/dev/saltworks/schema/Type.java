@@ -67,7 +67,7 @@ public sealed interface Type extends Serializable {
         public static final Struct EMPTY = new Struct(List.of());
 
         /** The field that holds a source's member. */
-        public Optional<Field> field(String source) {
+        Optional<Field> field(String source) {
             return fields.stream()
                     .filter(field -> field.source().equals(source))
                     .findFirst();

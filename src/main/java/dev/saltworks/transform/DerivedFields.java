@@ -22,14 +22,7 @@ import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /** Adds a job's derived fields to a record, and turns its JSON fields into text. */
-public final class DerivedFields {
-    private final Columns columns;
-    private final Instant runStart;
-
-    public DerivedFields(Columns columns, Instant runStart) {
-        this.columns = columns;
-        this.runStart = runStart;
-    }
+public record DerivedFields(Columns columns, Instant runStart) {
 
     /**
      * The record as it is to be stored. The one given is left as it is, since it may be part of the response.

@@ -214,17 +214,15 @@ final class DecodingReader {
         if (!kind.readsFiles()) {
             name.required("Name the file, as in {{customerId}}.csv.");
         }
-        new Template(name.text(""))
-                .variables().stream()
-                        .filter(variable -> !variables.contains(variable))
-                        .forEach(variable -> name.fault(VariableUsage.undefined(variable, variables)));
+        Template template = new Template(name.text(""));
+        VariableUsage.requireDefined(name, template, variables);
         ConfigValue permission = settings.get(Property.DUMP_PERMISSION);
         if (!permission.text("").matches("(0?[0-7]{3})?")) {
             permission.fault(permission.value() + " is no permission. Give three octal digits, as in 640.");
         }
         return new DumpSpec(
                 settings.get(Property.DUMP_FOLDER).required("Give the folder for the files."),
-                name.isSet() ? new Template(name.text("")) : null,
+                name.isSet() ? template : null,
                 permission.text(""),
                 settings.get(Property.PREPROCESSORS).names().stream()
                         .anyMatch(each -> each.endsWith("GunzipProcessor")));

@@ -27,9 +27,7 @@ final class DerivedFieldReader {
             ZoneId zone = formula.get("timezone").zone(jobZone);
             DerivedField.Origin origin = origin(formula, zone);
             if (origin instanceof DerivedField.FromText text && complete) {
-                text.text().variables().stream()
-                        .filter(variable -> !variables.contains(variable))
-                        .forEach(variable -> formula.fault(VariableUsage.undefined(variable, variables)));
+                VariableUsage.requireDefined(formula, text.text(), variables);
             }
             ConfigValue format = formula.get("format");
             if (kind == DerivedField.Kind.REGEXP) {

@@ -110,12 +110,13 @@ final class HttpOptionsReader {
     }
 
     private static Set<Integer> statuses(ConfigValue status) {
-        List<ConfigValue> each =
-                status.value().isArray() ? status.items() : status.isSet() ? List.of(status) : List.of();
-        return each.stream().map(one -> (int) one.whole(0, 100, 599)).collect(Collectors.toCollection(HashSet::new));
+        return status.oneOrMany().stream()
+                .map(one -> (int) one.whole(0, 100, 599))
+                .collect(Collectors.toCollection(HashSet::new));
     }
 
-    private static <K> Map<K, Pattern> patterns(ConfigValue conditions, Function<String, K> key) {
+    /** An object whose values are regular expressions. */
+    static <K> Map<K, Pattern> patterns(ConfigValue conditions, Function<String, K> key) {
         Map<K, Pattern> patterns = new LinkedHashMap<>();
         conditions.members().forEach((name, regex) -> {
             Pattern pattern = regex.regex();

@@ -2,7 +2,6 @@ package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.input.LooseJson;
 import dev.saltworks.input.Text;
 import java.io.IOException;
 import java.io.StringReader;
@@ -54,12 +53,7 @@ public final class JobFile {
     }
 
     private static Map<String, Json> json(String name, String text) {
-        Json job;
-        try {
-            job = LooseJson.parse(References.asMeant(text));
-        } catch (IllegalArgumentException e) {
-            throw new RefusedException(name + " is not valid JSON. " + e.getMessage());
-        }
+        Json job = Text.json(name, References.asMeant(text));
         if (!job.isObject()) {
             throw new RefusedException(name + " is not a JSON object. Write the job as {\"property\": value}.");
         }

@@ -46,7 +46,7 @@ public final class JobReader {
     public static final String ASSET = Property.ASSET.property;
 
     /** The name of a job without {@code job.name}. It is not the file's, or renaming that would lose the coverage. */
-    public static final String UNNAMED = "default";
+    private static final String UNNAMED = "default";
 
     /** What a job file calls the settings. */
     public static final SettingNames NAMES = Property::nameOf;
@@ -211,8 +211,8 @@ public final class JobReader {
                         .warn(
                                 "the path uses no window's bounds, so files of any age are read. Use a parameter of type watermark in ms.source.uri.");
             }
-        } else if ((partitioned
-                || (planSpec.watermarks().timed() && !write.mode().replacesTable()))) {
+        } else if (partitioned
+                || (planSpec.watermarks().timed() && !write.mode().replacesTable())) {
             settings.get(Property.PARAMETERS)
                     .warn("the request never sends a window's bounds, so every " + (partitioned ? "window" : "run")
                             + " fetches the same rows" + (write.keys().isEmpty() ? " and adds them again" : "")

@@ -25,7 +25,6 @@ final class PagingReader {
                 counter(pagination, 1),
                 counter(pagination, 2),
                 session,
-                link,
                 link ? null : next.path(),
                 more.isEmpty() ? null : new FieldPath(more.replaceFirst("^!\\s*", "")),
                 more.startsWith("!"),

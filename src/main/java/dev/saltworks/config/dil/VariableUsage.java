@@ -4,6 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.spec.Parameter;
+import dev.saltworks.spec.Template;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -60,6 +61,12 @@ final class VariableUsage {
                 parameter.variables().forEach(inner -> use(definition, inner, longer));
             }
         }
+    }
+
+    static void requireDefined(ConfigValue place, Template template, Set<String> known) {
+        template.variables().stream()
+                .filter(name -> !known.contains(name))
+                .forEach(name -> place.fault(undefined(name, known)));
     }
 
     static String undefined(String name, Set<String> known) {

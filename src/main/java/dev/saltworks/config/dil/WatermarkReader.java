@@ -131,14 +131,7 @@ final class WatermarkReader {
     }
 
     static Map<String, Pattern> filters(ConfigValue input) {
-        Map<String, Pattern> filters = new LinkedHashMap<>();
-        input.get("filters").members().forEach((field, regex) -> {
-            Pattern pattern = regex.regex();
-            if (pattern != null) {
-                filters.put(field, pattern);
-            }
-        });
-        return filters;
+        return HttpOptionsReader.patterns(input.get("filters"), field -> field);
     }
 
     static Set<String> variables(List<SecondaryInput> inputs, boolean activation) {

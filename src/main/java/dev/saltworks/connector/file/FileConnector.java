@@ -29,8 +29,6 @@ import dev.saltworks.state.Unit;
 import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
-import java.net.ConnectException;
-import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,6 +43,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.security.AccessControlException;
 
 /** Files. The driver lists them, and an executor reads each as one page. */
@@ -70,7 +69,7 @@ final class FileConnector implements Connector {
         SftpOptions sftp = files.sftp();
         if (sftp != null) {
             this.root = files.root();
-            this.trees = () -> new SftpTree(sftp, sftp.network());
+            this.trees = () -> new SftpTree(sftp);
         } else if (places.apply(files.root()).uri().startsWith("file:")) {
             this.root = places.apply(files.root()).toString();
             this.trees = LocalTree::new;
@@ -262,22 +261,17 @@ final class FileConnector implements Connector {
                 List.of(pathOf(work) + " has changed or gone since it was listed, and is left for a later run."));
     }
 
-    @FunctionalInterface
-    private interface Access<T> {
-        T run() throws IOException;
-    }
-
-    private <T> T attempt(FileTree tree, RequestRunner runner, int retries, String what, Access<T> access) {
+    private <T> T attempt(FileTree tree, RequestRunner runner, int retries, String what, IOSupplier<T> access) {
         return runner.call(retries, () -> {
             try {
-                return access.run();
+                return access.get();
             } catch (AccessDeniedException | AccessControlException e) {
                 throw new FailedException(what + " may not be read ("
                         + spec.secrets().redact(e.toString()) + "). Check the credentials and the permissions.");
             } catch (IOException e) {
                 tree.close();
                 throw new RetryableException(
-                        e instanceof ConnectException || e instanceof UnknownHostException
+                        RequestFailedException.isUnreachable(e)
                                 ? RequestFailedException.Kind.UNREACHABLE
                                 : RequestFailedException.Kind.UNAVAILABLE,
                         what + " could not be read (" + spec.secrets().redact(String.valueOf(e.getMessage())) + ").");

@@ -12,7 +12,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** Finds the files that a path with variables and wildcards names. */
-final class FileFinder {
+record FileFinder(FileTree tree, String root) {
     /** Deeper than this, links lead in a circle. */
     private static final int MAX_DEPTH = 32;
 
@@ -20,16 +20,8 @@ final class FileFinder {
     private static final char ANY = '\1';
     private static final char ONE = '\2';
 
-    private final FileTree tree;
-    private final String root;
-
     /** A file, with its whole path and with the part of that below the root. */
     record Found(String path, String below, FileTree.Entry entry) {}
-
-    FileFinder(FileTree tree, String root) {
-        this.tree = tree;
-        this.root = root;
-    }
 
     /** The folders and the name below the root; nothing if a value would lead elsewhere or is missing. */
     static Optional<List<String>> steps(Template rest, RequestVariables bindings) {

@@ -8,6 +8,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import org.apache.commons.io.IOUtils;
+import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A file's bytes, which must be as many as were listed. It tells a broken connection from a broken file, which parsers do not. */
@@ -15,11 +16,6 @@ final class LengthCheckedStream extends BlockStream {
     private final InputStream in;
     private long left;
     private @Nullable IOException broken;
-
-    @FunctionalInterface
-    interface Parser {
-        Body parse(InputStream bytes) throws IOException;
-    }
 
     LengthCheckedStream(InputStream in, long bytes) {
         this.in = in;
@@ -31,9 +27,9 @@ final class LengthCheckedStream extends BlockStream {
      *
      * @throws MalformedBodyException if the bytes came as they are stored, and do not parse
      */
-    Body readBy(Parser parser) throws IOException {
+    Body readBy(IOFunction<InputStream, Body> parser) throws IOException {
         try {
-            Body body = parser.parse(this);
+            Body body = parser.apply(this);
             if (broken == null) {
                 return body;
             }

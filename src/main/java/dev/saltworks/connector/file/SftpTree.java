@@ -27,13 +27,12 @@ import org.jspecify.annotations.Nullable;
 /** An SFTP server, whose key must be among the known hosts. */
 final class SftpTree implements FileTree {
     private final SftpOptions server;
-    private final Network network;
+
     private volatile @Nullable Session session;
     private volatile @Nullable ChannelSftp channel;
 
-    SftpTree(SftpOptions server, Network network) {
+    SftpTree(SftpOptions server) {
         this.server = server;
-        this.network = network;
     }
 
     private ChannelSftp channel() throws IOException {
@@ -52,6 +51,7 @@ final class SftpTree implements FileTree {
             if (!server.password().isEmpty()) {
                 made.setPassword(server.password().getBytes(UTF_8));
             }
+            Network network = server.network();
             if (!network.proxyHost().isEmpty()) {
                 made.setProxy(new ProxyHTTP(network.proxyHost(), network.proxyPort()));
             }

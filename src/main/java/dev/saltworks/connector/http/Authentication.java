@@ -1,8 +1,11 @@
 package dev.saltworks.connector.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.saltworks.spec.Template;
 import java.io.Serializable;
 import java.security.PrivateKey;
+import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
 /** How requests prove who sends them. Its parts are secrets, so no {@code toString} here shows them. */
@@ -11,6 +14,10 @@ public sealed interface Authentication extends Serializable {
 
     /** A header made of a scheme such as {@code "Bearer "} and a token, which may hold variables. */
     record Header(String name, String scheme, Template token, boolean base64) implements Authentication {
+        String encode(String value) {
+            return base64 ? Base64.getEncoder().encodeToString(value.getBytes(UTF_8)) : value;
+        }
+
         @Override
         public String toString() {
             return name + " header";

@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells an error or a notice that came with a status of success from records, and from the end of them. */
-final class ErrorDetector {
+record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
     /** An error text that is read as CSV has no more lines. */
     private static final int MAX_TEXT_ROWS = 5;
 
@@ -40,14 +40,6 @@ final class ErrorDetector {
     private static final Pattern BOOKKEEPING = Pattern.compile(
             ".*(total|count|pages?|offset|size|start|next|prev(ious)?|cursor|token|more|url|href|link)|(total|next|page|start|has|is).*"
                     + "|limit|first|last|self|done|kind|object|type|etag|id|requestid|took|time(stamp)?|(api)?version");
-
-    private final @Nullable FieldPath dataField;
-    private final ExpectedColumns expected;
-
-    ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
-        this.dataField = dataField;
-        this.expected = expected;
-    }
 
     /** Whether the body is an error, or has one beside or after its records. */
     boolean findsError(Body body, Position at) {

@@ -11,6 +11,7 @@ import dev.saltworks.connector.Page;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
@@ -60,7 +61,9 @@ public final class HttpConnector implements Connector {
 
     /** The request for a work unit's first page or, with rows, for their delivery. */
     RequestBuilder first(WorkUnit work, Credentials credentials, RequestBuilder.@Nullable Payload payload) {
-        return new RequestBuilder(spec, firstRun, credentials, work, Query.whole(work, spec), Position.START, payload);
+        return new RequestBuilder(
+                new RequestVariables(spec, firstRun, credentials, work, Query.whole(work, spec), Position.START),
+                payload);
     }
 
     RequestSender sender(Credentials credentials, RequestRunner runner, Overflow.Factory overflows, boolean delivers) {
@@ -114,9 +117,13 @@ public final class HttpConnector implements Connector {
         RequestSender sender = sender(credentials, runner, overflows, false);
         Paginator paginator = new Paginator(spec, bodyReader.expected(), credentials.secrets());
         return new PageReader() {
+            private RequestBuilder request(WorkUnit work, Query query, Position at) {
+                return new RequestBuilder(new RequestVariables(spec, firstRun, credentials, work, query, at), null);
+            }
+
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
-                RequestBuilder requests = new RequestBuilder(spec, firstRun, credentials, work, query, at, null);
+                RequestBuilder requests = request(work, query, at);
                 if (at.isScroll() && at.repeated()) {
                     throw new RequestFailedException(
                             RequestFailedException.Kind.PLACE_LOST, "An earlier attempt may have moved the scroll on.");
@@ -153,7 +160,7 @@ public final class HttpConnector implements Connector {
 
             @Override
             public String describe(WorkUnit work, Query query, Position at) {
-                RequestBuilder requests = new RequestBuilder(spec, firstRun, credentials, work, query, at, null);
+                RequestBuilder requests = request(work, query, at);
                 return requests.label(requests.first());
             }
 

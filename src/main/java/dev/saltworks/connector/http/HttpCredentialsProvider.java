@@ -1,13 +1,10 @@
 package dev.saltworks.connector.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.spec.StreamSpec;
-import java.util.Base64;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,10 +29,6 @@ final class HttpCredentialsProvider implements CredentialsProvider {
         this.clock = clock;
     }
 
-    static String encoded(Authentication.Header header, String token) {
-        return header.base64() ? Base64.getEncoder().encodeToString(token.getBytes(UTF_8)) : token;
-    }
-
     @Override
     public synchronized Credentials credentials() {
         if (credentials == null || clock.now() >= renewAt) {
@@ -58,7 +51,7 @@ final class HttpCredentialsProvider implements CredentialsProvider {
             secrets = secrets.and(value);
         }
         if (HttpOptions.of(spec).authentication() instanceof Authentication.Header header) {
-            secrets = secrets.and(encoded(header, header.token().render(name -> variables.getOrDefault(name, ""))));
+            secrets = secrets.and(header.encode(header.token().render(name -> variables.getOrDefault(name, ""))));
         }
         if (endpoint == null) {
             renewAt = Double.POSITIVE_INFINITY;

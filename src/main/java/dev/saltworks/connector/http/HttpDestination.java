@@ -127,16 +127,16 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
 
     /** Why the reply is no acknowledgement; empty if it is one. */
     private String refusal(Reply reply) {
-        String said = reply.request() + " gave HTTP " + reply.status() + ": " + reply.excerpt();
+
         if (reply.action() == ResponseRule.Action.SKIP) {
-            return said + ", which a rule leaves for a later run.";
+            return reply.summary() + ", which a rule leaves for a later run.";
         }
         boolean explained = reply.byRule()
                 || (egress.validation().errorColumn() != null && reply.body().hasData());
         return !explained
                         && reply.body().envelope() instanceof Map<?, ?> document
                         && ErrorPatterns.declaresError(document)
-                ? said + ", which holds an error. If the rows were taken all the same, accept it in "
+                ? reply.summary() + ", which holds an error. If the rows were taken all the same, accept it in "
                         + Setting.RESPONSE_RULES + ", or name its " + Setting.ERROR_COLUMN + " in " + Setting.VALIDATION
                         + "."
                 : "";

@@ -53,6 +53,10 @@ record Reply(
         return byName;
     }
 
+    String summary() {
+        return request + " gave HTTP " + status + ": " + excerpt();
+    }
+
     boolean isSuccess() {
         return status / 100 == 2;
     }

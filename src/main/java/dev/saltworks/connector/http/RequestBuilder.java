@@ -9,11 +9,7 @@ import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.http.HttpOptions.Method;
-import dev.saltworks.plan.Position;
-import dev.saltworks.plan.Query;
 import dev.saltworks.spec.EgressSpec;
-import dev.saltworks.spec.StreamSpec;
-import dev.saltworks.state.WorkUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -32,10 +28,9 @@ import org.jspecify.annotations.Nullable;
 final class RequestBuilder {
     private static final String FORM = "application/x-www-form-urlencoded";
 
-    private final StreamSpec spec;
     private final HttpOptions options;
     private final Credentials credentials;
-    private final Position at;
+
     private final RequestVariables bindings;
     private final Map<String, Object> implicit = new LinkedHashMap<>();
     private final HttpUrl home;
@@ -45,25 +40,16 @@ final class RequestBuilder {
     /** The rows that a request delivers. */
     record Payload(EgressSpec egress, List<Json> rows) {}
 
-    RequestBuilder(
-            StreamSpec spec,
-            boolean firstRun,
-            Credentials credentials,
-            WorkUnit work,
-            Query query,
-            Position at,
-            @Nullable Payload payload) {
+    RequestBuilder(RequestVariables bindings, @Nullable Payload payload) {
+        this.bindings = bindings;
         this.payload = payload;
-        this.spec = spec;
-        this.options = HttpOptions.of(spec);
-        this.credentials = credentials;
-        this.at = at;
-        this.bindings = new RequestVariables(spec, firstRun, credentials, work, query, at);
-        spec.parameters().implicit().forEach(name -> implicit.computeIfAbsent(name, bindings::value));
+        this.options = HttpOptions.of(bindings.spec());
+        this.credentials = bindings.credentials();
+        bindings.spec().parameters().implicit().forEach(name -> implicit.computeIfAbsent(name, bindings::value));
         boolean raw = options.method() == Method.GET_XE;
         HttpUrl.Builder url = UrlTemplate.of(options.uri(), bindings, raw).newBuilder();
         this.array = payload == null ? null : carry(payload.egress(), payload.rows());
-        if (!hasBody() || array != null) {
+        if (!options.method().hasBody() || array != null) {
             pairs(raw ? url::addEncodedQueryParameter : url::addQueryParameter);
         }
         this.home = url.build();
@@ -81,10 +67,6 @@ final class RequestBuilder {
         return null;
     }
 
-    boolean isScroll() {
-        return at.isScroll();
-    }
-
     RequestVariables bindings() {
         return bindings;
     }
@@ -94,10 +76,6 @@ final class RequestBuilder {
         return bindings.text(variable);
     }
 
-    private boolean hasBody() {
-        return options.method().hasBody();
-    }
-
     /** An array repeats its name, and an object is sent as JSON. */
     private void pairs(BiConsumer<String, String> add) {
         implicit.forEach((name, value) -> (value instanceof List<?> items ? items : List.of(value))
@@ -105,7 +83,9 @@ final class RequestBuilder {
     }
 
     Request first() {
-        String next = options.paging().style() == Paging.Style.NEXT_URL ? at.token() : null;
+        String next = options.paging().style() == Paging.Style.NEXT_URL
+                ? bindings.at().token()
+                : null;
         return to(
                 next == null
                         ? home
@@ -135,7 +115,7 @@ final class RequestBuilder {
     Request to(HttpUrl url, boolean sameMethod) {
         // Named here, so that OkHttp leaves the unpacking, and with it the limit on its ratio, to the decoder.
         Headers.Builder headers = new Headers.Builder()
-                .set("Accept-Encoding", spec.decoding().dump() == null ? "gzip" : "identity")
+                .set("Accept-Encoding", bindings.spec().decoding().dump() == null ? "gzip" : "identity")
                 .set("User-Agent", "Saltworks");
         RequestBody body = null;
         if (isHome(url)) {
@@ -144,7 +124,7 @@ final class RequestBuilder {
             if (payload != null) {
                 set(headers, payload.egress().idempotencyHeader(), requireNonNull(bindings.text(EgressSpec.BATCH)));
             }
-            body = sameMethod && hasBody() ? body(headers.get("Content-Type")) : null;
+            body = sameMethod && options.method().hasBody() ? body(headers.get("Content-Type")) : null;
         }
         String method = body != null || (sameMethod && isHome(url) && options.method() == Method.DELETE)
                 ? options.method().name()
@@ -164,10 +144,7 @@ final class RequestBuilder {
 
     private void authorize(Headers.Builder headers) {
         if (options.authentication() instanceof Authentication.Header header) {
-            set(
-                    headers,
-                    header.name(),
-                    header.scheme() + HttpCredentialsProvider.encoded(header, bindings.render(header.token())));
+            set(headers, header.name(), header.scheme() + header.encode(bindings.render(header.token())));
         } else if (!credentials.token().isEmpty()) {
             set(headers, "Authorization", "Bearer " + credentials.token());
         } else if (!home.username().isEmpty()) {
@@ -227,6 +204,6 @@ final class RequestBuilder {
                         .with("method", request.method())
                         .with("url", label(request).substring(request.method().length() + 1))
                         .with("headers", headers)
-                        .with("body", hasBody() ? content() : null));
+                        .with("body", options.method().hasBody() ? content() : null));
     }
 }

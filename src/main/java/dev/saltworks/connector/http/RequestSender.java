@@ -22,9 +22,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.ConnectException;
 import java.net.SocketTimeoutException;
-import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.util.EnumSet;
 import java.util.List;
@@ -118,7 +116,7 @@ final class RequestSender {
             try {
                 return tryOnce(requests);
             } catch (RetryableException e) {
-                if (resent && requests.isScroll()) {
+                if (resent && requests.bindings().at().isScroll()) {
                     runner.clock().sleep(0); // A stop is no fault of the scroll.
                     throw new RequestFailedException(Kind.PLACE_LOST, String.valueOf(e.getMessage()));
                 }
@@ -132,8 +130,9 @@ final class RequestSender {
         try {
             reply = follow(requests);
         } catch (IOException e) {
-            boolean arrived =
-                    !(isUnreached(e) || e instanceof SSLHandshakeException || e instanceof SSLPeerUnverifiedException);
+            boolean arrived = !(RequestFailedException.isUnreachable(e)
+                    || e instanceof SSLHandshakeException
+                    || e instanceof SSLPeerUnverifiedException);
             unanswered += arrived ? 1 : 0;
             resent |= arrived;
             throw broken(requests, e);
@@ -171,10 +170,6 @@ final class RequestSender {
         return new RetryableException(Kind.UNAVAILABLE, classification.reason(), asked, tooMany);
     }
 
-    private static boolean isUnreached(IOException e) {
-        return e instanceof ConnectException || e instanceof UnknownHostException;
-    }
-
     private RequestFailedException broken(RequestBuilder requests, IOException e) {
         String request = requests.label(requests.first());
         String cause = secrets.redact(String.valueOf(e.getMessage()));
@@ -185,7 +180,7 @@ final class RequestSender {
                             + "). If it is your own, name its authority as " + Setting.TRUST_STORE + " in "
                             + Setting.TLS + ".");
         }
-        if (isUnreached(e)) {
+        if (RequestFailedException.isUnreachable(e)) {
             return new RetryableException(
                     Kind.UNREACHABLE, request + " found no server (" + cause + "). Check the address.");
         }
@@ -226,7 +221,7 @@ final class RequestSender {
                 // Only 303 says that the rows were taken. After any other, a GET's success would pass for theirs.
                 if (next == null
                         || (delivers && request.body() != null && next.body() == null && response.code() != 303)) {
-                    return read(requests, requests.label(request), request.url(), response);
+                    return read(requests, request, response);
                 }
                 request = next;
             }
@@ -237,7 +232,8 @@ final class RequestSender {
                         + " times. Check the address and the credentials.");
     }
 
-    private Reply read(RequestBuilder requests, String label, HttpUrl url, Response response) throws IOException {
+    private Reply read(RequestBuilder requests, Request request, Response response) throws IOException {
+        String label = requests.label(request);
         String contentType = Objects.requireNonNullElse(response.header("Content-Type"), "");
         byte[] start = response.peekBody(KEPT_BYTES).bytes();
         Body body = Body.empty();
@@ -261,7 +257,7 @@ final class RequestSender {
         }
         return new Reply(
                 label,
-                url,
+                request.url(),
                 response.code(),
                 response.headers(),
                 body,

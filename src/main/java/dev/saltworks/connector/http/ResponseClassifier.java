@@ -39,20 +39,20 @@ final class ResponseClassifier {
             boolean readsBody = rule.action() == Action.ACCEPT || (rule.action() == Action.WARN && reply.isSuccess());
             if (matches(rule, reply) && !(readsBody && reply.malformed() != null)) {
                 return new Classification(
-                        rule.action(), said(reply) + ", which matches a rule of the job.", rule.until());
+                        rule.action(), reply.summary() + ", which matches a rule of the job.", rule.until());
             }
         }
         int status = reply.status();
         if (status == 401) {
-            return new Classification(Action.RENEW, said(reply) + ". Check the credentials.", null);
+            return new Classification(Action.RENEW, reply.summary() + ". Check the credentials.", null);
         }
         if (status == 408 || status == 429 || status >= 500) {
-            return new Classification(Action.RETRY, said(reply) + ".", null);
+            return new Classification(Action.RETRY, reply.summary() + ".", null);
         }
         if (!reply.isSuccess()) {
             return new Classification(
                     Action.FAIL,
-                    said(reply) + ". If that is to be expected, say what it means in" + " " + Setting.RESPONSE_RULES
+                    reply.summary() + ". If that is to be expected, say what it means in" + " " + Setting.RESPONSE_RULES
                             + ", as in [{\"status\": " + status + ", \"action\": \"skip\"}].",
                     null);
         }
@@ -76,10 +76,6 @@ final class ResponseClassifier {
                     null);
         }
         return new Classification(Action.ACCEPT, "", null);
-    }
-
-    private static String said(Reply reply) {
-        return reply.request() + " gave HTTP " + reply.status() + ": " + reply.excerpt();
     }
 
     private boolean matches(ResponseRule rule, Reply reply) {

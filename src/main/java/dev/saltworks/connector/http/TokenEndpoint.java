@@ -16,8 +16,6 @@ import dev.saltworks.store.Lock;
 import dev.saltworks.store.StoragePath;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.ConnectException;
-import java.net.UnknownHostException;
 import java.security.GeneralSecurityException;
 import java.security.Signature;
 import java.time.Duration;
@@ -155,9 +153,7 @@ final class TokenEndpoint {
                 // If the request may have arrived, a second use of a single-use token could revoke its successor too.
                 throw failure(
                         "did not answer (" + e.getMessage() + ")",
-                        oauth2.refreshFile() == null
-                                || e instanceof ConnectException
-                                || e instanceof UnknownHostException);
+                        oauth2.refreshFile() == null || RequestFailedException.isUnreachable(e));
             }
         });
     }

@@ -29,23 +29,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A database. A query is one page, since a cursor cannot be taken up by another connection; a huge one is found by counting it. */
-final class JdbcConnector implements Connector {
-    private static final long serialVersionUID = 1L;
+record JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) implements Connector {
 
     /** The rows that are about as much work as a page of an API. */
     private static final double PAGE_ROWS = 5_000;
 
     private static final int PEEKED_ROWS = 1_000;
-
-    private final StreamSpec spec;
-    private final JdbcOptions database;
-    private final boolean firstRun;
-
-    JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) {
-        this.spec = spec;
-        this.database = database;
-        this.firstRun = firstRun;
-    }
 
     @Override
     public CredentialsProvider credentialsProvider(

@@ -21,6 +21,7 @@ import java.util.Properties;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.function.FailableFunction;
 import org.jspecify.annotations.Nullable;
 
 /** One read-only connection, made at its first query and again after any failure. */
@@ -38,11 +39,6 @@ final class JdbcSession implements AutoCloseable {
     private final Secrets secrets;
     private final boolean postgres;
     private volatile @Nullable Connection connection;
-
-    @FunctionalInterface
-    interface Reading<T> {
-        T from(ResultSet rows) throws SQLException;
-    }
 
     JdbcSession(JdbcOptions database, ZoneId zone, Secrets secrets) {
         this.database = database;
@@ -76,7 +72,7 @@ final class JdbcSession implements AutoCloseable {
      * @param mostRows 0 for all
      * @throws RetryableException if trying again may help
      */
-    <T> T query(BoundSql sql, int mostRows, Reading<T> reading) {
+    <T> T query(BoundSql sql, int mostRows, FailableFunction<ResultSet, T, SQLException> reader) {
         Connection open = connection == null ? connect() : connection;
         try {
             try (PreparedStatement statement = open.prepareStatement(sql.text())) {
@@ -85,7 +81,7 @@ final class JdbcSession implements AutoCloseable {
                 statement.setMaxRows(mostRows);
                 sql.bind(statement, postgres);
                 try (ResultSet rows = statement.executeQuery()) {
-                    return reading.from(rows);
+                    return reader.apply(rows);
                 }
             } finally {
                 endTransaction(open);

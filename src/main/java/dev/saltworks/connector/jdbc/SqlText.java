@@ -21,7 +21,7 @@ public record SqlText(List<String> pieces, List<Slot> slots) implements Serializ
     private static final String TYPE = "\\b(?:date|interval|time(?:stamp)?(?:tz|\\s+with(?:out)?\\s+time\\s+zone)?)";
 
     /** One parameter: a variable, or a whole literal that holds some. */
-    public record Slot(Template text, boolean quoted) implements Serializable {}
+    record Slot(Template text, boolean quoted) implements Serializable {}
 
     public Set<String> variables() {
         Set<String> names = new LinkedHashSet<>();

@@ -26,9 +26,9 @@ class PropertyTest {
                 .collect(Collectors.toCollection(TreeSet::new));
     }
 
-    private static Set<String> names(Property.Use use) {
+    private static Set<String> names(boolean ours) {
         return Stream.of(Property.values())
-                .filter(key -> key.use == use)
+                .filter(key -> key.property.startsWith("sw.") == ours)
                 .map(key -> key.property)
                 .collect(Collectors.toCollection(TreeSet::new));
     }
@@ -56,7 +56,7 @@ class PropertyTest {
 
     @Test
     void theDocsSayOfEachDilPropertyWhatTheCodeDoes() throws IOException {
-        assertEquals(names(Property.Use.DIL), documented("dil.md", "(same|different) "));
+        assertEquals(names(/* ours= */ false), documented("dil.md", "(same|different) "));
         assertEquals(new TreeSet<>(Property.PLUMBING), documented("dil.md", "ignored "));
         assertEquals(Property.NOT_BUILT.keySet(), documented("dil.md", "not built "));
     }
@@ -65,6 +65,6 @@ class PropertyTest {
     void theDocsListEachOfOurOwnProperties() throws IOException {
         Set<String> listed = documented("jobs.md", "");
         listed.removeIf(name -> !name.startsWith("sw."));
-        assertEquals(names(Property.Use.OURS), listed);
+        assertEquals(names(/* ours= */ true), listed);
     }
 }
