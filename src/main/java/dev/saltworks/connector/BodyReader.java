@@ -35,18 +35,19 @@ import org.apache.commons.io.function.IOConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What becomes of a response's or a file's bytes: records or, with a {@link DumpSpec}, a landed file and one record about it.
+ * Turns a response's or a file's bytes into records or, with a {@link DumpSpec}, into a saved file and one record that
+ * describes it.
  *
- * @param folder where files are landed; null if nothing may be written
+ * @param folder where files are saved; null if nothing may be written
  */
 public record BodyReader(
         Decoding decoding,
         ExpectedColumns expected,
         @Nullable StoragePath folder,
         Overflow.Factory overflows) implements Serializable {
-    private static final int HEAD = 64;
+    private static final int HEAD_BYTES = 64;
 
-    /** The same, for a preview. */
+    /** A copy that writes no files, for a preview. */
     public BodyReader dry() {
         return new BodyReader(decoding, expected, null, overflows);
     }
@@ -56,38 +57,38 @@ public record BodyReader(
     }
 
     /** Reads to the end, as {@link BodyDecoder#read} does. */
-    public Body read(InputStream in, String contentType, String name, RequestVariables bindings) throws IOException {
+    public Body read(InputStream in, String contentType, String name, RequestVariables variables) throws IOException {
         DumpSpec dump = decoding.dump();
         return dump == null
                 ? BodyDecoder.read(in, contentType, name, decoding, expected, overflows)
-                : land(in, dump, target(dump, bindings));
+                : save(in, dump, target(dump, variables));
     }
 
-    /** Two work units that land under one name would lose one of the files. */
+    /** Two work units that are saved under one name would overwrite each other. */
     public void requireDistinctNames(Stream<RequestVariables> all) {
         DumpSpec dump = decoding.dump();
         Map<String, WorkUnit> taken = new HashMap<>();
-        (dump == null ? Stream.<RequestVariables>of() : all).forEach(bindings -> {
-            String name = name(requireNonNull(dump), bindings);
-            WorkUnit other = taken.put(name, bindings.work());
+        (dump == null ? Stream.<RequestVariables>of() : all).forEach(variables -> {
+            String name = name(requireNonNull(dump), variables);
+            WorkUnit other = taken.put(name, variables.work());
             if (other != null) {
-                throw new RefusedException(Setting.DUMP_NAME + ": " + other + " and " + bindings.work()
+                throw new RefusedException(Setting.DUMP_NAME + ": " + other + " and " + variables.work()
                         + " would both land as " + name + ". Put a variable into the name that tells them apart.");
             }
         });
     }
 
-    private String name(DumpSpec dump, RequestVariables bindings) {
+    private String name(DumpSpec dump, RequestVariables variables) {
         if (dump.name() != null) {
-            return bindings.render(dump.name()).replaceFirst("^/+", "");
+            return variables.render(dump.name()).replaceFirst("^/+", "");
         }
-        String own = requireNonNull(bindings.work().version()).locator();
-        String clear = decoding.pgp() == null ? own : ContainerFormat.PGP.unwrapped(own);
-        return dump.gunzips() ? ContainerFormat.GZIP.unwrapped(clear) : clear;
+        String original = requireNonNull(variables.work().version()).locator();
+        String decrypted = decoding.pgp() == null ? original : ContainerFormat.PGP.unwrapped(original);
+        return dump.gunzips() ? ContainerFormat.GZIP.unwrapped(decrypted) : decrypted;
     }
 
-    private String target(DumpSpec dump, RequestVariables bindings) {
-        String name = name(dump, bindings);
+    private String target(DumpSpec dump, RequestVariables variables) {
+        String name = name(dump, variables);
         if (Stream.of(name.split("/", -1)).anyMatch(step -> step.matches("\\.{0,2}") || step.contains("\0"))) {
             throw new FailedException(Setting.DUMP_NAME + ": \"" + name + "\" is no name of a file within "
                     + Setting.DUMP_FOLDER + ". Remove the unit that gives it.");
@@ -95,11 +96,11 @@ public record BodyReader(
         return name;
     }
 
-    private Body land(InputStream in, DumpSpec dump, String name) throws IOException {
+    private Body save(InputStream in, DumpSpec dump, String name) throws IOException {
         MessageDigest digest = DigestUtils.getSha256Digest();
         AtomicLong bytes = new AtomicLong();
-        StoragePath.Content content =
-                out -> unwrap(in, dump, clear -> bytes.set(clear.transferTo(new DigestOutputStream(out, digest))));
+        StoragePath.Content content = out ->
+                unwrap(in, dump, decrypted -> bytes.set(decrypted.transferTo(new DigestOutputStream(out, digest))));
         try {
             if (folder == null) {
                 content.writeTo(OutputStream.nullOutputStream());
@@ -117,23 +118,23 @@ public record BodyReader(
         return Body.of(record);
     }
 
-    /** Only as far as the job's preprocessors say. */
-    private void unwrap(InputStream raw, DumpSpec dump, IOConsumer<InputStream> reading) throws IOException {
-        IOConsumer<InputStream> unzipping = clear -> {
-            BufferedInputStream in = new BufferedInputStream(clear);
-            reading.accept(dump.gunzips() && wrapping(in) == ContainerFormat.GZIP ? new GzipMembers(in) : in);
+    /** Decrypts and gunzips only if the job's preprocessors ask for it. */
+    private void unwrap(InputStream raw, DumpSpec dump, IOConsumer<InputStream> reader) throws IOException {
+        IOConsumer<InputStream> unzipping = decrypted -> {
+            BufferedInputStream in = new BufferedInputStream(decrypted);
+            reader.accept(dump.gunzips() && containerFormat(in) == ContainerFormat.GZIP ? new GzipMembers(in) : in);
         };
         BufferedInputStream in = new BufferedInputStream(raw);
-        if (decoding.pgp() != null && wrapping(in) == ContainerFormat.PGP) {
+        if (decoding.pgp() != null && containerFormat(in) == ContainerFormat.PGP) {
             Pgp.decrypt(in, decoding.pgp(), unzipping);
         } else {
             unzipping.accept(in);
         }
     }
 
-    private static ContainerFormat wrapping(BufferedInputStream in) throws IOException {
-        in.mark(HEAD);
-        byte[] head = in.readNBytes(HEAD);
+    private static ContainerFormat containerFormat(BufferedInputStream in) throws IOException {
+        in.mark(HEAD_BYTES);
+        byte[] head = in.readNBytes(HEAD_BYTES);
         in.reset();
         return ContainerFormat.of(head);
     }

@@ -16,13 +16,13 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Somewhere that records come from. It is made on the driver and sent to executors.
+ * Reads records from an API, a database or files. It is created on the driver and sent to executors.
  *
- * <p>A source knows how one page leads to the next. It knows nothing of rounds, splitting or staging.
+ * <p>A connector knows how one page leads to the next. It knows nothing of rounds, splitting or staging.
  */
 public interface Connector extends Serializable {
     /**
-     * The driver's credentials.
+     * Creates the provider that keeps credentials fresh on the driver.
      *
      * @param input reads the variables of the authentication secondary input, afresh at each call
      * @param files where a file of credentials is found
@@ -31,7 +31,8 @@ public interface Connector extends Serializable {
             Supplier<Map<String, String>> input, Function<String, StoragePath> files, RunClock clock);
 
     /**
-     * The units that the source has itself, each with its version. Most have none, and read the planner's.
+     * Lists the source's own work units, such as files with their versions. Empty for a connector that reads the
+     * planner's work units.
      *
      * @param grid each of the job's units over each of its windows
      */
@@ -39,13 +40,17 @@ public interface Connector extends Serializable {
         return Optional.empty();
     }
 
-    /** The first request of a work unit, for a person and without its secrets: its {@code method} and {@code url}, and any {@code headers} and {@code body}. */
+    /**
+     * The first request of a work unit, for display and without secrets: its {@code method} and {@code url}, and any
+     * {@code headers} and {@code body}.
+     */
     Json describe(WorkUnit work, Credentials credentials);
 
     /**
-     * The start of a work unit, for a person who is waiting: asked for once, and with nothing written. Where it is not what the job expects, what came may still be returned, and the complaint goes to the consumer.
+     * Reads the first page for a preview, with no retries and no writes. If the response is not what the job expects,
+     * it may still be returned, and the error message goes to {@code onError}.
      */
-    Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint);
+    Page peek(Credentials credentials, WorkUnit work, Consumer<String> onError);
 
     /**
      * A reader for one connection, used by one thread at a time.
@@ -64,17 +69,20 @@ public interface Connector extends Serializable {
          */
         Page read(WorkUnit work, Query query, Position at);
 
-        /** How many usual pages a query is worth, from a source that gives it as one, and so could not be stopped half-way to be cut. */
+        /**
+         * Estimates a query's size in API pages. It is for connectors that return a query as one page, which can only
+         * be split before it is read.
+         */
         default OptionalDouble weigh(WorkUnit work, Query query) {
             return OptionalDouble.empty();
         }
 
-        /** A page's request for a person, without secrets. It may be called from any thread. */
+        /** A page's request for display, without secrets. It may be called from any thread. */
         default String describe(WorkUnit work, Query query, Position at) {
             return work.toString();
         }
 
-        /** Breaks off the request in flight. It may be called from another thread, also after {@link #close}. */
+        /** Cancels the request in flight. It may be called from another thread, also after {@link #close}. */
         void cancel();
 
         @Override

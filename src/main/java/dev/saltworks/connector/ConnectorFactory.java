@@ -7,7 +7,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.conf.Configuration;
 
-/** A connector's options, which also make it. To add a connector, implement this and have a reader of files build it. */
+/** A connector's options, and its factory. To add a connector, implement this and build it in a job file reader. */
 public interface ConnectorFactory extends ConnectorOptions {
     /**
      * What a connector is made with, on the driver.
@@ -28,6 +28,6 @@ public interface ConnectorFactory extends ConnectorOptions {
 
     Connector create(Context context);
 
-    /** What the paging parameters start with. */
+    /** The paging style, and the initial values of the paging parameters. */
     Paging paging();
 }

@@ -10,7 +10,7 @@ import java.util.Map;
  *
  * @param token an OAuth2 access token; empty if there is none
  * @param variables from the authentication secondary input
- * @param secrets the job's, and these
+ * @param secrets what to redact: the job's secrets and these credentials
  */
 public record Credentials(String token, Map<String, String> variables, Secrets secrets) implements Serializable {
     /** For a source whose credentials are all in the job. */

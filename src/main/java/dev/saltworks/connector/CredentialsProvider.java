@@ -3,9 +3,9 @@ package dev.saltworks.connector;
 /** Keeps a run's credentials fresh, for all of its streams. It lives on the driver, and is safe for several threads. */
 @FunctionalInterface
 public interface CredentialsProvider {
-    /** Credentials that should last a round. */
+    /** Credentials that should stay valid for one round of fetching. */
     Credentials credentials();
 
-    /** Says that the source refused these. The next ones are new, unless they have been replaced already. */
+    /** Reports that the source rejected these credentials. They are renewed, unless that has happened already. */
     default void refused(Credentials credentials) {}
 }

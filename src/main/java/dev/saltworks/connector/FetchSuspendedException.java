@@ -9,7 +9,7 @@ public final class FetchSuspendedException extends RuntimeException {
         STOPPED,
         /** The source wants new credentials. */
         UNAUTHORIZED,
-        /** The source still says "too many", and only the driver can slow the run further. */
+        /** The source still answers "too many requests", and only the driver can slow the run further. */
         THROTTLED,
         /** The source asks for a longer wait than the job allows. */
         LONG_WAIT

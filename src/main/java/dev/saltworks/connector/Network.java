@@ -4,7 +4,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The way to the server. Text that is not given is empty.
+ * TLS and proxy settings. Text that is not given is empty.
  *
  * @param tlsVersion the lowest that is accepted
  */

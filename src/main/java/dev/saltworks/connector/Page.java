@@ -24,15 +24,15 @@ public record Page(
         Function<String, @Nullable String> variables,
         List<String> warnings)
         implements AutoCloseable {
-    /** A page from a source that has neither totals nor headers. */
-    public static Page of(Body body, @Nullable Position next, RequestVariables bindings) {
-        return new Page(body, null, next, Status.SOUND, Map.of(), bindings::text, body.warnings());
+    /** A page from a connector that has neither totals nor headers. */
+    public static Page of(Body body, @Nullable Position next, RequestVariables variables) {
+        return new Page(body, null, next, Status.SOUND, Map.of(), variables::text, body.warnings());
     }
 
-    /** How far a page vouches for its work unit, from best to worst. */
+    /** How far a page can be trusted to be complete, from best to worst. */
     public enum Status {
         SOUND,
-        /** An error that the job lets pass. It says nothing of which rows exist, so none is removed on its word. */
+        /** An error that the job tolerates. It does not show which rows exist, so it deletes none. */
         TOLERATED,
         /** The job says to leave the work unit unread. */
         SKIPPED

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a response seems to say about paging, going by the usual names. Each clue is a path, or a header's name. */
+/** Guesses how a response is paged from common field and header names. Each result is a path or a header's name. */
 public final class PaginationDetector {
     private static final Pattern TOTAL = Pattern.compile(
             "(x)?total(count|records|results|resultscount|size|rows|items|elements)?|(filteredtablerows|odata)?count");
@@ -31,7 +31,7 @@ public final class PaginationDetector {
     private final Map<String, String> headers;
     private final @Nullable FieldPath records;
 
-    /** Nothing under {@code records} is a clue, as a record's members may be called anything. */
+    /** Everything under {@code records} is ignored, as a record's fields may have any name. */
     public PaginationDetector(@Nullable Object envelope, @Nullable FieldPath records, Map<String, String> headers) {
         this.headers = headers;
         this.records = records;
@@ -51,7 +51,7 @@ public final class PaginationDetector {
         }
     }
 
-    private static Optional<String> first(Map<String, ?> values, Pattern name, Predicate<Object> value) {
+    private static Optional<String> findPath(Map<String, ?> values, Pattern name, Predicate<Object> value) {
         return values.entrySet().stream()
                 .filter(leaf -> !leaf.getKey().matches("(?i).*(prev|before|start).*") && value.test(leaf.getValue()))
                 .map(Map.Entry::getKey)
@@ -66,12 +66,12 @@ public final class PaginationDetector {
         return value -> value.toString().matches("\\d{1,18}") && Long.parseLong(value.toString()) > least;
     }
 
-    /** The lists that lie in no other, by their paths. */
+    /** The outermost lists, by their paths. */
     public Map<String, List<?>> lists() {
         return lists;
     }
 
-    /** Every value and list that lies in no list, by its path. */
+    /** Every scalar and list that is not inside a list, by its path. */
     public Map<String, Object> values() {
         Map<String, Object> values = new LinkedHashMap<>(leaves);
         values.putAll(lists);
@@ -83,63 +83,63 @@ public final class PaginationDetector {
     }
 
     public Optional<String> nextUrl() {
-        return first(leaves, NEXT_URL, value -> value.toString().matches("https?://.*|/.*[?/].*"));
+        return findPath(leaves, NEXT_URL, value -> value.toString().matches("https?://.*|/.*[?/].*"));
     }
 
     public Optional<String> cursor() {
-        return first(leaves, CURSOR, value -> !(value instanceof Boolean));
+        return findPath(leaves, CURSOR, value -> !(value instanceof Boolean));
     }
 
     public Optional<String> pageCount() {
-        return first(leaves, PAGES, above(-1)).or(() -> first(headers, PAGES, above(-1)));
+        return findPath(leaves, PAGES, above(-1)).or(() -> findPath(headers, PAGES, above(-1)));
     }
 
-    /** A count in the body that equals the page's rows may be just that. */
+    /** A count in the body must exceed the page's rows, or it may be only the page's size. */
     public Optional<String> total(long rows) {
-        return first(leaves, TOTAL, value -> value instanceof Long count && count > rows)
-                .or(() -> first(headers, TOTAL, above(-1)));
+        return findPath(leaves, TOTAL, value -> value instanceof Long count && count > rows)
+                .or(() -> findPath(headers, TOTAL, above(-1)));
     }
 
     /** The path of a flag for more pages, or after "!" of one for the last page. */
     public Optional<String> flag() {
-        return first(leaves, MORE, Boolean.class::isInstance)
-                .or(() -> first(leaves, END, Boolean.class::isInstance).map(path -> "!" + path));
+        return findPath(leaves, MORE, Boolean.class::isInstance)
+                .or(() -> findPath(leaves, END, Boolean.class::isInstance).map(path -> "!" + path));
     }
 
     /** A flag that says that more pages follow. */
     public Optional<String> flagOfMorePages() {
-        return first(aboutThePage(), MORE, Boolean.TRUE::equals);
+        return findPath(pageMetadata(), MORE, Boolean.TRUE::equals);
     }
 
-    /** What says that a page of so many rows is not the last. Counts say so only of a first page. */
+    /** The field or header that suggests further pages. A total or a page count is evidence only on the first page. */
     public Optional<String> ofMorePages(long rows, boolean firstPage) {
-        Map<String, Object> near = aboutThePage();
+        Map<String, Object> metadata = pageMetadata();
         Optional<String> flag = flagOfMorePages();
         if (flag.isPresent()) {
             return flag;
         }
         if (rows == 0
-                || first(near, MORE, Boolean.FALSE::equals).isPresent()
-                || first(near, END, Boolean.TRUE::equals).isPresent()) {
+                || findPath(metadata, MORE, Boolean.FALSE::equals).isPresent()
+                || findPath(metadata, END, Boolean.TRUE::equals).isPresent()) {
             return Optional.empty();
         }
         return linksToNext()
                 ? Optional.of("Link")
-                : first(near, NEXT, value -> !value.toString().matches("|false|0|-1"))
+                : findPath(metadata, NEXT, value -> !value.toString().matches("|false|0|-1"))
                         .or(() -> firstPage
-                                ? first(near, PAGES, above(1)).or(() -> first(near, TOTAL, above(rows)))
+                                ? findPath(metadata, PAGES, above(1)).or(() -> findPath(metadata, TOTAL, above(rows)))
                                 : Optional.empty());
     }
 
-    private Map<String, Object> aboutThePage() {
-        Map<String, Object> near = new LinkedHashMap<>(leaves);
-        near.keySet().removeIf(path -> !isAboutThePage(path));
-        near.putAll(headers);
-        return near;
+    private Map<String, Object> pageMetadata() {
+        Map<String, Object> metadata = new LinkedHashMap<>(leaves);
+        metadata.keySet().removeIf(path -> !isPageMetadata(path));
+        metadata.putAll(headers);
+        return metadata;
     }
 
-    /** It lies at the top, beside the records, or in a member that is named for paging. */
-    private boolean isAboutThePage(String path) {
+    /** Whether the path is at the top level, beside the records, or in a member that is named for paging. */
+    private boolean isPageMetadata(String path) {
         String parent = path.substring(0, path.lastIndexOf('.') + 1);
         return parent.isEmpty()
                 || path.startsWith("@")

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next the field with the next page's URL; null to follow the {@code Link} header
  * @param more a flag that says whether more pages follow or, if {@code moreMeansEnd}, that none does
- * @param exactTotal whether coming short of the total fails the unit
+ * @param exactTotal whether reading fewer rows than the total fails the unit
  * @param cap the most rows that the source gives for one query
  */
 public record Paging(
@@ -42,7 +42,7 @@ public record Paging(
             true,
             Long.MAX_VALUE);
 
-    /** What carries a query from one page to the next. */
+    /** How the next page is requested. */
     public enum Style {
         SINGLE,
         POLLING,
@@ -68,7 +68,7 @@ public record Paging(
             @Nullable Pattern done,
             @Nullable Pattern failed) implements Serializable {}
 
-    /** Of a source that pages so. */
+    /** The capabilities of a connector with this paging. */
     public ConnectorOptions.Capabilities capabilities(boolean narrows) {
         ConnectorOptions.PositionKind position = switch (style) {
             case SINGLE, POLLING -> ConnectorOptions.PositionKind.NONE;

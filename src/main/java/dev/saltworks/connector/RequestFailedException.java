@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
 
-/** A request that failed. The pages before it are sound, so a later run may go on from it. */
+/** A request that failed. The earlier pages are valid, so a later run can resume here. */
 public class RequestFailedException extends FailedException {
     private static final long serialVersionUID = 1L;
 
@@ -14,9 +14,9 @@ public class RequestFailedException extends FailedException {
         UNREACHABLE,
         /** The source is down or denies access, whatever is asked. */
         UNAVAILABLE,
-        /** The source turns this very request down, as it does an expired cursor. */
+        /** The source rejects this particular request, for example for an expired cursor. */
         REJECTED,
-        /** The source may have moved on, as a scroll does with each request. Only reading the query from its start is safe. */
+        /** A server-side cursor (scroll) may have skipped a page, so the query must be read from its start. */
         PLACE_LOST
     }
 

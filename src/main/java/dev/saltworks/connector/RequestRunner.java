@@ -57,7 +57,7 @@ public final class RequestRunner {
             try {
                 return request.get();
             } catch (RetryableException e) {
-                clock.sleep(0); // A request that a stop broke off has not failed.
+                clock.sleep(0); // Throws if the run is stopping: a cancelled request has not failed.
                 wait = e.askedWait > 0 ? e.askedWait + backoff(failures) / 10 : backoff(failures);
                 if (e.tooMany) {
                     throttle.slowDown(ticket, wait);

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record RequestVariables(
         StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
 
-    /** Of a work unit's first request, without credentials. */
+    /** The variables of a work unit's first request, without credentials. */
     public static RequestVariables of(StreamSpec spec, boolean firstRun, WorkUnit work) {
         return new RequestVariables(
                 spec, firstRun, Credentials.of(spec), work, Query.whole(work, spec), Position.START);
@@ -34,7 +34,7 @@ public record RequestVariables(
         return value == null ? null : Values.text(value);
     }
 
-    /** With nothing for a variable that has no value. */
+    /** A variable without a value is rendered as empty text. */
     public String render(Template template) {
         return template.render(name -> Objects.requireNonNullElse(text(name), ""));
     }
@@ -90,7 +90,7 @@ public record RequestVariables(
         };
     }
 
-    /** Text, or else a {@link Json}, which a JSON body takes as it is and any other place as one text. */
+    /** A string, or a {@link Json} that keeps its type in a JSON body and is sent as text anywhere else. */
     private @Nullable Object cursor(Json initial) {
         if (at.token() != null && ConnectorFactory.of(spec).paging().style() == Paging.Style.CURSOR) {
             String token = credentials.secrets().unmask(at.token());
@@ -100,7 +100,10 @@ public record RequestVariables(
         return first == null || first instanceof String ? first : Json.of(first);
     }
 
-    /** Variables fill strings and never change the shape, but a member that is one variable without a value is left out, and a cursor keeps its type. */
+    /**
+     * Substitutes variables in the strings of a JSON value. A member that is only a variable without a value is left
+     * out, and a cursor keeps its JSON type.
+     */
     private @Nullable Object fill(@Nullable Object value) {
         if (value instanceof String text) {
             Template template = new Template(text);

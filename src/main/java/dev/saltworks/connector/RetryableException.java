@@ -4,7 +4,7 @@ package dev.saltworks.connector;
 public final class RetryableException extends RequestFailedException {
     private static final long serialVersionUID = 1L;
 
-    /** Milliseconds that the source asked to be left alone; 0 if it did not say. */
+    /** The wait in milliseconds that the source asked for, as in {@code Retry-After}; 0 if none. */
     final double askedWait;
 
     /** Whether the source said "too many requests". */

@@ -6,30 +6,31 @@ import java.time.Duration;
 
 /**
  * Holds requests to a {@link RateLimit}. A "too many requests" pauses all of them and halves the connections, or the
- * rate once there is only one connection. Both recover while no more refusals come.
+ * rate once there is only one connection. Both recover over time if no further one comes.
  *
- * <p>A run has one, which its streams share. A Spark task has its own for its share, which the run's then takes in.
+ * <p>A run's streams share one throttle. A Spark task has its own for its share of the limit, and the driver merges its
+ * outcome with {@link #takeIn}.
  */
 public final class Throttle {
     private static final double FIRST_INTERVAL = 50;
     private static final double MAX_INTERVAL = 5_000;
 
-    /** Requests keep this much of their interval on the wire, even where a stall has let several fall due together. */
-    private static final double SPACING = 0.96;
+    /** The share of the interval that always separates two requests, even in a burst after a stall. */
+    private static final double MIN_SPACING = 0.96;
 
-    /** After each such spell without a refusal, connections and rate rise by {@link #RECOVERY}. */
-    private static final double CALM_MILLIS = 15_000;
+    /** After each such period without a 429, connections and rate rise by {@link #RECOVERY_FACTOR}. */
+    private static final double RECOVERY_MILLIS = 15_000;
 
-    private static final double RECOVERY = 1.5;
+    private static final double RECOVERY_FACTOR = 1.5;
 
     private final RateLimit limit;
     private final RunClock clock;
-    private final Object wire = new Object();
+    private final Object sendLock = new Object();
     private int connections;
     private double interval;
     private int inFlight;
     private int slowdowns;
-    private double calmSince;
+    private double recoveryStart;
     private double nextTurn;
     private double pausedUntil = Double.NEGATIVE_INFINITY;
     private double lastSent = Double.NEGATIVE_INFINITY;
@@ -67,10 +68,10 @@ public final class Throttle {
     }
 
     public synchronized Ticket current() {
-        if (slowdowns > 0 && clock.now() - calmSince > CALM_MILLIS) {
-            calmSince = clock.now();
-            connections = Math.min(limit.connections(), (int) Math.ceil(connections * RECOVERY));
-            interval = Math.max(1000 / limit.perSecond(), interval / RECOVERY);
+        if (slowdowns > 0 && clock.now() - recoveryStart > RECOVERY_MILLIS) {
+            recoveryStart = clock.now();
+            connections = Math.min(limit.connections(), (int) Math.ceil(connections * RECOVERY_FACTOR));
+            interval = Math.max(1000 / limit.perSecond(), interval / RECOVERY_FACTOR);
         }
         return new Ticket(slowdowns, new RateLimit(connections, 1000 / interval));
     }
@@ -88,8 +89,8 @@ public final class Throttle {
                     wait = 0;
                 } else if (wait <= 0) {
                     inFlight++;
-                    // A turn that is taken a little late does not put off the next.
-                    nextTurn = Math.max(nextTurn, now - interval * (1 - SPACING)) + interval;
+                    // A turn that is taken a little late does not delay the next.
+                    nextTurn = Math.max(nextTurn, now - interval * (1 - MIN_SPACING)) + interval;
                     return ticket;
                 }
             }
@@ -117,16 +118,16 @@ public final class Throttle {
     }
 
     void sending(RunClock caller) {
-        synchronized (wire) {
-            caller.sleep(lastSent + SPACING * 1000 / current().allowed().perSecond() - clock.now());
+        synchronized (sendLock) {
+            caller.sleep(lastSent + MIN_SPACING * 1000 / current().allowed().perSecond() - clock.now());
             lastSent = clock.now();
         }
     }
 
-    /** The source said "too many". Requests that were in flight together lower the limit only once. */
+    /** Handles a "too many requests". Requests that were in flight together lower the limit only once. */
     synchronized void slowDown(Ticket ticket, double pauseMillis) {
         pausedUntil = Math.max(pausedUntil, clock.now() + pauseMillis);
-        calmSince = pausedUntil;
+        recoveryStart = pausedUntil;
         if (ticket.slowdowns() == slowdowns) {
             slowdowns++;
             if (connections > 1) {
@@ -141,7 +142,7 @@ public final class Throttle {
         return new Outcome(limit, current().allowed(), slowdowns > 0, Math.max(0, pausedUntil - clock.now()));
     }
 
-    /** Slows the whole run down as far as one task, which began with this ticket, had to. */
+    /** Applies a task's slowdown to the whole run. The ticket is the one that the task began with. */
     public synchronized void takeIn(Ticket ticket, Outcome task) {
         lastEnded = clock.now();
         if (task.slowed()) {

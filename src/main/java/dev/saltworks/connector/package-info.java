@@ -1,2 +1,2 @@
-/** Reads the pages of a query, with no Spark: the interface, and the budget that its requests share. */
+/** The connector interface, and what all connectors share: rate limiting, retries and request variables. No Spark. */
 package dev.saltworks.connector;

@@ -15,7 +15,7 @@ public final class ArrayRecord extends AbstractMap<String, Object> implements Se
     private final String[] names;
     private final @Nullable Object[] values;
 
-    /** It keeps both arrays. The names must differ. */
+    /** The arrays are not copied. The names must be distinct. */
     public ArrayRecord(String[] names, @Nullable Object[] values) {
         this.names = names;
         this.values = values;

@@ -3,7 +3,7 @@ package dev.saltworks.format;
 import java.io.IOException;
 import java.io.InputStream;
 
-/** A stream that sees every byte in {@link #read(byte[], int, int)}, single and skipped ones too, as a filter stream does not. */
+/** Routes single-byte reads and skips through {@link #read(byte[], int, int)}, which a filter stream does not. */
 public abstract class BlockStream extends InputStream {
     @Override
     public final int read() throws IOException {

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A body that parsed to its end.
  *
- * @param envelope the whole document, in which a long list of records has only its ends; null unless it is JSON
+ * @param envelope the whole document, in which a long list of records keeps only its first and last ones; null unless
+ *     it is JSON
  * @param hasData false if the data field is absent or null
  * @param types by column, where the source knows them
  * @param csv null unless it is CSV
@@ -27,7 +28,7 @@ public record Body(
      * @param header empty if it has none
      * @param spaced whether a space followed each separator
      * @param footer the remarks that were left out; may be empty
-     * @param firstShortLine the first with fewer cells than the header; 0 if there is none
+     * @param firstShortLine the first line with fewer cells than the header; 0 if there is none
      */
     public record Csv(List<String> header, boolean spaced, String footer, long firstShortLine) {}
 

@@ -36,7 +36,7 @@ public final class BodyDecoder {
     /** A zip of gzips inside a gzipped response is the most that real sources do. */
     private static final int MAX_LAYERS = 3;
 
-    private static final int HEAD = 512;
+    private static final int HEAD_BYTES = 512;
 
     /** A zip's closing record, with the longest comment. */
     private static final int ZIP_END_BYTES = 22 + 0xFFFF;
@@ -92,11 +92,11 @@ public final class BodyDecoder {
     public static Body scan(InputStream in, String name, Decoding decoding, Consumer<Map<String, Object>> records)
             throws IOException {
         BodyDecoder decoder = new BodyDecoder(decoding, "", ExpectedColumns.NONE, Overflow.TEMP_FILE);
-        decoder.records.passOnTo(records);
+        decoder.records.streamTo(records);
         return decoder.read(in, name);
     }
 
-    /** A warning or an error without the job's properties that it advises, for files that are read without a job. */
+    /** Strips the advice about job properties from a message, for files that are read without a job. */
     public static String withoutAdvice(String message) {
         return message.replaceFirst("(?s)(\\. If |; if | \\(name its character set).*", ".");
     }
@@ -121,22 +121,22 @@ public final class BodyDecoder {
     }
 
     private void unpack(InputStream raw, String name, int layers) throws IOException {
-        PushbackInputStream in = new PushbackInputStream(raw, HEAD);
-        byte[] head = in.readNBytes(HEAD);
+        PushbackInputStream in = new PushbackInputStream(raw, HEAD_BYTES);
+        byte[] head = in.readNBytes(HEAD_BYTES);
         in.unread(head);
-        ContainerFormat wrapping = ContainerFormat.of(head);
-        if (wrapping == ContainerFormat.NONE) {
+        ContainerFormat container = ContainerFormat.of(head);
+        if (container == ContainerFormat.NONE) {
             parse(limiter.unpacked(in), head, name, layers > 0);
         } else if (layers == MAX_LAYERS) {
             throw new FailedException("The body is packed over " + MAX_LAYERS + " times, which is the limit.");
-        } else if (wrapping == ContainerFormat.GZIP) {
-            unpack(new GzipMembers(in), wrapping.unwrapped(name), layers + 1);
-        } else if (wrapping == ContainerFormat.PGP) {
+        } else if (container == ContainerFormat.GZIP) {
+            unpack(new GzipMembers(in), container.unwrapped(name), layers + 1);
+        } else if (container == ContainerFormat.PGP) {
             if (decoding.pgp() == null) {
                 throw new FailedException("It is encrypted with PGP. List " + Setting.PGP_STEP + " in "
                         + Setting.PREPROCESSORS + ", and give its key in " + Setting.PGP_KEY + ".");
             }
-            Pgp.decrypt(in, decoding.pgp(), clear -> unpack(clear, wrapping.unwrapped(name), layers + 1));
+            Pgp.decrypt(in, decoding.pgp(), clear -> unpack(clear, container.unwrapped(name), layers + 1));
         } else {
             unzip(in, layers);
         }
@@ -177,21 +177,22 @@ public final class BodyDecoder {
             if (first >= 0 && first != '\uFEFF') {
                 text.unread(first);
             }
-            boolean saidCsv = decoding.format() == Format.CSV
+            boolean declaredCsv = decoding.format() == Format.CSV
                     || (decoding.format() == Format.DETECTED
                             && (contentType.matches(".*(csv|tab-separated|tsv).*")
                                     || name.matches(".*\\.(csv|tsv|tab)")));
-            boolean saidLines =
+            boolean declaredJsonLines =
                     contentType.matches(".*(ndjson|jsonl|json-?lines).*") || name.matches(".*\\.(ndjson|jsonl)");
-            if (start.isEmpty() && head.length < HEAD && (saidCsv || saidLines)) {
+            if (start.isEmpty() && head.length < HEAD_BYTES && (declaredCsv || declaredJsonLines)) {
                 return;
             }
-            if (start.matches("(?is)<(!doctype|html|head|body|\\?xml).*") || (start.startsWith("<") && !saidCsv)) {
+            if (start.matches("(?is)<(!doctype|html|head|body|\\?xml).*") || (start.startsWith("<") && !declaredCsv)) {
                 throw new MalformedBodyException("it is HTML or XML");
             }
-            if ((saidCsv || !saidLines) && isCsv(start, saidCsv, unpacked)) {
+            if ((declaredCsv || !declaredJsonLines) && isCsv(start, declaredCsv, unpacked)) {
                 readsCsv = true;
-                Body.Csv read = CsvRecords.read(text, decoding.csv(), expected, saidCsv, records, limiter, warnings);
+                Body.Csv read =
+                        CsvRecords.read(text, decoding.csv(), expected, declaredCsv, records, limiter, warnings);
                 csv = csv != null && csv.spaced() ? csv : read;
             } else {
                 JsonRecords json = new JsonRecords(text, decoding.dataField(), records, limiter);
@@ -205,14 +206,14 @@ public final class BodyDecoder {
         }
     }
 
-    private boolean isCsv(String start, boolean saidCsv, boolean unpacked) throws MalformedBodyException {
-        if (saidCsv && start.matches("(?s)\\[?\\s*\\{\\s*\".*")) {
+    private boolean isCsv(String start, boolean declaredCsv, boolean unpacked) throws MalformedBodyException {
+        if (declaredCsv && start.matches("(?s)\\[?\\s*\\{\\s*\".*")) {
             throw new MalformedBodyException("it is JSON where CSV was expected");
         }
-        boolean saidJson = decoding.format() == Format.JSON
+        boolean declaredJson = decoding.format() == Format.JSON
                 || decoding.dataField() != null
                 || (contentType.contains("json") && !unpacked);
-        return saidCsv || !(saidJson || start.isEmpty() || start.startsWith("{") || start.startsWith("["));
+        return declaredCsv || !(declaredJson || start.isEmpty() || start.startsWith("{") || start.startsWith("["));
     }
 
     /** A byte order mark wins, then the job's setting, then what the sender said. */
@@ -227,8 +228,9 @@ public final class BodyDecoder {
         if (magic.startsWith("\357\273\277")) {
             return UTF_8;
         }
-        Matcher said = CHARSET.matcher(contentType);
-        String name = !decoding.charset().isEmpty() ? decoding.charset() : said.find() ? said.group(1) : "UTF-8";
+        Matcher declared = CHARSET.matcher(contentType);
+        String name =
+                !decoding.charset().isEmpty() ? decoding.charset() : declared.find() ? declared.group(1) : "UTF-8";
         try {
             return Charset.forName(name);
         } catch (IllegalCharsetNameException | UnsupportedCharsetException e) {

@@ -18,7 +18,7 @@ final class BodySizeLimiter {
 
     private static final long RATIO_FROM = 16 << 20;
 
-    /** Of one parsed record. A body holds its first and its last beside the one that is being read. */
+    /** The limit for one parsed record. A body holds three at once: its first, its last and the current one. */
     private static final long MAX_MEMORY = Runtime.getRuntime().maxMemory() / 6;
 
     /** A hundred connections can each hold a record of this size. */

@@ -26,7 +26,7 @@ public enum ContainerFormat {
         return ENCRYPTED.matcher(magic).lookingAt() ? PGP : NONE;
     }
 
-    /** The name of what it holds. */
+    /** The file name without this format's extension. */
     public String unwrapped(String name) {
         return name.replaceFirst(this == PGP ? "(?i)\\.(pgp|gpg|asc)$" : "(?i)\\.gz(ip)?$", "");
     }

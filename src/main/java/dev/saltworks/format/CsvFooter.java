@@ -37,7 +37,8 @@ final class CsvFooter {
     void add(CsvRecord row, int width) {
         boolean remark = declared == 0
                 && held.size() < MAX_LINES
-                && (isError(row) || (width > 1 && (held.isEmpty() ? startsFooter(row, width) : goesOn(row, width))));
+                && (isError(row)
+                        || (width > 1 && (held.isEmpty() ? startsFooter(row, width) : continuesFooter(row, width))));
         held.add(row);
         while (!remark && held.size() > declared) {
             CsvRecord record = held.remove();
@@ -60,12 +61,12 @@ final class CsvFooter {
 
     private boolean startsFooter(CsvRecord row, int width) {
         int cells = row.getFieldCount();
-        boolean parted = afterBlank && !blanksBetweenRecords;
-        if (cells == width && !parted) {
+        boolean separated = afterBlank && !blanksBetweenRecords;
+        if (cells == width && !separated) {
             return false;
         }
         String first = row.getField(0);
-        if (parted && cells != width) {
+        if (separated && cells != width) {
             return cells < width
                     ? first.chars().anyMatch(Character::isLetter)
                     : WORDS.matcher(first).matches();
@@ -75,11 +76,11 @@ final class CsvFooter {
                 && SENTENCE.matcher(first).matches();
     }
 
-    private static boolean goesOn(CsvRecord row, int width) {
+    private static boolean continuesFooter(CsvRecord row, int width) {
         return row.getFieldCount() != width || CsvLayout.filledCells(row) == 1;
     }
 
-    /** The remarks that were left out without the job's word. */
+    /** The footer lines that were detected; none if the job declares their number. */
     List<CsvRecord> found() {
         return declared == 0 ? List.copyOf(held) : List.of();
     }

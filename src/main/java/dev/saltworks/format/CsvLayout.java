@@ -43,10 +43,10 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
     /** Looks at the start of the text, and leaves the reader where it was. */
     public static CsvLayout of(BufferedReader in, Decoding.Csv csv, ExpectedColumns expected) throws IOException {
         String sample = sample(in, SAMPLE);
-        boolean isBeyond = sample.length() == SAMPLE
+        boolean headerIsBeyondSample = sample.length() == SAMPLE
                 && csv.header() == null
                 && !expected.required().stream().allMatch(name -> StringUtils.containsIgnoreCase(sample, name));
-        return of(isBeyond ? sample(in, MAX_PREAMBLE) : sample, csv, expected);
+        return of(headerIsBeyondSample ? sample(in, MAX_PREAMBLE) : sample, csv, expected);
     }
 
     private static String sample(BufferedReader in, int length) throws IOException {
@@ -95,24 +95,24 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
 
     private static CsvLayout of(String sample, Decoding.Csv csv, ExpectedColumns expected) {
         // Excel's own way to name the separator.
-        Matcher named = Pattern.compile("\"?sep=([^\r\n\"])\"?\\R").matcher(sample);
-        boolean isNamed = named.lookingAt();
+        Matcher sepLine = Pattern.compile("\"?sep=([^\r\n\"])\"?\\R").matcher(sample);
+        boolean hasSepLine = sepLine.lookingAt();
         // With no header named, the last of the lines to skip is the header; with none at all, the table starts after
         // them.
         long from = csv.header() == null
-                ? Math.max(isNamed ? 2 : 1, csv.skip())
+                ? Math.max(hasSepLine ? 2 : 1, csv.skip())
                 : csv.header() < 0 ? csv.skip() + 1 : csv.header() + 1;
         ExpectedColumns sought = csv.header() == null ? expected : ExpectedColumns.NONE;
         String separators = csv.separator() != null
                 ? csv.separator().toString()
-                : isNamed ? named.group(1) : SEPARATORS.replace(String.valueOf(csv.quote()), "");
+                : hasSepLine ? sepLine.group(1) : SEPARATORS.replace(String.valueOf(csv.quote()), "");
         Sample best = separators
                 .chars()
                 .mapToObj(separator -> Sample.read(sample, (char) separator, csv.quote(), from, sought))
                 .max(Comparator.comparingLong(Sample::score))
                 .orElseThrow();
         List<CsvRecord> rows = best.rows();
-        int index = csv.header() != null ? 0 : best.named() >= 0 ? best.named() : afterPreamble(rows);
+        int index = csv.header() != null ? 0 : best.headerIndex() >= 0 ? best.headerIndex() : afterPreamble(rows);
         long header = csv.header() != null
                 ? csv.header() + 1
                 : rows.isEmpty() ? from : rows.get(index).getStartingLineNumber();
@@ -132,40 +132,43 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
     /**
      * The first lines that are not blank, as one separator divides them.
      *
-     * @param named the index of the line that names the required columns; -1 if none does
+     * @param headerIndex the index of the line that names the required columns; -1 if none does
      */
-    private record Sample(char separator, List<CsvRecord> rows, int named) {
+    private record Sample(char separator, List<CsvRecord> rows, int headerIndex) {
         static Sample read(String text, char separator, char quote, long from, ExpectedColumns expected) {
             List<CsvRecord> rows = new ArrayList<>();
-            int named = -1;
+            int headerIndex = -1;
             try {
                 for (CsvRecord row : reader(separator, quote).ofCsvRecord(text)) {
                     if (row.getStartingLineNumber() >= from && !isBlank(row.getFields())) {
                         rows.add(row);
                         // A preamble may name a key too, as in "account,77".
-                        boolean better = named < 0
-                                || (filledCells(rows.get(named)) <= PREAMBLE_CELLS
-                                        && (filledCells(row) > PREAMBLE_CELLS || hasNumber(rows.get(named))));
-                        named = better && expected.areIn(row.getFields()) ? rows.size() - 1 : named;
+                        boolean better = headerIndex < 0
+                                || (filledCells(rows.get(headerIndex)) <= PREAMBLE_CELLS
+                                        && (filledCells(row) > PREAMBLE_CELLS || hasNumber(rows.get(headerIndex))));
+                        headerIndex = better && expected.areIn(row.getFields()) ? rows.size() - 1 : headerIndex;
                     }
-                    if (rows.size() - Math.max(0, named) >= SAMPLE_ROWS
-                            && (named >= 0 || expected.required().isEmpty())) {
+                    if (rows.size() - Math.max(0, headerIndex) >= SAMPLE_ROWS
+                            && (headerIndex >= 0 || expected.required().isEmpty())) {
                         break;
                     }
                 }
             } catch (CsvParseException e) {
                 // The sample ends inside a quote, or this is not the separator: the rows so far must tell.
             }
-            return new Sample(separator, named < 0 ? rows.subList(0, Math.min(rows.size(), SAMPLE_ROWS)) : rows, named);
+            return new Sample(
+                    separator,
+                    headerIndex < 0 ? rows.subList(0, Math.min(rows.size(), SAMPLE_ROWS)) : rows,
+                    headerIndex);
         }
 
         /** The best separator shows the required columns, and then gives the most lines of one width. */
         long score() {
-            List<CsvRecord> table = rows.subList(Math.max(0, named), rows.size());
+            List<CsvRecord> table = rows.subList(Math.max(0, headerIndex), rows.size());
             int width = width(table);
             long alike =
                     table.stream().filter(row -> row.getFieldCount() == width).count();
-            return width < 2 ? 0 : ((named < 0 ? 0 : SAMPLE_ROWS) + alike) * ObservedTypes.MAX_COLUMNS + width;
+            return width < 2 ? 0 : ((headerIndex < 0 ? 0 : SAMPLE_ROWS) + alike) * ObservedTypes.MAX_COLUMNS + width;
         }
     }
 
@@ -173,7 +176,7 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
         return row.getFields().stream().anyMatch(cell -> Values.number(cell.strip()) != null);
     }
 
-    /** A preamble is lines of a label and a value, which an empty line or a title parts from a wider line of names. */
+    /** A preamble is label-and-value lines, with an empty line or a title between them and the wider header. */
     private static int afterPreamble(List<CsvRecord> rows) {
         int wider = (int) rows.stream()
                 .takeWhile(row -> filledCells(row) <= PREAMBLE_CELLS)
@@ -182,12 +185,12 @@ public record CsvLayout(char separator, long header, boolean titled, boolean spa
             return afterTitles(rows);
         }
         CsvRecord above = rows.get(wider - 1);
-        boolean parted = filledCells(above) == 1
+        boolean separated = filledCells(above) == 1
                 || above.getStartingLineNumber() + 1 < rows.get(wider).getStartingLineNumber();
         boolean labelled = rows.subList(0, wider).stream()
                 .allMatch(row -> !row.getField(0).isBlank()
                         && row.getFields().stream().skip(PREAMBLE_CELLS).allMatch(String::isBlank));
-        return parted && labelled ? wider : afterTitles(rows);
+        return separated && labelled ? wider : afterTitles(rows);
     }
 
     /** A title is a line of one cell, or a comment, above a wider line. */

@@ -50,13 +50,13 @@ final class CsvRecords {
     /**
      * Reads to the end.
      *
-     * @param said whether the job, the content type or the name said that this is CSV
+     * @param declaredCsv whether the job, the content type or the name said that this is CSV
      */
     static Body.Csv read(
             Reader body,
             Decoding.Csv csv,
             ExpectedColumns expected,
-            boolean said,
+            boolean declaredCsv,
             RecordBuffer records,
             BodySizeLimiter limiter,
             List<String> warnings)
@@ -70,7 +70,7 @@ final class CsvRecords {
             throw new MalformedBodyException("its last CSV line stops short. If that is a footer, set "
                     + Setting.CSV_FOOTER + " in " + Setting.CSV);
         }
-        if (!said && (records.size() == before || reader.names.size() < 2)) {
+        if (!declaredCsv && (records.size() == before || reader.names.size() < 2)) {
             throw new MalformedBodyException(
                     "it is plain text. If that is CSV, set " + Setting.FORMAT + " to " + Setting.CSV_FORMAT);
         }
@@ -82,7 +82,7 @@ final class CsvRecords {
                 reader.firstShort);
     }
 
-    /** Gives the lines that were taken for a footer. */
+    /** Returns the lines that were taken for a footer. */
     private List<CsvRecord> readLines(Reader in, BodySizeLimiter limiter) throws IOException {
         CsvFooter footer = new CsvFooter(csv.footer(), this::add);
         try {

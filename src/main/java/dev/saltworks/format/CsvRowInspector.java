@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Notices the lines of a CSV that pass for records and may be none: a second header, a row of totals, lines joined by a stray quote. */
+/** Warns of CSV lines that may not be records: a second header, a row of totals, lines joined by a stray quote. */
 final class CsvRowInspector {
     private static final Pattern TOTAL =
             Pattern.compile("(?iu)\\W*(grand |sub-?)?(totals?|sum|summe|gesamt(summe)?|totale|totaal|overall)\\b.*");
@@ -52,7 +52,7 @@ final class CsvRowInspector {
         this.sums = new double[names.size()];
         this.firstAmounts = new double[names.size()];
         this.sumsAtSubtotal = new double[names.size()];
-        // Where cells are parted by semicolons, decimals are mostly written with a comma.
+        // Where cells are separated by semicolons, decimals are mostly written with a comma.
         this.grouped = new String[separator == ';' && cells.equals(CsvCellParser.USUAL) ? names.size() : 0];
         this.hasBlank = new boolean[names.size()];
         this.hasWords = new boolean[names.size()];
@@ -171,7 +171,7 @@ final class CsvRowInspector {
         return warnings;
     }
 
-    /** Of the first or the last line, given the other. */
+    /** A warning if the first or the last line looks like totals; {@code other} is the opposite line. */
     private Optional<String> totals(CsvRecord row, CsvRecord other) {
         int label = -1;
         int summed = -1;

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.io.Reader;
 import org.jspecify.annotations.Nullable;
 
-/** CSV text on its way to the parser. Turns escapes inside quotes into RFC 4180's, and notes how the text ends. */
+/** Preprocesses CSV text: turns escapes inside quotes into RFC 4180's, and notes how the text ends. */
 final class CsvText extends Reader {
     private final BufferedReader in;
     private final char quote;
@@ -33,7 +33,7 @@ final class CsvText extends Reader {
         return count;
     }
 
-    private int unescape(char mark, char[] into, int offset, int length) throws IOException {
+    private int unescape(char escapeChar, char[] into, int offset, int length) throws IOException {
         int count = 0;
         while (count < length) {
             int next = pending >= 0 ? pending : in.read();
@@ -44,10 +44,10 @@ final class CsvText extends Reader {
                 pending = -1;
             } else if (next == quote) {
                 quoted = !quoted;
-            } else if (next == mark && quoted) {
+            } else if (next == escapeChar && quoted) {
                 int escaped = in.read();
-                pending = escaped == mark ? -1 : escaped;
-                next = escaped == quote ? quote : mark;
+                pending = escaped == escapeChar ? -1 : escaped;
+                next = escaped == quote ? quote : escapeChar;
             }
             into[offset + count++] = (char) next;
         }

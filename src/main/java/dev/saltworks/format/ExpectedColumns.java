@@ -36,7 +36,7 @@ public record ExpectedColumns(Set<String> required, Set<String> stored) implemen
                         .orElse(cell);
     }
 
-    /** Letter case aside, and the quotes that a stored name has if they once followed a space. */
+    /** Ignores case, and the quotes that stay in a stored name if a space came before them in the header. */
     private static boolean isAlike(String name, String cell) {
         return bare(name).equalsIgnoreCase(bare(cell));
     }

@@ -9,8 +9,8 @@ import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Unpacks every member of a gzip, and throws {@link ZipException} unless each is whole. The JDK's stream takes a cut
- * in a later member's header for the end; Commons Compress by itself refuses the padding that gzip allows.
+ * Unpacks every member of a gzip, and throws {@link ZipException} unless each is whole. The JDK's stream mistakes
+ * truncation in a later member's header for the end; Commons Compress by itself refuses the padding that gzip allows.
  */
 public final class GzipMembers extends BlockStream {
     private final BufferedInputStream in;

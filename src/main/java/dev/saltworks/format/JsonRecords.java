@@ -65,7 +65,7 @@ final class JsonRecords {
                 if (first != JsonToken.BEGIN_OBJECT && first != JsonToken.BEGIN_ARRAY) {
                     throw new MalformedBodyException("it is not a JSON object or array");
                 }
-                document = dataField == null ? data(0) : toward(dataField.text(), 0);
+                document = dataField == null ? data(0) : readAlongPath(dataField.text(), 0);
                 inAll &= found;
                 limiter.recordEnded();
                 another = anotherDocument();
@@ -97,13 +97,13 @@ final class JsonRecords {
     }
 
     /** Reads a value within which the rest of the data field's path may lie. */
-    private @Nullable Object toward(String path, int depth) throws IOException {
+    private @Nullable Object readAlongPath(String path, int depth) throws IOException {
         if (in.peek() == JsonToken.BEGIN_OBJECT) {
             Map<String, Object> members = new LinkedHashMap<>();
             in.beginObject();
             while (in.hasNext()) {
                 String name = in.nextName();
-                members.put(name, step(name, path, depth + 1));
+                members.put(name, readMember(name, path, depth + 1));
             }
             in.endObject();
             return members;
@@ -112,7 +112,7 @@ final class JsonRecords {
             List<Object> items = new ArrayList<>();
             in.beginArray();
             while (in.hasNext()) {
-                items.add(step(String.valueOf(items.size()), path, depth + 1));
+                items.add(readMember(String.valueOf(items.size()), path, depth + 1));
             }
             in.endArray();
             return items;
@@ -131,11 +131,11 @@ final class JsonRecords {
         return whole;
     }
 
-    private @Nullable Object step(String name, String path, int depth) throws IOException {
+    private @Nullable Object readMember(String name, String path, int depth) throws IOException {
         if (path.equals(name)) {
             return data(depth);
         }
-        return path.startsWith(name + ".") ? toward(path.substring(name.length() + 1), depth) : value(depth);
+        return path.startsWith(name + ".") ? readAlongPath(path.substring(name.length() + 1), depth) : value(depth);
     }
 
     private @Nullable Object data(int depth) throws IOException {
@@ -157,7 +157,7 @@ final class JsonRecords {
         return records.ends();
     }
 
-    /** An empty object in the place of a list is how PHP and others write an empty list. */
+    /** An empty object instead of a list is how PHP and others write an empty list. */
     private void addUnlessEmpty(Object record) {
         if (!record.equals(Map.of())) {
             records.add(record);
@@ -173,7 +173,7 @@ final class JsonRecords {
             }
             case NUMBER -> {
                 String digits = in.nextString();
-                if (digits.endsWith(NonFiniteNumbers.STAND_IN)) {
+                if (digits.endsWith(NonFiniteNumbers.PLACEHOLDER)) {
                     firstNonFinite =
                             firstNonFinite == null ? in.getPreviousPath().replaceAll("\\[\\d+]", "[]") : firstNonFinite;
                     return null;

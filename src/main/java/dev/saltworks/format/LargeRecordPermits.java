@@ -3,7 +3,10 @@ package dev.saltworks.format;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Lets only so many threads of a JVM hold bodies with large records as its heap can bear. The others wait, with their connections open. */
+/**
+ * Limits how many of a JVM's threads hold large records at once, according to its heap. The others wait, with their
+ * connections open.
+ */
 final class LargeRecordPermits {
     private static final long PERMITS = Math.max(1, Runtime.getRuntime().maxMemory() / (768 << 20));
     private static final long RECHECK_MILLIS = 1_000;
@@ -13,7 +16,7 @@ final class LargeRecordPermits {
 
     private LargeRecordPermits() {}
 
-    /** Waits for a permit, unless this thread has one, and gives what hands it back. */
+    /** Waits for a permit, unless this thread has one, and returns the action that releases it. */
     static Runnable take() {
         Thread thread = Thread.currentThread();
         synchronized (HOLDERS) {

@@ -5,10 +5,10 @@ import java.io.PushbackReader;
 import java.io.Reader;
 import org.apache.commons.io.IOUtils;
 
-/** JSON text in which each bare NaN or Infinity, as Python writes them, has become {@link #STAND_IN}, so that a strict parser takes it. */
+/** JSON text in which each bare NaN or Infinity, as Python writes them, has become {@link #PLACEHOLDER}, so that a strict parser takes it. */
 final class NonFiniteNumbers extends Reader {
     /** A number that no source writes. A minus may stand before it. */
-    static final String STAND_IN = "0e00000000000000000000";
+    static final String PLACEHOLDER = "0e00000000000000000000";
 
     private static final int BUFFER = 1024;
 
@@ -17,7 +17,7 @@ final class NonFiniteNumbers extends Reader {
     private boolean escaped;
 
     NonFiniteNumbers(Reader json) {
-        this.in = new PushbackReader(json, BUFFER + STAND_IN.length());
+        this.in = new PushbackReader(json, BUFFER + PLACEHOLDER.length());
     }
 
     @Override
@@ -39,7 +39,7 @@ final class NonFiniteNumbers extends Reader {
         return count;
     }
 
-    /** Puts the stand-in in the place of the word that this letter starts, and gives its first character. */
+    /** Replaces the word that this letter starts with the placeholder, and returns its first character. */
     private char replace(char letter) throws IOException {
         String rest = letter == 'N' ? "aN" : "nfinity";
         char[] next = new char[rest.length()];
@@ -48,8 +48,8 @@ final class NonFiniteNumbers extends Reader {
             in.unread(next, 0, count);
             return letter;
         }
-        in.unread(STAND_IN.substring(1).toCharArray());
-        return STAND_IN.charAt(0);
+        in.unread(PLACEHOLDER.substring(1).toCharArray());
+        return PLACEHOLDER.charAt(0);
     }
 
     @Override

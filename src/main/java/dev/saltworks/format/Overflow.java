@@ -21,7 +21,7 @@ public interface Overflow extends Closeable {
 
     void add(Map<String, Object> record) throws IOException;
 
-    /** The records from the first, once no more are added. Only one reading may be under way. */
+    /** The records from the first, once no more are added. Only one reader may be open at a time. */
     RecordCodec.Input read() throws IOException;
 
     @FunctionalInterface

@@ -18,8 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One body's records, held until the body is known to be whole: in memory while it is small, then in an {@link Overflow}. */
 public final class RecordBuffer implements AutoCloseable {
-    /** Of the body's bytes. Parsed, they take several times that, on each connection at once. */
-    private static final long IN_MEMORY = 1 << 20;
+    /** Counted in the body's bytes. Parsed records take several times that, on each connection at once. */
+    private static final long MAX_BYTES_IN_MEMORY = 1 << 20;
 
     /** How many of the last records stay at hand, for a cursor such as {@code data.-1.id}. */
     private static final int TAIL = 4;
@@ -54,7 +54,7 @@ public final class RecordBuffer implements AutoCloseable {
             consumer.accept(record);
             return;
         }
-        if (overflow == null && (head.isEmpty() || bodyBytes.getAsLong() < IN_MEMORY)) {
+        if (overflow == null && (head.isEmpty() || bodyBytes.getAsLong() < MAX_BYTES_IN_MEMORY)) {
             head.add(record);
             return;
         }
@@ -75,8 +75,8 @@ public final class RecordBuffer implements AutoCloseable {
         }
     }
 
-    /** From now on it only counts the records, and hands them on. */
-    void passOnTo(Consumer<Map<String, Object>> taker) {
+    /** From now on, records are counted and passed to the consumer instead of being kept. */
+    void streamTo(Consumer<Map<String, Object>> taker) {
         consumer = taker;
     }
 
@@ -89,12 +89,12 @@ public final class RecordBuffer implements AutoCloseable {
         return size;
     }
 
-    /** There must be one. */
+    /** The buffer must not be empty. */
     public Map<String, Object> first() {
         return head.get(0);
     }
 
-    /** There must be one. */
+    /** The buffer must not be empty. */
     public Map<String, Object> last() {
         return ends().get(ends().size() - 1);
     }
@@ -120,14 +120,14 @@ public final class RecordBuffer implements AutoCloseable {
     }
 
     /** Hands over the first records, up to a count. */
-    public void drain(long most, IOConsumer<Map<String, Object>> sink) throws IOException {
-        Iterator<Map<String, Object>> records = most <= head.size() ? head.iterator() : records();
-        for (long left = Math.min(most, size); left > 0; left--) {
+    public void drain(long limit, IOConsumer<Map<String, Object>> sink) throws IOException {
+        Iterator<Map<String, Object>> records = limit <= head.size() ? head.iterator() : records();
+        for (long left = Math.min(limit, size); left > 0; left--) {
             sink.accept(records.next());
         }
     }
 
-    /** Reads them all, once no more are added. Only one reading may be under way. */
+    /** Reads them all, once no more are added. Only one iterator may be in use at a time. */
     public Iterator<Map<String, Object>> records() throws IOException {
         if (overflow == null) {
             return head.iterator();

@@ -41,7 +41,7 @@ public final class RecordCodec {
 
     private static final int BUFFER = 1 << 13;
 
-    /** A tag with the numbers that follow it takes no more. */
+    /** The most bytes that a tag and the numbers after it take. */
     private static final int MAX_HEAD_BYTES = 32;
 
     private RecordCodec() {}

@@ -1,5 +1,2 @@
-/**
- * Bytes to records, streaming: JSON, JSON lines, CSV and Avro, packed or not. Also derived fields, and the compact
- * encoding in which records wait on disk.
- */
+/** Streams records from JSON, JSON lines, CSV and Avro, compressed or not. Also encodes staged records. */
 package dev.saltworks.format;

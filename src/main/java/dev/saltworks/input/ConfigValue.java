@@ -24,10 +24,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value in a user's file or input, with the place that messages call it. Asking for it as the wrong thing notes a fault and gives the fallback, so that all faults are reported together.
+ * A value in a user's file or input, with the label by which messages refer to it. Reading it as the wrong type records
+ * a fault and returns the fallback, so that all faults are reported together.
  */
 public record ConfigValue(String label, Json value, Findings findings) {
-    private static final AssetPath STAND_IN = AssetPath.parse("unknown:1.0:1:/");
+    private static final AssetPath PLACEHOLDER_ASSET = AssetPath.parse("unknown:1.0:1:/");
 
     public static ConfigValue of(Json input) {
         return new ConfigValue("", input, new Findings());
@@ -61,7 +62,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
         return new ConfigValue(label.isEmpty() ? member : label + "." + member, value.get(member), findings);
     }
 
-    /** This, checked to be an object with no other members than these. */
+    /** Checks that this is an object with only these members. */
     public ConfigValue only(String... members) {
         for (String member : members().keySet()) {
             if (!List.of(members).contains(member)) {
@@ -71,7 +72,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
         return this;
     }
 
-    /** As {@link #only}, with each fault at the unknown member's own place. */
+    /** As {@link #only}, but each fault is labelled with the unknown member's own path. */
     public ConfigValue allowing(String... names) {
         members().forEach((name, member) -> {
             if (!List.of(names).contains(name)) {
@@ -158,17 +159,17 @@ public record ConfigValue(String label, Json value, Findings findings) {
         return all.get(words.indexOf(word(words.get(all.indexOf(fallback)), words.toArray(String[]::new))));
     }
 
-    public long whole(long fallback, long least, long most) {
-        BigDecimal number = within(least, most, true);
+    public long whole(long fallback, long min, long max) {
+        BigDecimal number = numberInRange(min, max, true);
         return number == null ? fallback : number.longValue();
     }
 
-    public double number(double fallback, long least, long most) {
-        BigDecimal number = within(least, most, false);
+    public double number(double fallback, long min, long max) {
+        BigDecimal number = numberInRange(min, max, false);
         return number == null ? fallback : number.doubleValue();
     }
 
-    private @Nullable BigDecimal within(long least, long most, boolean whole) {
+    private @Nullable BigDecimal numberInRange(long min, long max, boolean whole) {
         if (!isSet()) {
             return null;
         }
@@ -176,11 +177,11 @@ public record ConfigValue(String label, Json value, Findings findings) {
         BigDecimal number = parsed == null ? null : Values.decimal(parsed);
         if (number == null
                 || (whole && number.stripTrailingZeros().scale() > 0)
-                || number.compareTo(BigDecimal.valueOf(least)) < 0
-                || number.compareTo(BigDecimal.valueOf(most)) > 0) {
+                || number.compareTo(BigDecimal.valueOf(min)) < 0
+                || number.compareTo(BigDecimal.valueOf(max)) > 0) {
             fault(value + " will not do. Give a " + (whole ? "whole " : "") + "number"
-                    + (least == Long.MIN_VALUE ? "" : " from " + least)
-                    + (most == Long.MAX_VALUE ? "" : " to " + most) + ".");
+                    + (min == Long.MIN_VALUE ? "" : " from " + min)
+                    + (max == Long.MAX_VALUE ? "" : " to " + max) + ".");
             return null;
         }
         return number;
@@ -203,7 +204,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
         }
     }
 
-    /** The content of the file that it names; none if it is not set. */
+    /** The content of the file that this value names; empty if the value is not set. */
     public byte[] file(SecretResolver resolver) {
         Optional<byte[]> content = isSet() ? resolver.file(text("")) : Optional.of(new byte[0]);
         if (content.isEmpty()) {
@@ -250,7 +251,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
         return Optional.ofNullable(time);
     }
 
-    /** The text as a parser reads it, whose refusal is noted here. */
+    /** Parses the text. A {@link RefusedException} from the parser is recorded as a fault of this value. */
     public <T> T parsed(Function<String, T> parser, T fallback) {
         try {
             return isSet() ? parser.apply(value.text()) : fallback;
@@ -261,7 +262,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
     }
 
     public AssetPath asset() {
-        return require("Name an asset, as in calls:1.0:1:/.").parsed(AssetPath::parse, STAND_IN);
+        return require("Name an asset, as in calls:1.0:1:/.").parsed(AssetPath::parse, PLACEHOLDER_ASSET);
     }
 
     /** An asset to write, which therefore names no revision. */

@@ -18,17 +18,17 @@ public final class Findings {
         this.prefix = prefix;
     }
 
-    /** The place may be empty. */
-    public void fault(String place, String text) {
-        faults.add(message(place, text));
+    /** The label, such as a property's name, may be empty. */
+    public void fault(String label, String text) {
+        faults.add(message(label, text));
     }
 
-    public void warn(String place, String text) {
-        warnings.add(message(place, text));
+    public void warn(String label, String text) {
+        warnings.add(message(label, text));
     }
 
-    private String message(String place, String text) {
-        return prefix + (place.isEmpty() ? "" : place + ": ") + text;
+    private String message(String label, String text) {
+        return prefix + (label.isEmpty() ? "" : label + ": ") + text;
     }
 
     public List<String> faults() {

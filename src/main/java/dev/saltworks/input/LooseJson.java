@@ -7,12 +7,12 @@ public final class LooseJson {
     private LooseJson() {}
 
     /**
-     * Parses it.
+     * Rewrites the text as strict JSON, and parses that.
      *
-     * @throws IllegalArgumentException naming the place and the remedy, and quoting none of the text
+     * @throws IllegalArgumentException naming the line, the column and the remedy, and quoting none of the text
      */
     public static Json parse(String text) {
-        String strict = tidy(text);
+        String strict = toStrictJson(text);
         try {
             return Json.parse(strict);
         } catch (IllegalArgumentException e) {
@@ -24,14 +24,14 @@ public final class LooseJson {
     }
 
     /** Keeps every line break, so that an error's line is the user's. */
-    private static String tidy(String text) {
+    private static String toStrictJson(String text) {
         StringBuilder out = new StringBuilder();
         int comma = -1;
         int at = 0;
         while (at < text.length()) {
             char c = text.charAt(at);
             if (c == '#' || text.startsWith("//", at) || text.startsWith("/*", at)) {
-                int end = text.startsWith("/*", at) ? after(text, "*/", at + 2) : after(text, "\n", at);
+                int end = text.startsWith("/*", at) ? indexAfter(text, "*/", at + 2) : indexAfter(text, "\n", at);
                 out.append(text.substring(at, end).replaceAll("[^\n]", " "));
                 at = end;
             } else if (c == '"' || c == '\'') {
@@ -50,7 +50,7 @@ public final class LooseJson {
         return out.toString();
     }
 
-    private static int after(String text, String end, int from) {
+    private static int indexAfter(String text, String end, int from) {
         int found = text.indexOf(end, from);
         return found < 0 ? text.length() : found + end.length();
     }

@@ -15,7 +15,7 @@ public final class Spelling {
 
     private Spelling() {}
 
-    /** The candidate that the word is most likely a slip for; nothing if none is near. */
+    /** The candidate that the word is most likely a typo of; empty if none is close. */
     public static Optional<String> nearest(String word, Collection<String> candidates) {
         return candidates.stream()
                 .filter(candidate -> isNear(word.toLowerCase(Locale.ROOT), candidate.toLowerCase(Locale.ROOT)))
@@ -31,7 +31,7 @@ public final class Spelling {
                                 + (candidates.size() > MAX_LISTED ? ", ..." : "."));
     }
 
-    /** A few edits apart, two letters swapped, or one most of the other. */
+    /** A few edits apart, two letters swapped, or one is a substring that makes up at least half of the other. */
     private static boolean isNear(String word, String candidate) {
         int shorter = Math.min(word.length(), candidate.length());
         int edits = distance(word, candidate);

@@ -7,11 +7,11 @@ import dev.saltworks.api.RefusedException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
-/** Text on its way from a person's file, or to a person's terminal. */
+/** Decodes and parses users' files, and makes text safe to print on a terminal. */
 public final class Text {
     private Text() {}
 
-    /** UTF-8 without its byte order mark, or a refusal under this name. */
+    /** Decodes UTF-8 and drops its byte order mark. The name is for the error message. */
     public static String decode(String name, byte[] content) {
         try {
             return UTF_8.newDecoder()
@@ -23,12 +23,12 @@ public final class Text {
         }
     }
 
-    /** Parses a file of loose JSON, or refuses it under this name. */
+    /** Parses a file of loose JSON. The name is for the error message. */
     public static Json json(String name, byte[] content) {
         return json(name, decode(name, content));
     }
 
-    /** Parses loose JSON, or refuses it under this name. */
+    /** Parses loose JSON. The name is for the error message. */
     public static Json json(String name, String text) {
         try {
             return LooseJson.parse(text);
@@ -37,7 +37,7 @@ public final class Text {
         }
     }
 
-    /** Text from data that cannot move the cursor or change the terminal. */
+    /** Replaces control characters, so that printed data cannot move the cursor or change the terminal. */
     public static String printable(String text) {
         return text.replace("\n", "\\n")
                 .replace("\t", "\\t")

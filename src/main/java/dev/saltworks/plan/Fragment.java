@@ -5,13 +5,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What is left to read of one query, or of one stretch of its pages, and what is known of its size.
+ * The unread part of one query, or of a range of its pages, with an estimate of its size.
  *
  * @param end the {@link Position#index} at which another fragment takes over, or {@link #OPEN}
- * @param step the rows of a full page, as the source really gives them; 0 before the first
- * @param total the query's rows as the source last said; null if it has not
- * @param expected the pages that it was thought to have before any was read; 0 for no idea
- * @param weighed whether the source has been asked for that
+ * @param step the rows of a full page, as the source really returns them; 0 before the first
+ * @param total the query's row count as the source last reported it; null if it has not
+ * @param trail how the pages have moved through time; null if unknown
+ * @param expected the estimated pages before any was read; 0 if unknown
+ * @param weighed whether the source has been asked for the query's size
  */
 public record Fragment(
         Query query,
@@ -28,7 +29,7 @@ public record Fragment(
     public static final long OPEN = Long.MAX_VALUE;
 
     public Fragment {
-        // A journal need not have one.
+        // Gson passes null for a journal entry without a seam.
         seam = Objects.requireNonNullElse(seam, PageSeam.START);
     }
 
@@ -54,22 +55,26 @@ public record Fragment(
 
     /** The same fragment, a page further on. */
     public Fragment movedTo(
-            Position next, @Nullable Long said, @Nullable PageTimeEstimate seen, LoopGuard marks, PageSeam ending) {
+            Position next,
+            @Nullable Long reportedTotal,
+            @Nullable PageTimeEstimate estimate,
+            LoopGuard nextGuard,
+            PageSeam nextSeam) {
         long rows = next.rows() - at.rows();
         return new Fragment(
                 query,
                 next,
                 end,
                 Math.max(step, rows),
-                said == null ? total : said,
-                seen,
+                reportedTotal == null ? total : reportedTotal,
+                estimate,
                 expected,
                 weighed,
-                marks,
-                ending);
+                nextGuard,
+                nextSeam);
     }
 
-    /** Whether nothing but the pages read so far speaks of its size. */
+    /** Whether reading has begun, and neither a total nor the rows' times give an estimate of the size. */
     public boolean hasUnknownSize() {
         return !isUnread() && !isCounted() && (trail == null || !trail.isSteady());
     }

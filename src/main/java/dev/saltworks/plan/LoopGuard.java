@@ -3,7 +3,7 @@ package dev.saltworks.plan;
 import java.io.Serializable;
 
 /**
- * Notices a cursor or a page that comes again, in constant space (Brent's method): each mark is compared with the one
+ * Notices a cursor or a page that comes again, in constant space (Brent's method): each hash is compared with the one
  * before it and with the one at the last power of two.
  *
  * @param empty how many of the last pages had no rows
@@ -12,13 +12,13 @@ public record LoopGuard(long count, long empty, long lastPage, long lastToken, l
         implements Serializable {
     public static final LoopGuard NEW = new LoopGuard(0, 0, 0, 0, 0, 0);
 
-    /** A mark is a hash, or 0 for an empty page or no token. */
-    public boolean sawPage(long mark) {
-        return mark != 0 && (mark == lastPage || mark == keptPage);
+    /** The hash is 0 for an empty page or no token. */
+    public boolean sawPage(long hash) {
+        return hash != 0 && (hash == lastPage || hash == keptPage);
     }
 
-    public boolean sawToken(long mark) {
-        return mark != 0 && (mark == lastToken || mark == keptToken);
+    public boolean sawToken(long hash) {
+        return hash != 0 && (hash == lastToken || hash == keptToken);
     }
 
     public LoopGuard after(long page, long token) {

@@ -1,6 +1,6 @@
 package dev.saltworks.plan;
 
-/** How a planned work unit ended, as far as the job's state goes. */
+/** How a planned work unit ended, for the update of the job's state. */
 public sealed interface Outcome {
     /** Its rows are published. */
     record Read(long pages) implements Outcome {}

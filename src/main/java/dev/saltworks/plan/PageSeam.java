@@ -8,19 +8,19 @@ import java.util.stream.Stream;
 /**
  * Where the last page ended, and how much of the change in the source's total has been explained.
  *
- * <p>A row that is inserted behind the reader raises the total, and pushes the end of the last page into the next. It hides
- * nothing, so the rows that come again are passed over and the total is counted without them.
+ * <p>With offset paging, a row that is inserted before the current offset raises the total, and pushes the end of the
+ * last page into the next. No row is missed, so the repeated rows are skipped and subtracted from the total.
  *
  * @param lastRows the hashes of the last rows that were read, in order
- * @param explained what is taken off the totals that the source gives
+ * @param explained how many rows to subtract from the totals that the source reports
  */
 public record PageSeam(List<Long> lastRows, long explained) implements Serializable {
-    /** More rows than this between two requests are left to a second reading. */
+    /** If more rows than this are inserted between two requests, the query has to be read again. */
     public static final int MAX_ROWS = 32;
 
     public static final PageSeam START = new PageSeam(List.of(), 0);
 
-    /** How many of a page's first rows are the last page's last. */
+    /** How many of a page's first rows repeat the end of the previous page. */
     public int overlap(List<Long> firstRows) {
         int count = Math.min(firstRows.size(), lastRows.size());
         while (count > 0

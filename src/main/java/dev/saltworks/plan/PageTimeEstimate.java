@@ -6,7 +6,8 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where in time a query's pages have lain. It hints at how many are left, and is never taken as proof of an order.
+ * Estimates a query's remaining pages from the record times of the pages so far. It is only a hint, and never taken as
+ * proof that the source sorts by time.
  *
  * @param origin the middle of the first page
  * @param page the time that the last page spanned
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * @param direction 1 or -1 while the pages move steadily through time, else 0
  */
 public record PageTimeEstimate(long origin, Interval page, long stride, int direction) implements Serializable {
-    /** A page that spans more of its query than this says nothing: the query is small, or not sorted by time. */
+    /** A page that spans over 1/NARROW of its query gives no estimate: the query is small, or not sorted by time. */
     private static final int NARROW = 4;
 
-    /** A stride within this factor of the average is chance; beyond it, the density has changed. */
+    /** A stride within this factor of the average is noise; beyond it, the density has changed. */
     private static final int NOISE = 4;
 
-    /** The trail after a page, from some of its rows' times in their order. */
+    /** The estimate after one more page, from a sample of its rows' times in page order. */
     public static PageTimeEstimate after(@Nullable PageTimeEstimate before, long pages, long[] times, Interval query) {
         Interval page = new Interval(
                 LongStream.of(times).min().orElseThrow(),
@@ -43,7 +44,7 @@ public record PageTimeEstimate(long origin, Interval page, long stride, int dire
         return direction != 0 && stride > 0;
     }
 
-    /** The time that the pages have not come to. */
+    /** The part of the query's time that the pages have not reached yet. */
     public Interval ahead(Interval query) {
         return direction > 0 ? new Interval(page.high(), query.high()) : new Interval(query.low(), page.low());
     }

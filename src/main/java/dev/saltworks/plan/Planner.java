@@ -23,7 +23,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Works out the work units that are due, from a job's schedule and what has been read. */
+/** Works out the work units that are due, from a job's time range, its windows and its coverage. */
 public final class Planner {
     /** About 400 MB of work units on the driver, and weeks of requests. */
     static final long MAX_UNITS = 10_000_000;
@@ -44,7 +44,7 @@ public final class Planner {
         this.done = done;
     }
 
-    /** What the progress of a backfill is kept under; null for an ordinary run. */
+    /** The key under which a backfill's progress is stored; null for an ordinary run. */
     public static @Nullable String backfillRange(PlanSpec planSpec, Instant now) {
         Bound to = planSpec.watermarks().to();
         return planSpec.backfill()
@@ -64,17 +64,17 @@ public final class Planner {
         return new Planner(planSpec, state, now, done).plan(units);
     }
 
-    /** Each unit over each window, whatever has been read: where a source that lists its own units is to look. */
+    /** Every unit over every window, regardless of coverage. A file connector lists the files of each. */
     public static List<WorkUnit> grid(PlanSpec planSpec, List<Unit> units, Instant now) {
         Windows windows = new Windows(planSpec, now);
         List<Interval> all = windows.touching(windows.range());
-        requireFew((long) units.size() * all.size());
+        requireWithinLimit((long) units.size() * all.size());
         return all.stream()
                 .flatMap(window -> units.stream().map(unit -> new WorkUnit(unit, window)))
                 .toList();
     }
 
-    /** Plans a run over what a source has listed. Due is each version that has not been read, or all in a backfill's range. */
+    /** Plans a run over listed files or batches: each unread version or, in a backfill, all in its range. */
     public static Plan planListed(
             PlanSpec planSpec, List<WorkUnit> listed, JobState state, Instant now, Map<Unit, Intervals> done) {
         Planner planner = new Planner(planSpec, state, now, done);
@@ -82,24 +82,27 @@ public final class Planner {
                 .filter(planner::isDue)
                 .sorted(Comparator.comparingLong(unit -> unit.interval().low()))
                 .toList();
-        planner.check(listed.stream().map(WorkUnit::unit).toList(), work.size());
+        planner.checkUnitCounts(listed.stream().map(WorkUnit::unit).toList(), work.size());
         List<WorkUnit> kept = planner.capped(work);
         return new Plan(kept, work.size() - kept.size(), Map.of(), planner.backfill, planner.windows.warnings());
     }
 
     private boolean isDue(WorkUnit listed) {
-        UnitState known = state.of(listed.unit());
+        UnitState unitState = state.of(listed.unit());
         return backfill == null
-                ? planSpec.isFullRefresh() || !known.has(listed)
+                ? planSpec.isFullRefresh() || !unitState.has(listed)
                 : windows.range().overlaps(listed.interval())
-                        && !known.backfilled(backfill).plus(done(listed.unit())).overlaps(listed.interval());
+                        && !unitState
+                                .backfilled(backfill)
+                                .plus(done(listed.unit()))
+                                .overlaps(listed.interval());
     }
 
     private Intervals done(Unit unit) {
         return done.getOrDefault(unit, Intervals.NONE);
     }
 
-    static void requireFew(long count) {
+    static void requireWithinLimit(long count) {
         if (count > MAX_UNITS) {
             throw new RefusedException(Setting.WINDOW + ": the job makes over 10,000,000 work units, which is the"
                     + " limit. Use a coarser grain (huge units are split anyway), a later \"from\" with backfills"
@@ -112,40 +115,41 @@ public final class Planner {
         if ((long) units.size() * windows.touching(windows.range()).size() > MAX_UNITS) {
             long count = 0;
             for (Unit unit : units) {
-                count += cut(unit, due(state.of(unit)).minus(done(unit))).size();
-                requireFew(count);
+                count += cutIntoWindows(unit, due(state.of(unit)).minus(done(unit)))
+                        .size();
+                requireWithinLimit(count);
             }
         }
         List<WorkUnit> work = new ArrayList<>();
         Map<Unit, Intervals> rereads = new HashMap<>();
         for (Unit unit : units) {
-            UnitState known = state.of(unit);
-            Intervals due = due(known).minus(done(unit));
-            cut(unit, due).forEach(interval -> work.add(new WorkUnit(unit, interval)));
-            Intervals again = due.intersect(known.covered());
+            UnitState unitState = state.of(unit);
+            Intervals due = due(unitState).minus(done(unit));
+            cutIntoWindows(unit, due).forEach(interval -> work.add(new WorkUnit(unit, interval)));
+            Intervals again = due.intersect(unitState.covered());
             if (!again.isEmpty() && !planSpec.readsAll() && backfill == null) {
                 rereads.put(unit, again);
             }
         }
         work.sort(Comparator.comparingLong(unit -> unit.interval().low()));
-        check(units, work.size());
+        checkUnitCounts(units, work.size());
         List<WorkUnit> kept = capped(work);
         return new Plan(kept, work.size() - kept.size(), rereads, backfill, warnings(units));
     }
 
-    private Intervals due(UnitState known) {
+    private Intervals due(UnitState unitState) {
         Intervals range = Intervals.of(windows.range());
         if (backfill != null) {
-            return range.minus(known.backfilled(backfill));
+            return range.minus(unitState.backfilled(backfill));
         }
-        if (planSpec.readsAll() || known.covered().isEmpty()) {
+        if (planSpec.readsAll() || unitState.covered().isEmpty()) {
             return range;
         }
-        long highest = known.covered().span().high();
+        long highest = unitState.covered().span().high();
         Intervals grace = planSpec.grace() == 0
                 ? Intervals.NONE
                 : Intervals.of(new Interval(planSpec.tick().floor(highest - planSpec.grace()), highest));
-        Intervals due = range.minus(known.covered()).plus(grace).plus(known.owed());
+        Intervals due = range.minus(unitState.covered()).plus(grace).plus(unitState.owed());
         // Coverage that was left by a finer pattern can end inside a tick.
         return new Intervals(due.parts().stream()
                         .map(part -> new Interval(
@@ -156,7 +160,7 @@ public final class Planner {
     }
 
     /** What is due, cut at the windows' edges and without the windows that were read recently. */
-    private List<Interval> cut(Unit unit, Intervals due) {
+    private List<Interval> cutIntoWindows(Unit unit, Intervals due) {
         List<Interval> pieces = new ArrayList<>();
         for (Interval part : due.parts()) {
             for (Interval window : windows.touching(part)) {
@@ -182,7 +186,7 @@ public final class Planner {
                 && now < covered.get(covered.size() - 1).high() + coverage.abstinent() - coverage.grace();
     }
 
-    private void check(List<Unit> units, int planned) {
+    private void checkUnitCounts(List<Unit> units, int planned) {
         boolean byUnit = !units.equals(List.of(Unit.NONE));
         int found = byUnit ? units.size() : windows.touching(windows.range()).size();
         if (found < planSpec.minUnits()) {
@@ -200,7 +204,7 @@ public final class Planner {
         }
     }
 
-    /** Unread time first, then re-reads by how long they have been owed, and last what failed before. */
+    /** Applies the cap: unread time first, then re-reads (the oldest first), and last what failed before. */
     private List<WorkUnit> capped(List<WorkUnit> work) {
         if (work.size() <= planSpec.maxUnits()) {
             return work;
@@ -218,17 +222,19 @@ public final class Planner {
     private long rank(WorkUnit work) {
         // Instants up to the year 9999 fit into the lower 50 bits, on either side of 1970.
         long tier = 1L << 50;
-        UnitState known = state.of(work.unit());
+        UnitState unitState = state.of(work.unit());
         Interval finished = work.finished(planSpec.tick());
-        if (known.failed().overlaps(work.interval())) {
-            return 3 * tier + known.failed().since(work.interval());
+        if (unitState.failed().overlaps(work.interval())) {
+            return 3 * tier + unitState.failed().since(work.interval());
         }
-        Intervals read = backfill == null ? known.covered() : known.backfilled(backfill);
+        Intervals read = backfill == null ? unitState.covered() : unitState.backfilled(backfill);
         Intervals unread = Intervals.of(finished).minus(read);
         if (!unread.isEmpty()) {
             return unread.span().low();
         }
-        return known.debts().overlaps(work.interval()) ? tier + known.debts().since(work.interval()) : 2 * tier;
+        return unitState.pendingRereads().overlaps(work.interval())
+                ? tier + unitState.pendingRereads().since(work.interval())
+                : 2 * tier;
     }
 
     private List<String> warnings(List<Unit> units) {
@@ -256,7 +262,7 @@ public final class Planner {
     public static List<Unit> combinations(List<List<Map<String, String>>> dimensions) {
         List<Unit> units = List.of(Unit.NONE);
         for (List<Map<String, String>> dimension : dimensions) {
-            requireFew((long) units.size() * dimension.size());
+            requireWithinLimit((long) units.size() * dimension.size());
             Set<Unit> combined = new LinkedHashSet<>();
             for (Unit unit : units) {
                 for (Map<String, String> more : dimension) {

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * @param rows how many rows come before it
  * @param token a cursor or a next address, with any secret in it masked
  * @param tokenIsJson whether the cursor is the JSON of a number, an array or an object, and not text
- * @param tokenKind what the query's tokens have shown themselves to be; null before the first
- * @param fields hashes of the names that the last page with rows had, by which a notice is told from a page
- * @param repeated whether this very request may have reached the source before
+ * @param tokenKind the kind that is inferred from the query's tokens so far; null before the first
+ * @param fields hashes of the field names of the last page with rows, which help to tell an error response from a page
+ * @param repeated whether this same request may have reached the source before
  */
 public record Position(
         long pages,
@@ -29,7 +29,7 @@ public record Position(
         implements Serializable {
     public static final Position START = new Position(0, 0, null, null, null);
 
-    /** One without a token. */
+    /** A position without a token. */
     public Position(long pages, long rows, @Nullable Long offset, @Nullable Long size, @Nullable Long number) {
         this(pages, rows, offset, size, number, null, false, null, null, false);
     }
@@ -50,7 +50,7 @@ public record Position(
         return tokenKind == TokenKind.SCROLL;
     }
 
-    /** How far in it is: in rows where the source takes an offset, else in pages. */
+    /** The distance from the query's start: in rows where the source takes an offset, else in pages. */
     public long index() {
         return offset != null ? rows : pages;
     }

@@ -17,25 +17,28 @@ import org.jspecify.annotations.Nullable;
 
 /** Works out a job's next state from how its planned work units ended. */
 final class StateUpdate {
-    /** A unit that takes no more pages than this for each work unit is not worth remembering. */
-    private static final int SMALL = 4;
+    /** A unit's size is stored only if it averages more pages than this for each work unit. */
+    private static final int SMALL_UNIT_PAGES = 4;
 
     private StateUpdate() {}
 
     /** The state after a run, whose outcomes are in the order of the plan's units. */
     static JobState after(JobState before, Plan plan, List<Outcome> outcomes, Tick tick) {
-        Map<Unit, Tally> tallies = new LinkedHashMap<>();
-        plan.rereads().keySet().forEach(unit -> tallies.put(unit, new Tally()));
+        Map<Unit, UnitResults> resultsByUnit = new LinkedHashMap<>();
+        plan.rereads().keySet().forEach(unit -> resultsByUnit.put(unit, new UnitResults()));
         long highest = before.horizon();
         for (int i = 0; i < outcomes.size(); i++) {
             WorkUnit work = plan.units().get(i);
-            tallies.computeIfAbsent(work.unit(), unit -> new Tally()).add(work, outcomes.get(i), tick);
+            resultsByUnit
+                    .computeIfAbsent(work.unit(), unit -> new UnitResults())
+                    .add(work, outcomes.get(i), tick);
             if (outcomes.get(i) instanceof Outcome.Read) {
                 highest = Math.max(highest, tick.ceil(work.interval().high()));
             }
         }
         Map<Unit, UnitState> next = new LinkedHashMap<>(before.units());
-        tallies.forEach((unit, tally) -> next.put(unit, tally.onto(before.of(unit), plan, unit, before.number())));
+        resultsByUnit.forEach(
+                (unit, results) -> next.put(unit, results.applyTo(before.of(unit), plan, unit, before.number())));
         String backfill = plan.backfill();
         if (backfill != null && plan.deferred() == 0 && outcomes.stream().allMatch(Outcome.Read.class::isInstance)) {
             next.replaceAll((unit, state) -> finish(state, backfill));
@@ -54,8 +57,8 @@ final class StateUpdate {
     }
 
     /** What one run did for one unit. */
-    private static final class Tally {
-        final List<Interval> asked = new ArrayList<>();
+    private static final class UnitResults {
+        final List<Interval> requested = new ArrayList<>();
         final List<Interval> read = new ArrayList<>();
         final List<Interval> failed = new ArrayList<>();
 
@@ -70,7 +73,7 @@ final class StateUpdate {
 
         void add(WorkUnit work, Outcome outcome, Tick tick) {
             if (outcome instanceof Outcome.Read done) {
-                asked.add(work.interval());
+                requested.add(work.interval());
                 listed = work.version() == null ? null : work;
                 read.add(work.finished(tick));
                 pages += done.pages();
@@ -81,25 +84,27 @@ final class StateUpdate {
             }
         }
 
-        UnitState onto(UnitState before, Plan plan, Unit unit, long number) {
+        UnitState applyTo(UnitState before, Plan plan, Unit unit, long number) {
             Intervals done = new Intervals(read);
             Intervals failures = new Intervals(failed);
             Map<String, Intervals> backfills = new TreeMap<>(before.backfills());
-            if (plan.backfill() != null && !asked.isEmpty()) {
-                backfills.merge(plan.backfill(), new Intervals(asked), Intervals::plus);
+            if (plan.backfill() != null && !requested.isEmpty()) {
+                backfills.merge(plan.backfill(), new Intervals(requested), Intervals::plus);
             }
             if (listed != null) {
                 return before.having(listed).withBackfills(backfills);
             }
-            double perDay = pages <= (long) SMALL * read.size()
+            double perDay = pages <= (long) SMALL_UNIT_PAGES * read.size()
                     ? 0
                     : Math.ceil(100.0 * pages * Duration.ofDays(1).toMillis() / millis) / 100;
             return new UnitState(
                     before.covered().plus(done),
-                    before.debts()
+                    before.pendingRereads()
                             .plus(number, plan.rereads().getOrDefault(unit, Intervals.NONE))
                             .minus(done),
-                    before.failed().minus(new Intervals(asked).plus(failures)).plus(number, failures),
+                    before.failed()
+                            .minus(new Intervals(requested).plus(failures))
+                            .plus(number, failures),
                     error == null ? before.error() : error,
                     backfills,
                     read.isEmpty() ? before.pagesPerDay() : perDay,

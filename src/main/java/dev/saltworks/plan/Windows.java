@@ -36,14 +36,14 @@ public final class Windows {
             warnings.add(Setting.TIME_RANGE + ": \"from\" (" + watermarks.from().text()
                     + ") has not come yet, so there is" + " nothing to read.");
         }
-        // Without a way to replace it later, a tick that is still going on would be stored by halves, or twice.
+        // If rows are never replaced, reading an unfinished tick would store it incomplete, or twice.
         high = planSpec.replaces() ? to : tick.floor(to);
         if (planSpec.partitioning().ranges().isEmpty()) {
             cut(planSpec.partitioning().grain(), high);
         } else {
             cutComposite();
         }
-        // The request can say nothing finer than a tick, so this is what it really asks for.
+        // A request cannot express a time finer than a tick, so the window starts are rounded down.
         long[] lows = starts.build().map(tick::floor).distinct().toArray();
         boolean holdBack = lastIsPartial && !planSpec.partitioning().partial();
         edges = lows.length == 0 || holdBack
@@ -54,7 +54,7 @@ public final class Windows {
     private void cut(Grain grain, long until) {
         long start = reached;
         for (long n = 1; reached < until; n++) {
-            Planner.requireFew(++count);
+            Planner.requireWithinLimit(++count);
             starts.add(reached);
             long next = grain.edge(start, n, planSpec.zone());
             lastIsPartial = next > until && grain != Grain.NONE;

@@ -11,7 +11,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Gives the new members of one struct names that Delta takes and that differ in more than case. */
+/** Gives a struct's new fields names that Delta accepts and that differ in more than case. */
 public final class ColumnNames {
     private static final Pattern REFUSED = Pattern.compile("[ ,;{}()=`\\p{Cntrl}]");
 
@@ -42,28 +42,29 @@ public final class ColumnNames {
         return free;
     }
 
-    /** Keys choose first, then names that need no change, then the rest; among equals, the first seen. */
-    static Map<String, String> give(List<String> sources, Type.Struct existing, boolean top, DeclaredSchema declared) {
+    /** Where names collide, keys have priority, then names that need no change, then the first seen. */
+    static Map<String, String> assign(
+            List<String> sources, Type.Struct existing, boolean top, DeclaredSchema declared) {
         Set<String> taken = new HashSet<>();
-        existing.fields().forEach(field -> taken.add(fold(field.name())));
+        existing.fields().forEach(field -> taken.add(foldCase(field.name())));
         if (top) {
-            MetadataColumns.ALL.forEach(name -> taken.add(fold(name)));
+            MetadataColumns.ALL.forEach(name -> taken.add(foldCase(name)));
             taken.addAll(RESERVED);
         }
-        List<String> byRight = new ArrayList<>(sources);
-        byRight.sort(Comparator.<String, Boolean>comparing(
+        List<String> byPriority = new ArrayList<>(sources);
+        byPriority.sort(Comparator.<String, Boolean>comparing(
                         source -> !(top && declared.keys().contains(source)))
                 .thenComparing(source -> !clean(source, declared).equals(source)));
         Map<String, String> names = new HashMap<>();
-        for (String source : byRight) {
-            if (taken.add(fold(clean(source, declared)))) {
+        for (String source : byPriority) {
+            if (taken.add(foldCase(clean(source, declared)))) {
                 names.put(source, clean(source, declared));
             }
         }
-        for (String source : byRight) {
+        for (String source : byPriority) {
             for (int number = 2; !names.containsKey(source); number++) {
                 String name = clean(source, declared) + "_" + number;
-                if (taken.add(fold(name))) {
+                if (taken.add(foldCase(name))) {
                     names.put(source, name);
                 }
             }
@@ -80,7 +81,7 @@ public final class ColumnNames {
     }
 
     /** Spark compares names with both equalsIgnoreCase and toLowerCase. */
-    private static String fold(String name) {
+    private static String foldCase(String name) {
         return name.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
     }
 }

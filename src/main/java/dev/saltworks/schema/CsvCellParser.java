@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the CSV cells that spell a number or a flag otherwise than it is written back, such as {@code 1.2E+03} or
- * {@code TRUE}. They are staged as text, and read only for a column of that type, so a text column keeps them as they came.
+ * Parses CSV cells with a number or a boolean in a non-canonical form, such as {@code 1.2E+03} or {@code TRUE}. They
+ * are staged as text and parsed only for a column of that type, so a text column keeps them unchanged.
  *
  * @param thousands a space stands for the no-break spaces too; null if digits are not grouped
  * @param allText whether only declared columns are read

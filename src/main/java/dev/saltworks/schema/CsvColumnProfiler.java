@@ -17,7 +17,10 @@ import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at a batch's CSV cells by column: reads those in another spelling for typing, and finds the columns that need a setting to be read. */
+/**
+ * Profiles a batch's CSV columns: parses non-canonical cells for type inference, and warns of columns that need a
+ * setting to be parsed.
+ */
 public final class CsvColumnProfiler implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -49,7 +52,7 @@ public final class CsvColumnProfiler implements Serializable {
     private static final double FIRST_DAY = 30_000;
     private static final double LAST_DAY = 60_000;
 
-    /** Digits and no space, as in 00501 or 12E3. Beside such, a number is a code too. */
+    /** Digits and no space, as in 00501 or 12E3. In a column with such codes, numbers are codes too. */
     private static final Pattern CODE = Pattern.compile("(?=.*\\d)\\S+");
 
     private final CsvCellParser cells;
@@ -61,7 +64,7 @@ public final class CsvColumnProfiler implements Serializable {
         this.declared = declared;
     }
 
-    /** Notes a record, and gives it as its columns are to be typed. */
+    /** Profiles a record, and returns it with its cells parsed for type inference. */
     public Map<String, Object> add(Map<String, Object> record) {
         Map<String, Object> typed = new LinkedHashMap<>();
         record.forEach((name, cell) -> {

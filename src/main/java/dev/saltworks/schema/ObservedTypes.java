@@ -17,7 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Everything about the values at one path that bears on their type. Shapes of any parts of the data merge. */
+/** Statistics of the values at one path, from which their type is inferred. Partial statistics can be merged. */
 public final class ObservedTypes implements Serializable {
     private static final long serialVersionUID = 1L;
 
@@ -39,7 +39,7 @@ public final class ObservedTypes implements Serializable {
     private final EnumSet<Kind> kinds = EnumSet.noneOf(Kind.class);
     private final LinkedHashMap<String, ObservedTypes> members = new LinkedHashMap<>();
     private @Nullable ObservedTypes element;
-    private @Nullable Type given;
+    private @Nullable Type declaredType;
     private boolean fractions;
     private boolean beyondLong;
     private boolean beyondDouble;
@@ -47,12 +47,12 @@ public final class ObservedTypes implements Serializable {
     private long scale;
 
     /** Whole numbers up to this size would change nothing here. */
-    private long accountedFor = -1;
+    private long largestCoveredLong = -1;
 
     public void add(@Nullable Object value) {
         if (value instanceof String) {
             kinds.add(Kind.TEXT);
-        } else if (value instanceof Long number && number >= -accountedFor && number <= accountedFor) {
+        } else if (value instanceof Long number && number >= -largestCoveredLong && number <= largestCoveredLong) {
             return;
         } else if (value instanceof Number number) {
             addNumber(number);
@@ -76,19 +76,19 @@ public final class ObservedTypes implements Serializable {
         }
     }
 
-    /** The shape of records whose source knows its columns' types. They then need no value to be added as columns. */
+    /** For a source that knows its columns' types, such as a database. Columns without values are kept too. */
     public static ObservedTypes ofColumns(Map<String, Type> types) {
-        ObservedTypes shape = new ObservedTypes();
-        types.forEach((name, type) -> shape.member(name).give(type));
-        return shape;
+        ObservedTypes observed = new ObservedTypes();
+        types.forEach((name, type) -> observed.member(name).declare(type));
+        return observed;
     }
 
-    private void give(Type type) {
+    private void declare(Type type) {
         if (type instanceof Type.Array array) {
             kinds.add(Kind.ARRAY);
-            element().give(array.element());
+            element().declare(array.element());
         } else {
-            given = type;
+            declaredType = type;
         }
     }
 
@@ -105,18 +105,18 @@ public final class ObservedTypes implements Serializable {
                 && exact.unscaledValue().bitLength() > 63;
         beyondDouble = beyondDouble || !Values.fitsDouble(exact);
         if (number instanceof Long && exact.precision() <= Values.DOUBLE_DIGITS) {
-            accountedFor = (long) Math.pow(10, exact.precision()) - 1;
+            largestCoveredLong = (long) Math.pow(10, exact.precision()) - 1;
         }
     }
 
-    /** Takes in another shape, whose members come after this one's. */
+    /** Merges in other observations, whose new members come after this one's. */
     public ObservedTypes merge(ObservedTypes other) {
         kinds.addAll(other.kinds);
-        other.members.forEach((name, shape) -> member(name).merge(shape));
+        other.members.forEach((name, observed) -> member(name).merge(observed));
         if (other.element != null) {
             element().merge(other.element);
         }
-        given = other.given != null ? other.given : given;
+        declaredType = other.declaredType != null ? other.declaredType : declaredType;
         fractions |= other.fractions;
         beyondLong |= other.beyondLong;
         beyondDouble |= other.beyondDouble;
@@ -162,25 +162,25 @@ public final class ObservedTypes implements Serializable {
     }
 
     /** Whether anything but null, {} and [] was seen. */
-    boolean fixesType() {
-        return given != null
+    boolean determinesType() {
+        return declaredType != null
                 || kinds.stream().anyMatch(kind -> kind != Kind.OBJECT && kind != Kind.ARRAY)
                 || isObject()
                 || isArray();
     }
 
     private boolean isObject() {
-        return members.values().stream().anyMatch(ObservedTypes::fixesType);
+        return members.values().stream().anyMatch(ObservedTypes::determinesType);
     }
 
     private boolean isArray() {
-        return element != null && element.fixesType();
+        return element != null && element.determinesType();
     }
 
-    /** The type of a new column for these values. A struct or an array comes bare, to be filled from the members. */
-    Type outline() {
-        if (given != null && !outgrows(given) && !kinds.contains(Kind.ARRAY)) {
-            return given;
+    /** The type of a new column for these values. For a struct or an array, the caller fills in the nested types. */
+    Type inferredType() {
+        if (declaredType != null && !outgrows(declaredType) && !kinds.contains(Kind.ARRAY)) {
+            return declaredType;
         }
         List<Type> seen = new ArrayList<>();
         for (Kind kind : kinds) {
@@ -201,8 +201,8 @@ public final class ObservedTypes implements Serializable {
 
     /** The narrowest type that keeps every digit of the numbers seen, if there is one. What the source calls a decimal stays one. */
     Optional<Type> numberType() {
-        if (given instanceof Type.Decimal) {
-            return outgrows(given) ? decimalType() : Optional.of(given);
+        if (declaredType instanceof Type.Decimal) {
+            return outgrows(declaredType) ? decimalType() : Optional.of(declaredType);
         }
         if (!fractions && !beyondLong) {
             return Optional.of(Scalar.LONG);

@@ -12,7 +12,7 @@ import java.util.Map;
  * take another type if one of the two holds every value of the other. Order and the case of names do not matter.
  *
  * @param schema the columns of both, each with the wider type; where they conflict, the earlier's
- * @param faults the columns that are missing or conflict, for a person
+ * @param faults the columns that are missing or conflict, as messages
  */
 public record SchemaCompatibility(Json schema, List<String> faults) {
     /** The most decimal digits that each type of whole numbers can have. */
@@ -20,12 +20,12 @@ public record SchemaCompatibility(Json schema, List<String> faults) {
 
     public static SchemaCompatibility of(Json earlier, Json later) {
         List<String> faults = new ArrayList<>();
-        return new SchemaCompatibility(new Walk(faults, true).struct(earlier, later, ""), faults);
+        return new SchemaCompatibility(new Merger(faults, true).struct(earlier, later, ""), faults);
     }
 
     /** The first schema as it is, with the fields that only the other has. */
     public static Json extended(Json first, Json other) {
-        return new Walk(new ArrayList<>(), false).struct(first, other, "");
+        return new Merger(new ArrayList<>(), false).struct(first, other, "");
     }
 
     private static boolean holds(String wide, String narrow) {
@@ -42,7 +42,7 @@ public record SchemaCompatibility(Json schema, List<String> faults) {
         return digits != null && DIGITS.getOrDefault(wide, 0) >= digits;
     }
 
-    private record Walk(List<String> faults, boolean widens) {
+    private record Merger(List<String> faults, boolean widens) {
         Json struct(Json earlier, Json later, String prefix) {
             Map<String, Json> unmatched = new LinkedHashMap<>();
             later.get("fields")

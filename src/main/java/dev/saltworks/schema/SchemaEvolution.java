@@ -41,7 +41,7 @@ public final class SchemaEvolution {
     /**
      * The outcome.
      *
-     * @param widened the changed types, for a person; if there is any, the stored rows must be rewritten
+     * @param widened the changed types, as messages; if there is any, the stored rows must be rewritten
      * @param tooWide a warning if the columns are so many that writing them is slow
      */
     public record Result(Struct columns, List<String> widened, List<String> warnings, Optional<String> tooWide) {}
@@ -54,7 +54,7 @@ public final class SchemaEvolution {
     /**
      * Evolves a table's columns.
      *
-     * @param stored the shape of the table's rows, asked for only if a number has outgrown its column
+     * @param stored the observed types of the table's rows, asked for only if a number has outgrown its column
      */
     public static Result of(
             Struct existing, ObservedTypes batch, DeclaredSchema declared, Supplier<ObservedTypes> stored) {
@@ -84,18 +84,18 @@ public final class SchemaEvolution {
                 .filter(warning -> newAtTop >= MANY_MEMBERS);
     }
 
-    /** The descent leads from the shape of whole rows to the shape at this path. */
+    /** {@code fromRoot} navigates from the observed types of whole rows to those at this path. */
     private Struct struct(
-            Struct existing, ObservedTypes shape, String path, Function<ObservedTypes, ObservedTypes> descent) {
+            Struct existing, ObservedTypes observed, String path, Function<ObservedTypes, ObservedTypes> fromRoot) {
         String prefix = path.isEmpty() ? "" : path + ".";
         Set<String> sources = new LinkedHashSet<>();
         existing.fields().forEach(field -> sources.add(field.source()));
-        shape.members().forEach((source, member) -> {
+        observed.members().forEach((source, member) -> {
             if (declared.leavesOut(path, source)) {
-                if (member.fixesType() && !sources.contains(source)) {
+                if (member.determinesType() && !sources.contains(source)) {
                     leftOut.add(prefix + source);
                 }
-            } else if (member.fixesType() || declared.types().containsKey(prefix + source)) {
+            } else if (member.determinesType() || declared.types().containsKey(prefix + source)) {
                 sources.add(source);
             }
         });
@@ -119,7 +119,7 @@ public final class SchemaEvolution {
             widest = sources.size();
             widestPath = path;
         }
-        Map<String, String> names = ColumnNames.give(
+        Map<String, String> names = ColumnNames.assign(
                 sources.stream().filter(source -> !old.containsKey(source)).toList(),
                 existing,
                 path.isEmpty(),
@@ -130,41 +130,44 @@ public final class SchemaEvolution {
             Function<ObservedTypes, ObservedTypes> step =
                     parent -> parent.members().getOrDefault(source, new ObservedTypes());
             Type type = type(
-                    field == null ? null : field.type(), step.apply(shape), prefix + source, descent.andThen(step));
+                    field == null ? null : field.type(), step.apply(observed), prefix + source, fromRoot.andThen(step));
             fields.add(new Field(field == null ? requireNonNull(names.get(source)) : field.name(), source, type));
         }
         return new Struct(fields);
     }
 
     private Type type(
-            @Nullable Type existing, ObservedTypes shape, String path, Function<ObservedTypes, ObservedTypes> descent) {
+            @Nullable Type existing,
+            ObservedTypes observed,
+            String path,
+            Function<ObservedTypes, ObservedTypes> fromRoot) {
         Type wanted = declared.types().get(path);
-        if (existing != null && wanted != null && !sameOutline(existing, wanted)) {
+        if (existing != null && wanted != null && !sameKind(existing, wanted)) {
             warnings.add("\"" + path + "\" is declared " + wanted + ", but the table holds it as " + existing
                     + ", which stands. To change a type, write to a new major version in " + Setting.ASSET + ".");
         }
-        Type type = existing != null ? existing : wanted != null ? wanted : shape.outline();
+        Type type = existing != null ? existing : wanted != null ? wanted : observed.inferredType();
         if (type instanceof Struct struct) {
-            Struct filled = struct(struct, shape, path, descent);
+            Struct filled = struct(struct, observed, path, fromRoot);
             // Parquet cannot hold a struct without fields.
             return filled.fields().isEmpty() ? Type.Scalar.STRING : filled;
         }
         if (type instanceof Type.Array array) {
             return new Type.Array(type(
                     existing == null ? null : array.element(),
-                    shape.element(),
+                    observed.element(),
                     path + "[]",
-                    descent.andThen(ObservedTypes::element)));
+                    fromRoot.andThen(ObservedTypes::element)));
         }
-        if (existing == null || wanted != null || !shape.outgrows(existing)) {
+        if (existing == null || wanted != null || !observed.outgrows(existing)) {
             return type;
         }
         if (stored == null) {
             stored = readStored.get();
         }
         Type wider = new ObservedTypes()
-                .merge(descent.apply(stored))
-                .merge(shape)
+                .merge(fromRoot.apply(stored))
+                .merge(observed)
                 .numberType()
                 .orElse(existing);
         if (!wider.equals(existing)) {
@@ -173,7 +176,7 @@ public final class SchemaEvolution {
         return wider;
     }
 
-    private static boolean sameOutline(Type existing, Type wanted) {
+    private static boolean sameKind(Type existing, Type wanted) {
         return (existing instanceof Struct || existing instanceof Type.Array)
                 ? existing.getClass().equals(wanted.getClass())
                 : existing.equals(wanted);

@@ -13,7 +13,7 @@ import org.joda.time.format.DateTimeFormat;
 import org.joda.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
 
-/** Times that are not written in ISO 8601, and the Joda patterns that read them. */
+/** Recognises times that are not written in ISO 8601, and the Joda patterns that read them. */
 public final class TimePatterns {
     private static final String DAY_NAME = "((?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?";
     private static final String MONTH_NAME = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";

@@ -39,7 +39,7 @@ public sealed interface Type extends Serializable {
         STRING,
         DATE,
         TIMESTAMP,
-        /** A time on a clock, in no zone. */
+        /** A local date and time, without a zone. */
         TIMESTAMP_NTZ,
         BINARY;
 

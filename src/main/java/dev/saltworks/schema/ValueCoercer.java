@@ -19,7 +19,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Fits records into columns. A value goes in only if it would come out the same; any other is rescued by its path. */
+/** Converts records to the columns' types. A value that would lose information is rescued under its path. */
 public final class ValueCoercer {
     private final Node root;
     private final Function<Object[], Object> structs;
@@ -46,13 +46,16 @@ public final class ValueCoercer {
         this.root = new Node(columns, "", (path, type) -> new ValueReader(type, path, declared, csv, zone));
     }
 
-    /** The record's values in the columns' Java types, followed by some free cells. Misfits are put into the map. */
-    public Object[] fit(Map<?, ?> record, int freeCells, Map<String, Object> rescued) {
-        return cells(root, record, freeCells, "", rescued);
+    /**
+     * The record's values in the columns' Java types, followed by {@code extraCells} empty cells. Values that do not
+     * fit go into {@code rescued}.
+     */
+    public Object[] fit(Map<?, ?> record, int extraCells, Map<String, Object> rescued) {
+        return cells(root, record, extraCells, "", rescued);
     }
 
-    private Object[] cells(Node node, Map<?, ?> members, int freeCells, String path, Map<String, Object> rescued) {
-        Object[] cells = new Object[node.children.size() + freeCells];
+    private Object[] cells(Node node, Map<?, ?> members, int extraCells, String path, Map<String, Object> rescued) {
+        Object[] cells = new Object[node.children.size() + extraCells];
         members.forEach((name, value) -> {
             Integer index = node.indexes.get(name);
             if (index != null && value != null) {
@@ -82,7 +85,7 @@ public final class ValueCoercer {
             Object read = node.reader.read(value);
             fitted = scalar(node.type, read);
             if (fitted == null && node.type == Scalar.TIMESTAMP && read instanceof Instant time) {
-                // The column ends at microseconds. It gets those, and the value is rescued whole.
+                // The column keeps microseconds, so it gets the truncated time and the exact value is rescued.
                 rescue(path, value, rescued);
                 return time.truncatedTo(ChronoUnit.MICROS);
             }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a value as the type of its column, where the job has declared one or the value is a CSV cell. */
 final class ValueReader {
-    /** Eight digits, or a whole date and time, are rather 20240601 than a count. */
+    /** An epoch count. Digits that read as a date, such as 20240601 or 20240601120000, are excluded. */
     private static final Pattern EPOCH =
             Pattern.compile("(?!(?:19|20)\\d\\d[01]\\d[0-3]\\d(?:\\d{4}|\\d{6})$)-?\\d{9,19}(?:\\.\\d{1,9})?");
 
@@ -37,7 +37,7 @@ final class ValueReader {
         this.zone = zone;
     }
 
-    /** What the value spells in the column's type, or the value as it is. */
+    /** The value parsed as the column's type, or unchanged if it does not parse. */
     Object read(Object value) {
         if (type == Scalar.STRING) {
             return value;

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What is asked of a single plain value. */
+/** Converts a single plain value to text, a number or a hash. */
 public final class Values {
     /** Every decimal of up to this many digits comes back from a double. */
     static final int DOUBLE_DIGITS = 15;
@@ -82,7 +82,7 @@ public final class Values {
         return hash(value, true);
     }
 
-    /** A quicker hash, which is equal only for values that were given alike. */
+    /** A quicker hash, which is equal only for values of the same type and form. */
     public static long fingerprint(@Nullable Object value) {
         return hash(value, false);
     }

@@ -26,7 +26,7 @@ public record VersionOrder(@Nullable ValueFormat format, boolean isTime, ZoneId 
         TEXT('1'),
         NUMBER('2'),
         TIME('3'),
-        /** It looks like a date, and has no one meaning. All such have the same key, above all others. */
+        /** It looks like a date, and has no one meaning. All such values have the same key, above all others. */
         UNREADABLE('4');
 
         private final char prefix;
@@ -90,16 +90,16 @@ public record VersionOrder(@Nullable ValueFormat format, boolean isTime, ZoneId 
                 padded(time.getEpochSecond() - Instant.MIN.getEpochSecond(), 19) + padded(time.getNano(), 9));
     }
 
-    /** By sign, then by the place of the first digit, then by the digits. Below zero all of that is turned round. */
+    /** Sorts by sign, then by exponent, then by digits. For a negative number the digits are inverted. */
     private static String numberKey(BigDecimal number) {
         String size = padded(EXPONENT_BIAS + number.precision() - number.scale(), 5)
                 + number.unscaledValue().abs();
         if (number.signum() >= 0) {
             return number.signum() == 0 ? "1" : "2" + size;
         }
-        StringBuilder turned = new StringBuilder("0");
-        size.chars().forEach(digit -> turned.append((char) ('0' + '9' - digit)));
-        return turned + "~";
+        StringBuilder inverted = new StringBuilder("0");
+        size.chars().forEach(digit -> inverted.append((char) ('0' + '9' - digit)));
+        return inverted + "~";
     }
 
     private static String padded(long number, int digits) {

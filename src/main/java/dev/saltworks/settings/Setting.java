@@ -7,7 +7,8 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.EnumUtils;
 
 /**
- * A setting that a message may name. Put one into the text, and {@link SettingNames} later spells it as the user's kind of file does.
+ * A setting that a message can name. Concatenate one into the text, and {@link SettingNames} later replaces it with the
+ * name that the user's file format gives it.
  */
 public enum Setting {
     ASSET,
@@ -68,7 +69,7 @@ public enum Setting {
     WINDOW_END,
     WRITE_MODE,
 
-    // Parts and values of those.
+    // Members and values of the settings above.
     CSV_FOOTER,
     CSV_HEADER,
     CSV_SKIP,
@@ -85,14 +86,14 @@ public enum Setting {
     ERROR_COLUMN,
     FAILED_STATUS;
 
-    /** An invisible character, so that a reference which nobody has spelt out still reads as a name. */
-    private static final String MARK = "\u2063";
+    /** An invisible character, so that a placeholder that is never replaced still reads as a name. */
+    private static final String DELIMITER = "\u2063";
 
-    private static final Pattern REFERENCE = Pattern.compile(MARK + "([A-Z\\d_]+)" + MARK);
+    private static final Pattern REFERENCE = Pattern.compile(DELIMITER + "([A-Z\\d_]+)" + DELIMITER);
 
     @Override
     public String toString() {
-        return MARK + name() + MARK;
+        return DELIMITER + name() + DELIMITER;
     }
 
     static String replaceIn(String message, Function<Setting, String> name) {

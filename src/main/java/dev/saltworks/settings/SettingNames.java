@@ -3,12 +3,12 @@ package dev.saltworks.settings;
 import dev.saltworks.api.Json;
 import java.io.Serializable;
 
-/** What one kind of file calls each {@link Setting}. */
+/** The name of each {@link Setting} in one job file format. */
 @FunctionalInterface
 public interface SettingNames extends Serializable {
     String of(Setting setting);
 
-    /** The message with each setting under its name. */
+    /** Replaces each setting's placeholder in the message with its name. */
     default String spell(String message) {
         return Setting.replaceIn(message, this::of);
     }

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
  * One end of a range of time: a fixed instant, or some time before now.
  *
  * @param text as the user wrote it
- * @param fixed null if it moves with the clock
- * @param days calendar days before now, and {@code elapsed} is taken off as well
- * @param rounding what a bound that moves is rounded down to
+ * @param fixed null for a bound that is relative to now
+ * @param days calendar days before now; {@code elapsed} is subtracted as well
+ * @param rounding the unit that a relative bound is rounded down to
  */
 public record Bound(String text, @Nullable Instant fixed, long days, Duration elapsed, Tick rounding)
         implements Serializable {

@@ -2,13 +2,13 @@ package dev.saltworks.spec;
 
 import java.io.Serializable;
 
-/** A connector's own settings. Planning and fetching know of them only what they declare here. */
+/** A connector's own settings. Planning and fetching see only their {@link Capabilities}. */
 public interface ConnectorOptions extends Serializable {
     Capabilities capabilities();
 
-    /** What says where in a query a page begins. */
+    /** How a request selects a page of a query. */
     enum PositionKind {
-        /** Nothing, as a query is one page. */
+        /** No paging: a query is one page. */
         NONE,
         /** An offset or a page number, so any page can be asked for without the pages before it. */
         NUMBERED,
@@ -19,8 +19,8 @@ public interface ConnectorOptions extends Serializable {
     /**
      * How a query can be split, and how its rows can be checked.
      *
-     * @param narrows whether it can be asked for a part of its time or its ids, if the parameters send those
-     * @param exactTotal whether coming short of the total fails the work unit
+     * @param narrows whether a query can be narrowed to a part of its time or id range, if the parameters send those
+     * @param exactTotal whether reading fewer rows than the total fails the work unit
      * @param cap the most rows that the source gives for one query
      */
     record Capabilities(PositionKind position, boolean narrows, boolean givesTotal, boolean exactTotal, long cap)

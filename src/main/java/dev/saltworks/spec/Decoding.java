@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How bytes become records.
  *
- * @param contentType the only one that is accepted beside the formats' own; empty for any
+ * @param contentType the only content type that is accepted besides JSON's and CSV's; empty for any
  * @param charset empty to follow the response
- * @param dump set if the bytes are landed as a file instead
+ * @param dump set if the bytes are saved as a file instead of being parsed
  */
 public record Decoding(
         Format format,
@@ -58,7 +58,7 @@ public record Decoding(
             List<String> nulls,
             CsvCellParser cells)
             implements Serializable {
-        /** The quote of a file that has none: a code point that is no character. */
+        /** The quote character for a file without quoting. U+FFFF never occurs in valid text. */
         public static final char NO_QUOTE = '\uFFFF';
 
         public static Csv of(@Nullable Character separator, CsvCellParser cells) {

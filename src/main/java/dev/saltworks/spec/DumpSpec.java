@@ -4,7 +4,7 @@ import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where responses or files are stored as they are, in place of being parsed.
+ * Where responses or files are stored as they are, instead of being parsed.
  *
  * @param name within the folder; null for a file's own path below the job's first folder
  * @param permission in octal; empty to leave it to the file system

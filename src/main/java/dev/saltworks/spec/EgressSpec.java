@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an egress sends, and how.
  *
- * @param fields the columns that are sent; empty for all but the stamps
+ * @param fields the columns that are sent; empty for all but the metadata columns
  * @param keys the columns that say which rows are versions of one another
  * @param batched false if each request is one row, whose fields are the body's
  * @param field the body's member for a batch's rows; empty if the body is their array

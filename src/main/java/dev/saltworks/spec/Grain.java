@@ -20,7 +20,7 @@ public enum Grain {
         this.unit = unit;
     }
 
-    /** Counted from the start each time, so that January 31 leads to February 29 and then March 31. */
+    /** The end of the nth window. Counted from the start, so January 31 leads to February 29 and then March 31. */
     public long edge(long start, long grains, ZoneId zone) {
         return this == NONE
                 ? Long.MAX_VALUE

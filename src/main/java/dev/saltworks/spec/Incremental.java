@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /** What a stream remembers between runs, so that it need not read everything again. */
 public sealed interface Incremental extends Serializable {
-    /** Nothing: every run reads it all. */
+    /** No state: every run reads everything. */
     record FullRefresh() implements Incremental {}
 
     /**

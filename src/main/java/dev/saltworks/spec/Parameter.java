@@ -17,7 +17,7 @@ public sealed interface Parameter extends Serializable {
     /** The low or high end of the window. */
     record Watermark(String name, boolean high, TimeFormat format) implements Parameter {}
 
-    /** Where paging stands. The cursor may have an initial value: any JSON, whose strings may hold variables. */
+    /** The cursor, offset, page size or page number. A cursor's initial value is any JSON, and may hold variables. */
     record Paged(String name, Role role, Json initial) implements Parameter {}
 
     /** An object made of other parameters. */
@@ -30,7 +30,7 @@ public sealed interface Parameter extends Serializable {
         PAGENO
     }
 
-    /** This and, in a group, every parameter within it. */
+    /** This parameter and, for a group, every parameter within it. */
     default Stream<Parameter> flatten() {
         return this instanceof Group group
                 ? Stream.concat(Stream.of(this), group.members().stream().flatMap(Parameter::flatten))

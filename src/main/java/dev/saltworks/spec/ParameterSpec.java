@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * The variables of a stream's requests, statement or path.
  *
  * @param defined the named values, which may use each other
- * @param implicit the parameters and unit variables that nothing uses, and that therefore go into the query or body
+ * @param implicit the parameters and unit variables that no template refers to, and that therefore go into the query or
+ *     body
  * @param sent every parameter that reaches the server in some way, those within groups too
  * @param inclusiveEnd whether {@code high} is the last tick inside the window
  * @param fullFirstRun whether a first run uses a parameter's value for first runs

@@ -3,9 +3,9 @@ package dev.saltworks.spec;
 import java.io.Serializable;
 
 /**
- * What opens PGP messages.
+ * The keys and the password that decrypt PGP messages.
  *
- * @param keyring the secret keys' file in Base64; empty for messages that are locked by the password alone
+ * @param keyring the secret keys' file in Base64; empty for messages that are encrypted with the password alone
  */
 public record PgpSpec(String keyring, String password) implements Serializable {
 

@@ -7,7 +7,7 @@ import java.time.ZoneId;
  * What the planner needs of a stream.
  *
  * @param maxUnits the cap on a run's work units
- * @param wholeWindows whether a window that is touched is read whole
+ * @param wholeWindows whether a window that is partly due is read whole
  * @param replaces whether time that is read again replaces its earlier rows rather than doubling them
  */
 public record PlanSpec(

@@ -3,7 +3,7 @@ package dev.saltworks.spec;
 import java.io.Serializable;
 
 /**
- * How hard a source may be asked, by all streams and over the whole cluster.
+ * The limits on requests to a source, shared by all streams and the whole cluster.
  *
  * @param perSecond requests a second; infinite for no limit
  */

@@ -10,7 +10,7 @@ import java.util.List;
 /**
  * One stream: what is read, and the table that it becomes. It can be sent to executors, and holds secrets.
  *
- * @param name what its state is kept under, within the asset
+ * @param name the key of its state, within the asset
  * @param requestFingerprint equal for two specs whose requests for one unit and interval stage the same rows
  * @param arguments its settings as they were written, without secrets
  */

@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The finest step in time that a job's requests can express. Times are epoch milliseconds.
  *
- * <p>When the clocks go back, a local time names two instants, and sources differ in which they take it for. The
- * repeated time therefore lies inside one long tick, so that no bound is ever written in it.
+ * <p>When daylight saving time ends, a local time occurs twice, and sources differ in which instant they take it for.
+ * The repeated time is therefore treated as one long tick, so that no bound falls inside it.
  *
  * @param localTime whether bounds are written without an offset
  * @param inclusiveEnd whether a window's end is written as the tick before it
@@ -30,19 +30,19 @@ public record Tick(ChronoUnit unit, ZoneId zone, boolean localTime, boolean incl
     }
 
     public long floor(long time) {
-        LongTick repeated = repeatedAround(time);
-        return repeated != null ? repeated.start() : plainFloor(time);
+        RepeatedTime repeated = repeatedAround(time);
+        return repeated != null ? repeated.start() : calendarFloor(time);
     }
 
     public long ceil(long time) {
-        LongTick repeated = repeatedAround(time);
-        return repeated != null && time > repeated.start() ? repeated.end() : plainCeil(time);
+        RepeatedTime repeated = repeatedAround(time);
+        return repeated != null && time > repeated.start() ? repeated.end() : calendarCeil(time);
     }
 
-    private record LongTick(long start, long end) {}
+    private record RepeatedTime(long start, long end) {}
 
     /** The long tick that holds both passes of a repeated time, if this instant lies in one. */
-    private @Nullable LongTick repeatedAround(long time) {
+    private @Nullable RepeatedTime repeatedAround(long time) {
         if (!localTime || unit.isDateBased()) {
             return null;
         }
@@ -52,14 +52,14 @@ public record Tick(ChronoUnit unit, ZoneId zone, boolean localTime, boolean incl
         }
         long at = change.getInstant().toEpochMilli();
         long repeat = -change.getDuration().toMillis();
-        // Its edges are whole hours, as those of windows mostly are.
+        // Rounded to whole hours, as most window edges are.
         Tick hour = new Tick(ChronoUnit.HOURS, zone);
         long start = hour.floor(at - repeat - 1);
         long end = hour.ceil(at + repeat + (inclusiveEnd ? 1 : 0));
-        return start <= time && time < end ? new LongTick(start, end) : null;
+        return start <= time && time < end ? new RepeatedTime(start, end) : null;
     }
 
-    private long plainFloor(long time) {
+    private long calendarFloor(long time) {
         if (isFine()) {
             return time - Math.floorMod(time, millis());
         }
@@ -75,18 +75,18 @@ public record Tick(ChronoUnit unit, ZoneId zone, boolean localTime, boolean incl
         return start.toInstant().toEpochMilli();
     }
 
-    private long plainCeil(long time) {
-        long floor = plainFloor(time);
-        // Half a tick more than one is inside the next, whatever the length of this day or month.
-        return floor == time ? time : plainFloor(floor + millis() + millis() / 2);
+    private long calendarCeil(long time) {
+        long floor = calendarFloor(time);
+        // One and a half ticks later is always inside the next tick, whatever the length of this day or month.
+        return floor == time ? time : calendarFloor(floor + millis() + millis() / 2);
     }
 
-    /** Its usual length. */
+    /** The nominal length, as days and months vary. */
     public long millis() {
         return unit.getDuration().toMillis();
     }
 
-    /** Whether it is a second or less. */
+    /** Whether a tick is a second or less. */
     public boolean isFine() {
         return millis() <= 1000;
     }

@@ -4,7 +4,7 @@ import java.io.Serializable;
 
 /** What becomes of stored rows when their time, their file or their key is read again. */
 public sealed interface WriteMode extends Serializable {
-    /** They stay, and the new rows are added. */
+    /** The stored rows stay, and the new rows are added. */
     record Append() implements WriteMode {}
 
     /** The latest row of each key stays. With {@code deletesMissing}, the keys that a window no longer gives are deleted. */
@@ -13,7 +13,7 @@ public sealed interface WriteMode extends Serializable {
     /** There is no key, so the rows of the time or the file that was read again are replaced. */
     record ReplaceRange(boolean deletesMissing) implements WriteMode {}
 
-    /** A window is read and replaced only whole, as sums over it must be. */
+    /** A window is read and replaced only whole, which aggregated reports need. */
     record ReplaceWindow(boolean deletesMissing) implements WriteMode {}
 
     /**
@@ -28,7 +28,7 @@ public sealed interface WriteMode extends Serializable {
         }
     }
 
-    /** Whether the user asked for deletes, which are then guarded against a source that gives too little. */
+    /** Whether the user asked for deletes, which are then guarded against a source that returns too few rows. */
     default boolean deletesMissing() {
         return false;
     }
@@ -45,7 +45,7 @@ public sealed interface WriteMode extends Serializable {
         return byWorkUnit() instanceof ReplaceWindow;
     }
 
-    /** Whether time that is read again loses the stored rows that no new row matches. */
+    /** Whether re-reading a time range deletes its stored rows that no new row matches. */
     default boolean removesReread() {
         return matchesByKey() ? deletesMissing() : !(byWorkUnit() instanceof Append);
     }

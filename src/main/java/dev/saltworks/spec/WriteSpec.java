@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * How fetched rows become the table.
  *
- * @param order the fields whose highest values win a key
+ * @param order the version fields: of the rows with one key, the one with the highest values stays
  * @param timeField the record's field that windows filter on
  * @param maxDeletedShare the share of a window's rows that may be deleted without stopping the run
  * @param fileRows the most rows in a file; 0 leaves that to the table's size
  * @param upkeep whether runs merge, sort and vacuum the table's files
  * @param allOrNone whether one failed unit keeps the others from being published
- * @param metastoreName under which the session's metastore is to know the table; may be empty
+ * @param metastoreName the table's name in the session's metastore; may be empty
  */
 public record WriteSpec(
         WriteMode mode,

@@ -7,8 +7,8 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * Intervals that wait for something, each with the number of the state in which it began to wait. Under a cap the
- * longest waiting go first, so that none starves.
+ * Intervals that are waiting to be read, keyed by the {@link JobState#number} at which each was added. When a run's
+ * work units are capped, the oldest go first, so that none starves.
  */
 public record Backlog(SortedMap<Long, Intervals> bySince) {
     public static final Backlog NONE = new Backlog(Collections.emptySortedMap());
@@ -21,7 +21,7 @@ public record Backlog(SortedMap<Long, Intervals> bySince) {
         return since(interval) >= 0;
     }
 
-    /** Since when a part of the interval has waited; -1 if none does. */
+    /** The earliest state number at which a part of the interval was added; -1 if no part is waiting. */
     public long since(Interval interval) {
         for (Map.Entry<Long, Intervals> entry : bySince.entrySet()) {
             if (entry.getValue().overlaps(interval)) {
@@ -31,14 +31,14 @@ public record Backlog(SortedMap<Long, Intervals> bySince) {
         return -1;
     }
 
-    /** What waits already keeps its place. */
+    /** Intervals that are already waiting keep their earlier number. */
     public Backlog plus(long since, Intervals more) {
-        Intervals fresh = more.minus(all());
-        SortedMap<Long, Intervals> grown = new TreeMap<>(bySince);
-        if (!fresh.isEmpty()) {
-            grown.merge(since, fresh, Intervals::plus);
+        Intervals added = more.minus(all());
+        SortedMap<Long, Intervals> updated = new TreeMap<>(bySince);
+        if (!added.isEmpty()) {
+            updated.merge(since, added, Intervals::plus);
         }
-        return new Backlog(grown);
+        return new Backlog(updated);
     }
 
     public Backlog minus(Intervals done) {

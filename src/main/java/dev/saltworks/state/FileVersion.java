@@ -3,15 +3,16 @@ package dev.saltworks.state;
 import java.io.Serializable;
 
 /**
- * One state of something that a source lists, such as a file. It is read again only when its mark has changed.
+ * One version of a listed file, or one batch of an egress. It is read again only when its version changes.
  *
- * @param pages about how much work it is
- * @param locator what the source needs to find it again in this run
+ * @param mark identifies the version: a file's size, modification time and any ETag, or a batch's key
+ * @param pages the estimated work, in API pages
+ * @param locator where to find it in this run: a file's path below the root, or a batch's offset in the outbox
  */
 public record FileVersion(String mark, double pages, String locator) implements Serializable {
     /** The unit's variable that names a file. */
     public static final String PATH = "file.path";
 
-    /** The variable for the last part of that. */
+    /** The variable for the file's name without its folders. */
     public static final String NAME = "file.name";
 }

@@ -39,7 +39,7 @@ public record Intervals(List<Interval> parts) implements Serializable {
         return parts.isEmpty();
     }
 
-    /** From the lowest instant to the highest. There must be one. */
+    /** From the lowest instant to the highest. The set must not be empty. */
     public Interval span() {
         return new Interval(parts.get(0).low(), parts.get(parts.size() - 1).high());
     }

@@ -8,10 +8,10 @@ import java.util.Map;
 import java.util.function.Predicate;
 
 /**
- * All that a later run must know of a job's earlier ones.
+ * What a job remembers between runs.
  *
  * @param number how many runs have changed it
- * @param horizon no row of the job was asked for beyond this instant, whatever the coverage says
+ * @param horizon the latest instant that any run has read up to. It stays when coverage is forgotten
  */
 public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
     public static final JobState NEW = new JobState(0, Long.MIN_VALUE, Map.of());
@@ -20,7 +20,7 @@ public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
         return units.getOrDefault(unit, UnitState.NEW);
     }
 
-    /** Whether an earlier run may have stored rows of it, whatever the coverage says. */
+    /** Whether an earlier run may have stored rows of this work unit, even if its coverage has been forgotten. */
     public boolean mayHaveRowsOf(WorkUnit work) {
         return work.version() != null
                 ? !of(work.unit()).version().isEmpty()
@@ -31,7 +31,7 @@ public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
         return units.values().stream().anyMatch(unit -> !unit.covered().isEmpty());
     }
 
-    /** As if the chosen units had never read this time. */
+    /** Removes this time from the chosen units' coverage, so that it is read again. */
     public JobState forgetting(Predicate<Unit> chosen, Interval time) {
         Map<Unit, UnitState> next = new LinkedHashMap<>(units);
         next.replaceAll((unit, state) -> chosen.test(unit) ? state.forgetting(Intervals.of(time)) : state);
@@ -42,7 +42,7 @@ public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
         return new JobState(number + 1, horizon, next);
     }
 
-    /** As if these had been read. */
+    /** Adds these work units to the coverage. */
     public JobState having(List<WorkUnit> read) {
         Map<Unit, UnitState> next = new LinkedHashMap<>(units);
         read.forEach(work -> next.put(

@@ -30,7 +30,7 @@ public final class Unit implements Serializable {
         return new Unit(texts);
     }
 
-    /** A narrower unit. */
+    /** This unit with one more variable. */
     public Unit with(String variable, String value) {
         Map<String, String> more = new LinkedHashMap<>(values);
         more.put(variable, value);
@@ -56,7 +56,7 @@ public final class Unit implements Serializable {
         return key.hashCode();
     }
 
-    /** For a person: {@code customerId=1000}. */
+    /** For display: {@code customerId=1000}. */
     @Override
     public String toString() {
         return values.entrySet().stream().map(Object::toString).collect(Collectors.joining(", "));

@@ -7,19 +7,19 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What is known of one unit.
+ * The stored state of one unit.
  *
  * @param covered the time that has been read
- * @param debts covered time whose re-read failed or was put off
+ * @param pendingRereads covered time whose re-read failed or was deferred
  * @param failed time whose last attempt failed
- * @param error why, for the latest of them; empty if nothing has failed
+ * @param error the message of the latest failure; empty if nothing has failed
  * @param backfills by range, how far each unfinished backfill has come
  * @param pagesPerDay how large the unit was when it was last read; 0 if it was small or never read
- * @param version the mark of the last {@link FileVersion} that was read, even if that has been forgotten; else empty
+ * @param version the {@link FileVersion#mark} that was last read, even if its coverage has been forgotten; else empty
  */
 public record UnitState(
         Intervals covered,
-        Backlog debts,
+        Backlog pendingRereads,
         Backlog failed,
         String error,
         Map<String, Intervals> backfills,
@@ -32,7 +32,7 @@ public record UnitState(
     }
 
     public Intervals owed() {
-        return debts.all();
+        return pendingRereads.all();
     }
 
     public Intervals backfilled(String range) {
@@ -44,7 +44,7 @@ public record UnitState(
         return pagesPerDay * interval.length() / Duration.ofDays(1).toMillis();
     }
 
-    /** Whether this very version has been read. */
+    /** Whether exactly this file version has been read. */
     public boolean has(WorkUnit listed) {
         return version.equals(listed.mark()) && !covered.isEmpty();
     }
@@ -55,7 +55,7 @@ public record UnitState(
                 ? new UnitState(read, Backlog.NONE, Backlog.NONE, "", backfills, 0, work.mark())
                 : new UnitState(
                         covered.plus(read),
-                        debts.minus(read),
+                        pendingRereads.minus(read),
                         failed.minus(read),
                         error,
                         backfills,
@@ -64,7 +64,7 @@ public record UnitState(
     }
 
     public UnitState withBackfills(Map<String, Intervals> unfinished) {
-        return new UnitState(covered, debts, failed, error, unfinished, pagesPerDay, version);
+        return new UnitState(covered, pendingRereads, failed, error, unfinished, pagesPerDay, version);
     }
 
     UnitState forgetting(Intervals time) {
@@ -72,16 +72,16 @@ public record UnitState(
         left.replaceAll((range, done) -> done.minus(time));
         left.values().removeIf(Intervals::isEmpty);
         return new UnitState(
-                covered.minus(time), debts.minus(time), failed.minus(time), error, left, pagesPerDay, version);
+                covered.minus(time), pendingRereads.minus(time), failed.minus(time), error, left, pagesPerDay, version);
     }
 
-    /** Only what is there, since a job may have many thousands of units. */
+    /** Leaves out empty members, since a job may have many thousands of units. */
     Json toJson(Unit unit) {
         Map<String, Object> json = new LinkedHashMap<>();
         json.put("unit", unit.values());
         json.put("covered", covered.toJson());
-        if (!debts.bySince().isEmpty()) {
-            json.put("owed", debts.toJson());
+        if (!pendingRereads.bySince().isEmpty()) {
+            json.put("owed", pendingRereads.toJson());
         }
         if (!failed.bySince().isEmpty()) {
             json.put("failed", failed.toJson());

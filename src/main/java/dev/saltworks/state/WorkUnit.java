@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One unit over one window, or over the part of a window that is due.
  *
- * @param version set if the source listed it. It is then the whole of its unit, which the interval only places in time
+ * @param version set for a listed file or an egress batch. That is then the whole unit, and the interval only dates it
  */
 public record WorkUnit(
         Unit unit, Interval interval, @Nullable FileVersion version) implements Serializable {
@@ -17,17 +17,17 @@ public record WorkUnit(
         this(unit, interval, null);
     }
 
-    /** The mark of its version; empty if it has none. */
+    /** The {@link FileVersion#mark}; empty if there is no version. */
     public String mark() {
         return version == null ? "" : version.mark();
     }
 
-    /** The time of its unit that it speaks for. */
+    /** The time range of its unit that this work unit covers: all time for a file. */
     public Interval extent() {
         return version == null ? interval : Interval.ALL_TIME;
     }
 
-    /** The part of it that lies in finished ticks. Only that counts as read. */
+    /** The interval without an unfinished last tick, which does not count as read. */
     public Interval finished(Tick tick) {
         return version != null ? interval : new Interval(interval.low(), tick.floor(interval.high()));
     }
@@ -37,7 +37,7 @@ public record WorkUnit(
         return version != null ? unit.toString() : (unit + " " + interval).strip();
     }
 
-    /** As results show it. */
+    /** The form in which a run's results list a work unit. */
     public Json toJson() {
         return Json.object()
                 .with("low", Instant.ofEpochMilli(interval.low()))

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record DerivedFields(Columns columns, Instant runStart) {
 
     /**
-     * The record as it is to be stored. The one given is left as it is, since it may be part of the response.
+     * The record as it is to be stored. The argument is not changed, since it may be part of the response.
      *
      * @param variables the text of each variable; null for one without a value
      */
@@ -37,22 +37,22 @@ public record DerivedFields(Columns columns, Instant runStart) {
         if (changeNothing()) {
             return record;
         }
-        Map<String, Object> shaped = new LinkedHashMap<>(record);
+        Map<String, Object> result = new LinkedHashMap<>(record);
         for (DerivedField field : columns.derived()) {
-            Object source = source(field, shaped, response, variables);
+            Object source = source(field, result, response, variables);
             Object value = source == null ? null : derive(field, source);
             if (value == null && source != null && field.kind() != DerivedField.Kind.REGEXP && !source.equals("")) {
                 warn.accept(Setting.DERIVED_FIELDS + ": some sources of \"" + field.name() + "\" are not of its type or"
                         + " format, and leave it null. Check the formula against the source field.");
             }
-            Object displaced = shaped.put(field.name(), value);
+            Object displaced = result.put(field.name(), value);
             boolean converted =
                     value != null && field.origin().equals(new DerivedField.FromField(new FieldPath(field.name())));
             if (displaced != null
                     && !converted
                     && (value == null || !Values.text(displaced).equals(Values.text(value)))) {
-                String kept = ColumnNames.free(field.name(), shaped.keySet());
-                shaped.put(kept, displaced);
+                String kept = ColumnNames.free(field.name(), result.keySet());
+                result.put(kept, displaced);
                 warn.accept(Setting.DERIVED_FIELDS + ": the records have a field \"" + field.name()
                         + "\" of their own, whose value is stored too, as \"" + kept
                         + "\". Give the derived field another name, or leave \"" + kept
@@ -60,9 +60,9 @@ public record DerivedFields(Columns columns, Instant runStart) {
             }
         }
         for (FieldPath path : columns.jsonFields()) {
-            shaped = withJsonText(shaped, path.text());
+            result = withJsonText(result, path.text());
         }
-        return shaped;
+        return result;
     }
 
     private @Nullable Object source(

@@ -22,7 +22,7 @@ class ThrottleTest {
     }
 
     @Test
-    void requestsAreSpacedEvenlyAndAnIdleSpellEarnsNoBurst() {
+    void requestsAreSpacedEvenlyWithNoBurstAfterIdleTime() {
         Throttle throttle = throttle(4, 10);
         assertEquals(List.of(0.0, 100.0, 200.0), List.of(send(throttle), send(throttle), send(throttle)));
         clock.sleep(5000);
@@ -64,7 +64,7 @@ class ThrottleTest {
     }
 
     @Test
-    void theRunSlowsDownAsFarAsATaskHadTo() {
+    void aTasksSlowdownAppliesToTheWholeRun() {
         Throttle run = throttle(16, Double.POSITIVE_INFINITY);
         Throttle.Ticket ticket = run.current();
         Throttle task = throttle(8, Double.POSITIVE_INFINITY);

@@ -43,7 +43,7 @@ class BodyDecoderTest {
             a,b~id,zip,city~-,-,-~1,00501,Zürich~2,,"a \\"b\\""~ @ {'ms.csv': {'columnHeaderIndex': 1, 'linesToSkip': 3, 'escapeCharacter': 'u005C'}}
             1,x,00501,Zürich~2,x,,"a ""b\"""~ @ {'ms.csv': {'columnHeaderIndex': -1, 'columnProjection': '0,2-3'}, 'ms.output.schema': [{'columnName': 'id', 'dataType': 'long'}, {'columnName': 'zip', 'dataType': 'string'}, {'columnName': 'city', 'dataType': 'string'}]}
             """)
-    void csvAsPeopleSaveItGivesTheCleanFilesRecords(String text, String properties) throws IOException {
+    void csvVariantsGiveTheSameRecordsAsTheCleanFile(String text, String properties) throws IOException {
         assertEquals(CITIES, Bodies.records(text.replace('~', '\n').replace('^', '\r'), "text/csv", properties));
     }
 
@@ -58,7 +58,7 @@ class BodyDecoderTest {
             {"a": 1} trailing @ application/json @ not a JSON object or array
             {"a": Nope} @ application/json @ not whole, valid JSON
             """)
-    void aBodyThatWouldBeMisreadIsTurnedDown(String text, String contentType, String expected) {
+    void aBodyThatWouldBeMisreadIsRejected(String text, String contentType, String expected) {
         assertExplains(
                 expected,
                 assertThrows(Exception.class, () -> Bodies.records(text.replace('~', '\n'), contentType, "{}"))

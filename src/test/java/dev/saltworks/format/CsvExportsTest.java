@@ -82,7 +82,7 @@ class CsvExportsTest {
         day,street~2024-06-01,12 Main~2024-06-02,3 High St~ @ {} @ [['2024-06-01', '12 Main'], ['2024-06-02', '3 High St']]
         a,b~1,"two~lines"~ @ {} @ [[1, 'two\\nlines']]
         """)
-    void whatHasOneMeaningIsReadWithoutAWarning(String text, String properties, String rows) throws IOException {
+    void unambiguousCellsAreReadWithoutAWarning(String text, String properties, String rows) throws IOException {
         assertEquals(
                 json(rows).toString().replace("0.00001", "0.000010"),
                 read(text, properties).toString());
@@ -137,7 +137,7 @@ class CsvExportsTest {
         k,n~Grand total,7~a,3~b,4~ @ [['a', 3], ['b', 4]]
         Who,,n,~k,s,m,o~a,x,3,1~b,y,4,2~ @ [['a', 'x', 3, 1], ['b', 'y', 4, 2]]
         """)
-    void whatIsInDoubtIsWarnedOfWithTheColumnAndTheSettingThatReadsIt(String text, String rows) throws IOException {
+    void anAmbiguousColumnGetsAWarningThatNamesTheSettingToReadIt(String text, String rows) throws IOException {
         read(text, "{}");
         String warning = warnings.get(0);
         warnings.clear();

@@ -57,7 +57,7 @@ class PlannerTest {
     }
 
     @Test
-    void aRereadThatFailsStaysOwedAfterTheGracePeriodHasMovedOn() {
+    void aFailedRereadStaysDueAfterTheGracePeriodHasMovedOn() {
         StreamSpec job = Jobs.of("{'ms.grace.period.days': 1, " + DAILY + "}");
         run(job, NOW);
         assertEquals("[11, 12]", run(job, "2024-06-13T01:00:00Z", 11));

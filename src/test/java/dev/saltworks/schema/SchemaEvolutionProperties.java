@@ -91,7 +91,7 @@ class SchemaEvolutionProperties {
     }
 
     @Property(seed = "6")
-    void shapesOfPartsMergeToTheShapeOfTheWhole(
+    void observedTypesOfPartsMergeToThoseOfTheWhole(
             @ForAll("batches") List<Map<String, Object>> first, @ForAll("batches") List<Map<String, Object>> second) {
         assertEquals(
                 evolve(
@@ -128,7 +128,7 @@ class SchemaEvolutionProperties {
     }
 
     @Test
-    void anObjectKeyedByIdsIsRefusedWithTheWayOut() {
+    void anObjectKeyedByIdsIsRefusedWithARemedy() {
         Map<String, Object> wide = new HashMap<>();
         IntStream.rangeClosed(0, ObservedTypes.MAX_COLUMNS).forEach(id -> wide.put("id" + id, 1L));
         Workspace.assertExplains(

@@ -36,14 +36,14 @@ class VersionOrderTest {
                 "/Date(1717419900000)/",
                 " 2024-06-03T13:05Z "
             })
-    void aTimeWithOneMeaningIsComparedAsAnInstant(String text) {
+    void anUnambiguousTimeIsComparedAsAnInstant(String text) {
         assertEquals(order.key(Instant.parse("2024-06-03T13:05:00Z")), order.key(text));
     }
 
     @ParameterizedTest
     @ValueSource(
             strings = {"03/06/2024 10:00", "28/05/2024", "6/3/24 1:05 PM", "0000-00-00 00:00:00", "3 Jun 2024 at noon"})
-    void aDateThatHasNoOneMeaningIsNeverComparedAsText(String text) {
+    void anAmbiguousDateIsNeverComparedAsText(String text) {
         assertEquals(VersionOrder.Kind.UNREADABLE, VersionOrder.Kind.of(order.key(text)));
     }
 
@@ -66,7 +66,7 @@ class VersionOrderTest {
         "20240601100000,",
         "2024,"
     })
-    void aDeclaredTimestampReadsAnEpochCountAndTakesNoDateForOne(String text, Instant time) {
+    void aDeclaredTimestampReadsAnEpochCountButNotACompactDateAsOne(String text, Instant time) {
         DeclaredSchema declared = Jobs.of("{'ms.data.default.type': {'at': 'timestamp'}}")
                 .columns()
                 .declared();

@@ -40,7 +40,7 @@ final class ColumnsReader {
             field.type().ifPresent(type -> found.types.putIfAbsent(field.name(), type));
             kept.add(field.name());
         }
-        // A filter must not take away what the commit goes by.
+        // Schema filtering must not drop the key, version and time fields, which the write needs.
         write.keys().forEach(key -> kept.add(key.text()));
         write.order().forEach(field -> kept.add(field.text()));
         if (write.timeField() != null) {

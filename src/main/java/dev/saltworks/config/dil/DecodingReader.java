@@ -24,7 +24,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads how bytes become records: the format, CSV's dialect, PGP, and files that are landed as they are. */
+/** Reads how bytes become records: the format, CSV's dialect, PGP, and files that are saved unparsed. */
 final class DecodingReader {
     private static final Set<String> PGP_PROCESSORS = Set.of("GpgDecryptProcessor", "GpgProcessor");
 

@@ -13,11 +13,11 @@ import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reads where files lie: on a file system, in S3 or on an SFTP server. */
+/** Reads where a job's files are: on a file system, in S3 or on an SFTP server. */
 final class FileOptionsReader {
     private static final Pattern S3_ADDRESS =
             Pattern.compile("(?s)https://([^/]+)\\.s3[.\\w-]*\\.amazonaws\\.com(/.*)?");
-    private static final Pattern OPEN = Pattern.compile("\\{\\{|[*?]");
+    private static final Pattern VARIABLE_OR_WILDCARD = Pattern.compile("\\{\\{|[*?]");
     private static final Pattern SFTP_ADDRESS =
             Pattern.compile("(?is)sftp://(?:([^/:@]*)(?::([^/]*))?@)?([^/@]*?)(?::(\\d{1,5}))?(/.*)?");
 
@@ -55,11 +55,11 @@ final class FileOptionsReader {
             uri.fault(
                     "the path holds a secret, as all is that comes from ${env:}, ${file:} or ${conf:}, and files' paths are stored in the table. Pass it with --set.");
         }
-        Matcher open = OPEN.matcher(path);
-        int edge = open.find() ? path.lastIndexOf('/', open.start()) + 1 : path.length();
+        Matcher wildcard = VARIABLE_OR_WILDCARD.matcher(path);
+        int rootEnd = wildcard.find() ? path.lastIndexOf('/', wildcard.start()) + 1 : path.length();
         return new FileOptions(
-                edge == 0 ? "." : path.substring(0, edge),
-                new Template(path.substring(edge).replaceAll("/+", "/").replaceFirst("/$", "")),
+                rootEnd == 0 ? "." : path.substring(0, rootEnd),
+                new Template(path.substring(rootEnd).replaceAll("/+", "/").replaceFirst("/$", "")),
                 settings.get(Property.FILES_PATTERN).isSet()
                         ? settings.get(Property.FILES_PATTERN).regex()
                         : null,

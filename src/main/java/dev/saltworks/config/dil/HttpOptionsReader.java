@@ -23,12 +23,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads an HTTP API's request, its rules for responses, and the way to it. */
+/** Reads an HTTP API's request, its rules for responses, and its TLS and proxy settings. */
 final class HttpOptionsReader {
 
     private HttpOptionsReader() {}
 
-    /** The other variables are defined, and never sent by themselves. */
+    /** {@code others} are variables that templates may use, but that are never sent implicitly. */
     static ParameterSpec parameters(
             JobProperties settings, ZoneId zone, Set<String> unitVariables, Set<String> others) {
         ConfigValue uri = settings.get(Property.SOURCE_URI);
@@ -49,10 +49,11 @@ final class HttpOptionsReader {
         });
     }
 
-    static HttpOptions read(JobProperties settings, References references, Paging paging, HttpOptions.Method usual) {
+    static HttpOptions read(
+            JobProperties settings, References references, Paging paging, HttpOptions.Method defaultMethod) {
         return new HttpOptions(
                 new Template(settings.get(Property.SOURCE_URI).text("")),
-                settings.get(Property.METHOD).choice(usual),
+                settings.get(Property.METHOD).choice(defaultMethod),
                 headers(settings),
                 paging,
                 rules(settings),
@@ -68,10 +69,10 @@ final class HttpOptionsReader {
         return headers;
     }
 
-    /** The name, with a fault at this place if no header can have it. */
-    static String headerName(String name, ConfigValue place) {
+    /** Returns the name, and records a fault on the setting if it is not a valid header name. */
+    static String headerName(String name, ConfigValue setting) {
         if (!name.matches("[\\w!#$%&'*+.^`|~-]+")) {
-            place.fault("is not a header's name. Use letters, digits and '-'.");
+            setting.fault("is not a header's name. Use letters, digits and '-'.");
         }
         return name;
     }

@@ -26,7 +26,7 @@ final class JdbcOptionsReader {
                 settings.get(Property.USERNAME).text(""),
                 settings.get(Property.PASSWORD).value().text(""),
                 settings.get(Property.JDBC_NAMES).choice(JdbcOptions.Names.NONE),
-                // A sound query may think for many minutes before its first row.
+                // No timeout by default: a valid query may run for many minutes before its first row.
                 LimitsReader.seconds(settings.get(Property.TIMEOUT), 0),
                 paging);
     }

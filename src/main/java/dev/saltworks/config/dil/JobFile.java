@@ -53,7 +53,7 @@ public final class JobFile {
     }
 
     private static Map<String, Json> json(String name, String text) {
-        Json job = Text.json(name, References.asMeant(text));
+        Json job = Text.json(name, References.fixPartitionColon(text));
         if (!job.isObject()) {
             throw new RefusedException(name + " is not a JSON object. Write the job as {\"property\": value}.");
         }
@@ -66,19 +66,19 @@ public final class JobFile {
         List<String> lines = text.lines().toList();
         int next = 0;
         while (next < lines.size()) {
-            String place = name + ", line " + (next + 1) + ": ";
+            String location = name + ", line " + (next + 1) + ": ";
             String entry = lines.get(next++).replaceFirst("^[\\s\u00A0]+", "");
             if (entry.isEmpty() || entry.matches("([#!;]|//).*")) {
                 continue;
             }
-            while (next < lines.size() && goesOn(entry, lines.get(next))) {
+            while (next < lines.size() && continuesOnNextLine(entry, lines.get(next))) {
                 entry = entry.stripTrailing().replaceFirst("\\\\$", "")
                         + lines.get(next++).strip();
             }
             Matcher pair = Pattern.compile("([\\w$.-]+)[\\s\u00A0]*[=:](.*)", Pattern.DOTALL)
                     .matcher(entry);
             if (!pair.matches()) {
-                faults.add(place + "this is not NAME=VALUE. End the line before it with \\ if it goes on from there,"
+                faults.add(location + "this is not NAME=VALUE. End the line before it with \\ if it goes on from there,"
                         + " or start it with # if it is a comment.");
                 continue;
             }
@@ -87,14 +87,14 @@ public final class JobFile {
                     && Property.named(pair.group(1))
                             .filter(key -> key != Property.PASSWORD)
                             .isPresent()) {
-                faults.add(place + "a comment after a value is part of the value. Put it on a line of its own.");
+                faults.add(location + "a comment after a value is part of the value. Put it on a line of its own.");
             } else if (value.text().matches("\".*\"")
                     && Property.named(pair.group(1)).isPresent()) {
-                faults.add(place + "quotes around a value are part of the value. Remove them.");
+                faults.add(location + "quotes around a value are part of the value. Remove them.");
             }
             Json earlier = properties.put(pair.group(1), value);
             if (earlier != null && !earlier.equals(value)) {
-                faults.add(place + pair.group(1) + " is set a second time, to another value. Keep one.");
+                faults.add(location + pair.group(1) + " is set a second time, to another value. Keep one.");
             }
         }
         if (!faults.isEmpty()) {
@@ -103,8 +103,8 @@ public final class JobFile {
         return properties;
     }
 
-    /** After a closing backslash, as in any properties file, and inside the open brackets of a JSON value. */
-    private static boolean goesOn(String entry, String nextLine) {
+    /** An entry continues after a trailing backslash, and inside the open brackets of a JSON value. */
+    private static boolean continuesOnNextLine(String entry, String nextLine) {
         String trimmed = entry.stripTrailing();
         if ((trimmed.length() - trimmed.replaceFirst("\\\\+$", "").length()) % 2 == 1) {
             return true;

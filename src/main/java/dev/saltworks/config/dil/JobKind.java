@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 
-/** Which way a job's data goes, and so which properties bear on it. */
+/** A job's connector, or egress, which decides the properties that apply to it. */
 enum JobKind {
     HTTP,
     JDBC,
@@ -16,7 +16,7 @@ enum JobKind {
     SFTP,
     EGRESS;
 
-    private static final Set<Property> OF_HTTP = EnumSet.of(
+    private static final Set<Property> HTTP_PROPERTIES = EnumSet.of(
             Property.RESPONSES,
             Property.OAUTH2,
             Property.AUTHENTICATION,
@@ -26,14 +26,14 @@ enum JobKind {
             Property.SSL,
             Property.WAIT_TIMEOUT,
             Property.CALL_INTERVAL);
-    private static final Set<Property> OF_HTTP_PAGES = EnumSet.of(
+    private static final Set<Property> HTTP_PAGING_PROPERTIES = EnumSet.of(
             Property.RESULT_CAP,
             Property.PAGE_NEXT,
             Property.PAGE_MORE,
             Property.SESSION_KEY,
             Property.TOTAL_COUNT,
             Property.RESPONSE_TYPE);
-    private static final Set<Property> OF_QUERIES = EnumSet.of(
+    private static final Set<Property> QUERY_PROPERTIES = EnumSet.of(
             Property.PAGINATION,
             Property.SPLIT_RANGE,
             Property.TOTAL_CHECK,
@@ -41,17 +41,17 @@ enum JobKind {
             Property.GRACE,
             Property.ABSTINENT,
             Property.SKEW);
-    private static final Set<Property> OF_BYTES = EnumSet.of(
+    private static final Set<Property> DECODING_PROPERTIES = EnumSet.of(
             Property.CSV,
             Property.DATA_FIELD,
             Property.CHARSET,
             Property.PREPROCESSORS,
             Property.PREPROCESSOR_PARAMETERS);
-    private static final Set<Property> OF_DUMPS =
+    private static final Set<Property> DUMP_PROPERTIES =
             EnumSet.of(Property.DUMP_FOLDER, Property.DUMP_NAME, Property.DUMP_PERMISSION);
-    private static final Set<Property> OF_SFTP =
+    private static final Set<Property> SFTP_PROPERTIES =
             EnumSet.of(Property.HOST, Property.PORT, Property.KNOWN_HOSTS, Property.PRIVATE_KEY, Property.SFTP_TIMEOUT);
-    private static final Set<Property> OF_TABLES = EnumSet.of(
+    private static final Set<Property> TABLE_PROPERTIES = EnumSet.of(
             Property.TABLE_TYPE,
             Property.IS_FULL,
             Property.DELTA_FIELDS,
@@ -62,14 +62,14 @@ enum JobKind {
             Property.PARALLELISM_MAX,
             Property.MIN_RECORDS,
             Property.OUTPUT_SCHEMA);
-    private static final Set<Property> OF_EGRESS =
+    private static final Set<Property> EGRESS_PROPERTIES =
             EnumSet.of(Property.BATCH_SIZE, Property.BATCH_FIELD, Property.IDEMPOTENCY_HEADER, Property.VALIDATION);
 
     /** As {@code source.class} says, or else as the address shows. */
     static JobKind read(JobProperties settings) {
         ConfigValue source = settings.get(Property.SOURCE_CLASS);
         String uri = settings.get(Property.SOURCE_URI).value().text("").strip().toLowerCase(Locale.ROOT);
-        JobKind shown = uri.startsWith("jdbc:")
+        JobKind inferred = uri.startsWith("jdbc:")
                 ? JDBC
                 : uri.startsWith("sftp://") || (settings.get(Property.HOST).isSet() && !uri.contains("://"))
                         ? SFTP
@@ -77,15 +77,15 @@ enum JobKind {
                                 ? FILES
                                 : HTTP;
         JobKind kind = switch (DecodingReader.simpleName(source.text(""))) {
-            case "" -> shown;
+            case "" -> inferred;
             case "HttpSource" -> HTTP;
             case "JdbcSource" -> JDBC;
             case "SftpSource" -> SFTP;
-            case "HdfsSource", "S3SourceV2", "FileSource" -> shown == SFTP ? SFTP : FILES;
+            case "HdfsSource", "S3SourceV2", "FileSource" -> inferred == SFTP ? SFTP : FILES;
             default -> {
                 source.fault(source.value()
                         + " is not built. Use HttpSource, JdbcSource, HdfsSource, S3SourceV2 or SftpSource.");
-                yield shown;
+                yield inferred;
             }
         };
         if (EgressReader.payloads(settings).isEmpty()) {
@@ -106,7 +106,7 @@ enum JobKind {
         return this == FILES || this == SFTP;
     }
 
-    /** The variables that the source itself defines. */
+    /** The variables that the connector itself defines. */
     List<String> variables() {
         return readsFiles()
                 ? List.of(FileVersion.PATH, FileVersion.NAME)
@@ -123,23 +123,23 @@ enum JobKind {
             case PROXY_HOST, PROXY_PORT -> isHttp() || this == SFTP;
             case EXTRACTOR -> this != JDBC;
             default ->
-                !(OF_HTTP.contains(key) && !isHttp())
-                        && !(OF_HTTP_PAGES.contains(key) && this != HTTP)
-                        && !(OF_QUERIES.contains(key) && this != HTTP && this != JDBC)
-                        && !(OF_BYTES.contains(key) && this == JDBC)
-                        && !(OF_DUMPS.contains(key) && !dumps)
-                        && !(OF_SFTP.contains(key) && this != SFTP)
-                        && !(OF_TABLES.contains(key) && this == EGRESS);
+                !(HTTP_PROPERTIES.contains(key) && !isHttp())
+                        && !(HTTP_PAGING_PROPERTIES.contains(key) && this != HTTP)
+                        && !(QUERY_PROPERTIES.contains(key) && this != HTTP && this != JDBC)
+                        && !(DECODING_PROPERTIES.contains(key) && this == JDBC)
+                        && !(DUMP_PROPERTIES.contains(key) && !dumps)
+                        && !(SFTP_PROPERTIES.contains(key) && this != SFTP)
+                        && !(TABLE_PROPERTIES.contains(key) && this == EGRESS);
         };
     }
 
-    /** Refuses what shows that the job was meant as another kind. */
+    /** Refuses properties that show that the job was meant to be of another kind. */
     void check(JobProperties settings) {
         if (this != JDBC && settings.get(Property.JDBC_STATEMENT).isSet()) {
             settings.get(Property.JDBC_STATEMENT)
                     .fault("the source is no database. Start ms.source.uri with jdbc:, or remove this.");
         }
-        OF_EGRESS.stream()
+        EGRESS_PROPERTIES.stream()
                 .map(settings::get)
                 .filter(setting -> this != EGRESS && setting.isSet())
                 .forEach(setting -> setting.fault(

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 
 /** A job's properties with their references replaced and their JSON parsed, checked against the known names. */
 final class JobProperties {
-    /** A foreign property this close to one of ours is taken for a misspelling of it. */
-    private static final int SLIP = 2;
+    /** An unknown property within this edit distance of a known one is taken for a typo. */
+    private static final int MAX_TYPO_DISTANCE = 2;
 
     private final Findings findings;
     private final Map<String, Json> properties;
@@ -35,13 +35,13 @@ final class JobProperties {
     }
 
     /** Reads every property that the job has a use for, and from now on shows the others as not set. */
-    void keep(Predicate<Property> used) {
+    void retainUsed(Predicate<Property> used) {
         List<String> ignored = new ArrayList<>();
         for (String name : List.copyOf(properties.keySet())) {
             Optional<Property> key = Property.named(name);
             if (key.filter(used).isPresent()) {
                 resolve(key.get());
-            } else if (key.isPresent() || isForeign(name)) {
+            } else if (key.isPresent() || isIgnorable(name)) {
                 ignored.add(name);
                 properties.remove(name);
                 key.ifPresent(values::remove);
@@ -60,8 +60,8 @@ final class JobProperties {
         }
     }
 
-    private boolean isForeign(String name) {
-        if (Property.PLUMBING.contains(name)) {
+    private boolean isIgnorable(String name) {
+        if (Property.IGNORED.contains(name)) {
             return true;
         }
         String remedy = Property.NOT_BUILT.get(name);
@@ -73,7 +73,8 @@ final class JobProperties {
                 name, Stream.of(Property.values()).map(key -> key.property).toList());
         boolean ours = name.toLowerCase(Locale.ROOT).matches("(ms|sw)\\..*");
         if (ours
-                || nearest.filter(near -> Spelling.distance(name, near) <= SLIP && near.length() > "job.name".length())
+                || nearest.filter(near -> Spelling.distance(name, near) <= MAX_TYPO_DISTANCE
+                                && near.length() > "job.name".length())
                         .isPresent()) {
             findings.fault(
                     name,
@@ -87,7 +88,8 @@ final class JobProperties {
 
     ConfigValue get(Property key) {
         resolve(key);
-        // A value that could not be read has its fault already; what follows from its absence would only mislead.
+        // A value that could not be read has been reported already, so follow-up faults about its absence are
+        // discarded.
         return new ConfigValue(
                 key.property,
                 values.getOrDefault(key, Json.NULL),
@@ -101,7 +103,7 @@ final class JobProperties {
     /** The text of every property that decides what is staged. */
     String requestFingerprint() {
         return values.entrySet().stream()
-                .filter(entry -> entry.getKey().shapesStaging())
+                .filter(entry -> entry.getKey().affectsStagedRows())
                 .map(entry -> entry.getKey().property + "=" + entry.getValue())
                 .collect(Collectors.joining("\n"));
     }

@@ -37,7 +37,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Puts a job together from its parts, and checks what concerns several of them. */
+/** Parses a job's properties into a spec, with one reader for each topic, and checks what spans several topics. */
 public final class JobReader {
     /** The property that {@code --engine} sets. */
     public static final String ENGINE = Property.ENGINE.property;
@@ -45,7 +45,7 @@ public final class JobReader {
     /** The property that names a job's asset. */
     public static final String ASSET = Property.ASSET.property;
 
-    /** The name of a job without {@code job.name}. It is not the file's, or renaming that would lose the coverage. */
+    /** For a job without {@code job.name}. Using the file's name would lose the coverage when it is renamed. */
     private static final String UNNAMED = "default";
 
     /** What a job file calls the settings. */
@@ -65,7 +65,7 @@ public final class JobReader {
         JobProperties settings = new JobProperties(properties, references, findings);
         JobKind kind = JobKind.read(settings);
         boolean dumps = DecodingReader.dumps(settings);
-        settings.keep(key -> kind.uses(key, dumps));
+        settings.retainUsed(key -> kind.uses(key, dumps));
         kind.check(settings);
         Secrets secrets = secrets(properties, settings, kind, references.secrets());
 
@@ -243,7 +243,7 @@ public final class JobReader {
         }
     }
 
-    /** The secrets that the job refers to, and those that it writes out. */
+    /** The secrets that the job refers to, and those that are written into it literally. */
     private static Secrets secrets(
             Map<String, Json> properties, JobProperties settings, JobKind kind, Secrets referred) {
         Secrets secrets = referred;
@@ -253,7 +253,7 @@ public final class JobReader {
                     .map(key -> settings.get(key).value())
                     .filter(resolved -> !resolved.isNull())
                     .orElse(property.getValue());
-            // A path of a key is none of the secret, and messages must be able to name it.
+            // The path of a key file is not a secret, and messages must be able to name it.
             boolean keyFile =
                     name.equals(Property.PRIVATE_KEY.property) && !value.text().contains("-----BEGIN");
             boolean requestPart = name.equals(Property.HEADERS.property) || name.equals(Property.PARAMETERS.property);

@@ -53,7 +53,7 @@ final class PagingReader {
         return session != null && session.done() != null ? Paging.Style.POLLING : Paging.Style.SINGLE;
     }
 
-    /** Paging that is set up by halves would read the first page and call it all. */
+    /** Incomplete paging settings would read only the first page and report success. */
     private static void check(Paging paging, JobProperties settings, ParameterSpec parameters) {
         Paging.Style style = paging.style();
         Paging.Session session = paging.session();

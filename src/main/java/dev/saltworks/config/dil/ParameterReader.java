@@ -38,12 +38,12 @@ final class ParameterReader {
 
     /** For a statement or a path, which takes the variables that it names and no others. */
     static ParameterSpec read(
-            JobProperties settings, ZoneId zone, Set<String> unitVariables, ConfigValue place, Set<String> named) {
+            JobProperties settings, ZoneId zone, Set<String> unitVariables, ConfigValue setting, Set<String> named) {
         return read(settings, zone, unitVariables, Set.of(), variables -> {
-            variables.use(place, named);
+            variables.use(setting, named);
             unitVariables.stream()
                     .filter(name -> !variables.isUsed(name) && settings.allReadable())
-                    .forEach(name -> place.warn("does not use {{" + name
+                    .forEach(name -> setting.warn("does not use {{" + name
                             + "}}, so units that differ in it ask for the same. Use it, or remove those units."));
         });
     }
@@ -51,7 +51,7 @@ final class ParameterReader {
     /**
      * Reads the parameters and the range of ids.
      *
-     * @param others variables that are defined, and never sent by themselves
+     * @param others variables that are defined, but never sent implicitly
      * @param use marks the variables that the request uses
      */
     static ParameterSpec read(
@@ -66,13 +66,13 @@ final class ParameterReader {
                 settings.get(Property.SESSION_KEY).value().get("initValue"));
         ParameterSpec.IdRange idRange = idRange(settings.get(Property.SPLIT_RANGE));
 
-        Set<String> offered = new LinkedHashSet<>();
-        parameters.forEach(parameter -> offered.add(parameter.name()));
+        Set<String> implicitCandidates = new LinkedHashSet<>();
+        parameters.forEach(parameter -> implicitCandidates.add(parameter.name()));
         for (String name : Stream.concat(
                         unitVariables.stream(),
                         idRange == null ? Stream.of() : Stream.of(idRange.low(), idRange.high()))
                 .toList()) {
-            if (!offered.add(name)) {
+            if (!implicitCandidates.add(name)) {
                 // {"name": "id", "value": "{{id}}"} only says that the unit is to be sent.
                 parameters = parameters.stream()
                         .filter(parameter -> !(parameter.name().equals(name) && isEcho(parameter)))
@@ -84,7 +84,7 @@ final class ParameterReader {
                 }
             }
         }
-        VariableUsage variables = new VariableUsage(parameters, offered, others, settings.allReadable());
+        VariableUsage variables = new VariableUsage(parameters, implicitCandidates, others, settings.allReadable());
         use.accept(variables);
         return new ParameterSpec(
                 parameters,
@@ -123,7 +123,7 @@ final class ParameterReader {
     private static List<Parameter> read(List<ConfigValue> entries, ZoneId zone, Json firstCursor) {
         Map<String, Parameter> parameters = new LinkedHashMap<>();
         for (ConfigValue entry : entries) {
-            Parameter parameter = one(entry, zone, firstCursor);
+            Parameter parameter = parameter(entry, zone, firstCursor);
             if (parameters.put(parameter.name(), parameter) != null
                     && !parameter.name().isEmpty()) {
                 entry.fault("\"" + parameter.name() + "\" is defined twice. To send several values, give one"
@@ -133,7 +133,7 @@ final class ParameterReader {
         return List.copyOf(parameters.values());
     }
 
-    private static Parameter one(ConfigValue entry, ZoneId zone, Json firstCursor) {
+    private static Parameter parameter(ConfigValue entry, ZoneId zone, Json firstCursor) {
         entry.only("name", "type", "value", "watermark", "format", "pattern", "timezone");
         String name = entry.get("name").required("Give the parameter a name.");
         String type = entry.get("type").word("list", TYPES);

@@ -29,7 +29,7 @@ public final class PlanSpecReader {
             "a snapshot is read whole by every run, so it has nothing to backfill, and a"
                     + " part of it would replace all of it. Run the job as it is, or give it primary keys.";
     private static final long DAY = Duration.ofDays(1).toMillis();
-    private static final int CENTURY = 36_500;
+    private static final int MAX_DAYS = 36_500;
 
     private PlanSpecReader() {}
 
@@ -66,8 +66,8 @@ public final class PlanSpecReader {
         }
         long cap = settings.get(Property.PARALLELISM_MAX).whole(0, -1, Integer.MAX_VALUE);
         Incremental coverage = new Incremental.Coverage(
-                Math.round(settings.get(Property.GRACE).number(0, 0, CENTURY) * DAY),
-                Math.round(settings.get(Property.ABSTINENT).number(0, 0, CENTURY) * DAY));
+                Math.round(settings.get(Property.GRACE).number(0, 0, MAX_DAYS) * DAY),
+                Math.round(settings.get(Property.ABSTINENT).number(0, 0, MAX_DAYS) * DAY));
         return new PlanSpec(
                 zone,
                 watermarks,
@@ -126,7 +126,7 @@ public final class PlanSpecReader {
         List<String> faults = new ArrayList<>();
         Optional<Bound> low = TimeReader.bound(from, spec.planSpec().zone(), fault -> faults.add("--from: " + fault));
         Optional<Bound> high = TimeReader.bound(to, spec.planSpec().zone(), fault -> faults.add("--to: " + fault));
-        low.flatMap(first -> high.flatMap(last -> WatermarkReader.reversal(first, last)))
+        low.flatMap(first -> high.flatMap(last -> WatermarkReader.reversedRangeFault(first, last)))
                 .ifPresent(faults::add);
         if (spec.write().mode().replacesTable()) {
             faults.add("ms.backfill: " + NO_BACKFILL);

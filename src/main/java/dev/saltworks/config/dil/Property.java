@@ -106,8 +106,8 @@ enum Property {
     USERNAME("source.conn.username", Form.TEXT, Setting.USER),
     THREAD_POOL("taskexecutor.threadpool.size", Form.NUMBER);
 
-    /** DIL's properties that tune its own machinery. They are accepted, and listed as ignored. */
-    static final Set<String> PLUMBING = Set.of(
+    /** Properties that tune DIL's internals. They are accepted, and listed as ignored. */
+    static final Set<String> IGNORED = Set.of(
             "ms.audit.enabled",
             "ms.connection.client.factory",
             "ms.data.explicit.eof",
@@ -140,7 +140,7 @@ enum Property {
         this(property, form, null);
     }
 
-    /** One that messages outside this package refer to as the setting. */
+    /** For a property that messages outside this package refer to by a {@link Setting}. */
     Property(String property, Form form, @Nullable Setting setting) {
         this.setting = setting;
         this.property = property;
@@ -178,7 +178,7 @@ enum Property {
     }
 
     /** Whether a change of it can change what a request for a given unit and interval stages. */
-    boolean shapesStaging() {
+    boolean affectsStagedRows() {
         return switch (this) {
             case TIMEZONE,
                     WINDOW_END,

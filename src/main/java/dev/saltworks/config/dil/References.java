@@ -29,7 +29,7 @@ final class References {
     private final Set<String> used = new HashSet<>();
     private final Map<String, String> fileByContent = new HashMap<>();
     private Secrets secrets = Secrets.NONE;
-    private boolean broken;
+    private boolean failed;
 
     References(Map<String, Json> properties, SecretResolver resolver, Findings findings) {
         this.properties = properties;
@@ -39,7 +39,7 @@ final class References {
 
     /** The value, or nothing after a fault. JSON is parsed first, so that a quote in a secret stays text. */
     Optional<Json> resolve(Property key, Json raw) {
-        broken = false;
+        failed = false;
         UnaryOperator<String> replace = text -> replace(key.property, text, List.of(key.property));
         Json value;
         if (!holdsJson(key, raw)) {
@@ -51,14 +51,14 @@ final class References {
                 value = Json.of(replace.apply(raw.text()));
             }
         }
-        if (!broken && holdsJson(key, value)) {
+        if (!failed && holdsJson(key, value)) {
             try {
-                value = LooseJson.parse(key == Property.PARTITION ? asMeant(value.text()) : value.text());
+                value = LooseJson.parse(key == Property.PARTITION ? fixPartitionColon(value.text()) : value.text());
             } catch (IllegalArgumentException e) {
                 fault(key.property, "is not valid JSON. " + e.getMessage());
             }
         }
-        return broken ? Optional.empty() : Optional.of(value);
+        return failed ? Optional.empty() : Optional.of(value);
     }
 
     private static boolean holdsJson(Property key, Json value) {
@@ -72,40 +72,40 @@ final class References {
     }
 
     /** DIL's own example of a composite partition has a colon for a comma: ["2020-01-01": "-"]. */
-    static String asMeant(String partition) {
+    static String fixPartitionColon(String partition) {
         return partition.replaceAll("(\\[\\s*\"\\d{4}-[^\"]*\"\\s*):", "$1,");
     }
 
-    private String replace(String owner, String text, List<String> trail) {
+    private String replace(String property, String text, List<String> chain) {
         return REFERENCE
                 .matcher(text)
                 .replaceAll(match -> Matcher.quoteReplacement(
-                        match.group(1) != null ? match.group().substring(1) : lookUp(owner, match.group(2), trail)));
+                        match.group(1) != null ? match.group().substring(1) : lookUp(property, match.group(2), chain)));
     }
 
-    private String lookUp(String owner, String name, List<String> trail) {
+    private String lookUp(String property, String name, List<String> chain) {
         String[] parts = name.split(":", 2);
         if (parts.length == 2 && parts[0].matches("env|file|conf")) {
-            return secret(owner, parts[0], parts[1]);
+            return secret(property, parts[0], parts[1]);
         }
         Json value = properties.get(name);
         if (value == null) {
             return fault(
-                    owner,
+                    property,
                     "${" + name + "} names no property. Define it, write ${env:" + name
                             + "} for an environment variable, or $${" + name + "} for the text itself.");
         }
-        if (trail.contains(name)) {
-            return fault(owner, "${" + name + "} leads back to itself. Break the circle.");
+        if (chain.contains(name)) {
+            return fault(property, "${" + name + "} leads back to itself. Break the circle.");
         }
         used.add(name);
         return replace(
-                owner,
+                property,
                 value.text(""),
-                Stream.concat(trail.stream(), Stream.of(name)).toList());
+                Stream.concat(chain.stream(), Stream.of(name)).toList());
     }
 
-    private String secret(String owner, String scheme, String name) {
+    private String secret(String property, String scheme, String name) {
         Optional<String> found;
         try {
             found = switch (scheme) {
@@ -117,11 +117,11 @@ final class References {
                                     Text.decode("the file " + name, content).strip());
             };
         } catch (RefusedException e) {
-            return fault(owner, String.valueOf(e.getMessage()));
+            return fault(property, String.valueOf(e.getMessage()));
         }
         if (found.isEmpty() || found.get().isEmpty()) {
             String what = scheme.equals("env") ? "environment variable" : scheme.equals("conf") ? "setting" : "file";
-            return fault(owner, "the " + what + " " + name + " is missing or empty. Provide it to the driver.");
+            return fault(property, "the " + what + " " + name + " is missing or empty. Provide it to the driver.");
         }
         secrets = secrets.and(found.get());
         if (scheme.equals("file")) {
@@ -130,9 +130,9 @@ final class References {
         return found.get();
     }
 
-    private String fault(String owner, String text) {
-        findings.fault(owner, text);
-        broken = true;
+    private String fault(String property, String text) {
+        findings.fault(property, text);
+        failed = true;
         return "";
     }
 

@@ -28,7 +28,7 @@ public final class TimeReader {
 
     private TimeReader() {}
 
-    /** A date or time, {@code -} for now, or a duration before now. Nothing if it is none of those, which the consumer is told. */
+    /** A date or time, {@code -} for now, or a duration before now. Any other text is a fault. */
     public static Optional<Bound> bound(String text, ZoneId zone, Consumer<String> fault) {
         Matcher ago = AGO.matcher(text);
         Optional<Bound> bound;

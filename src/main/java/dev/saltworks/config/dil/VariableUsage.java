@@ -13,10 +13,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Follows which variables a request uses, to find the undefined, the circular and the implicit ones. */
+/** Tracks which variables a request uses, to find the undefined, the circular and the implicit ones. */
 final class VariableUsage {
     private final Map<String, Parameter> parameters = new LinkedHashMap<>();
-    private final Set<String> offered;
+    private final Set<String> implicitCandidates;
     private final Set<String> known = new LinkedHashSet<>();
     private final boolean complete;
     private final Set<String> used = new HashSet<>();
@@ -25,48 +25,48 @@ final class VariableUsage {
     /**
      * Starts with nothing used.
      *
-     * @param offered the variables that are sent by themselves if nothing uses them
-     * @param others the variables that never are
+     * @param implicitCandidates the variables that are sent implicitly if no template uses them
+     * @param others the variables that are never sent implicitly
      * @param complete false if a property could not be read, and may have defined more
      */
-    VariableUsage(List<Parameter> parameters, Set<String> offered, Set<String> others, boolean complete) {
+    VariableUsage(List<Parameter> parameters, Set<String> implicitCandidates, Set<String> others, boolean complete) {
         parameters.forEach(parameter -> this.parameters.put(parameter.name(), parameter));
-        this.offered = offered;
+        this.implicitCandidates = implicitCandidates;
         this.complete = complete;
-        known.addAll(offered);
+        known.addAll(implicitCandidates);
         known.addAll(others);
     }
 
-    void use(ConfigValue place, Set<String> names) {
-        names.forEach(name -> use(place, name, List.of()));
+    void use(ConfigValue setting, Set<String> names) {
+        names.forEach(name -> use(setting, name, List.of()));
     }
 
-    private void use(ConfigValue place, String name, List<String> trail) {
+    private void use(ConfigValue setting, String name, List<String> chain) {
         if (!known.contains(name) && complete) {
-            place.fault(undefined(name, known));
-        } else if (trail.contains(name)) {
-            place.fault("{{" + name + "}} is defined by itself. Break the circle.");
+            setting.fault(undefined(name, known));
+        } else if (chain.contains(name)) {
+            setting.fault("{{" + name + "}} is defined by itself. Break the circle.");
         } else {
             used.add(name);
             Parameter parameter = parameters.get(name);
             if (parameter != null) {
                 List<String> longer =
-                        Stream.concat(trail.stream(), Stream.of(name)).toList();
+                        Stream.concat(chain.stream(), Stream.of(name)).toList();
                 ConfigValue definition = new ConfigValue(
                         parameter instanceof Parameter.Paged
                                 ? Property.SESSION_KEY.property + ".initValue"
                                 : Property.PARAMETERS.property,
                         Json.NULL,
-                        place.findings());
+                        setting.findings());
                 parameter.variables().forEach(inner -> use(definition, inner, longer));
             }
         }
     }
 
-    static void requireDefined(ConfigValue place, Template template, Set<String> known) {
+    static void requireDefined(ConfigValue setting, Template template, Set<String> known) {
         template.variables().stream()
                 .filter(name -> !known.contains(name))
-                .forEach(name -> place.fault(undefined(name, known)));
+                .forEach(name -> setting.fault(undefined(name, known)));
     }
 
     static String undefined(String name, Set<String> known) {
@@ -78,15 +78,15 @@ final class VariableUsage {
     }
 
     /** Marks as sent the variables that the address and the headers have left unused. */
-    void sendUnused(ConfigValue place) {
+    void sendUnused(ConfigValue setting) {
         Set<String> explicit = new HashSet<>(used);
-        offered.stream()
+        implicitCandidates.stream()
                 .filter(name -> !name.startsWith("tmp") && parameters.containsKey(name))
-                .forEach(name -> use(place, name, List.of()));
+                .forEach(name -> use(setting, name, List.of()));
         parameters.values().stream()
                 .filter(parameter -> used.contains(parameter.name()))
                 .forEach(parameter -> explicit.addAll(parameter.variables()));
-        implicit = offered.stream()
+        implicit = implicitCandidates.stream()
                 .filter(name -> !name.startsWith("tmp") && !explicit.contains(name))
                 .toList();
     }

@@ -53,7 +53,8 @@ final class WatermarkReader {
             Optional<Bound> low =
                     TimeReader.bound(start.isEmpty() ? DEFAULT_FROM : start, zone, range.get("from")::fault);
             Optional<Bound> high = TimeReader.bound(end, zone, range.get("to")::fault);
-            low.flatMap(first -> high.flatMap(last -> reversal(first, last))).ifPresent(watermarks::fault);
+            low.flatMap(first -> high.flatMap(last -> reversedRangeFault(first, last)))
+                    .ifPresent(watermarks::fault);
             from = low.orElse(from);
             to = high.orElse(to);
         }
@@ -61,7 +62,7 @@ final class WatermarkReader {
     }
 
     /** A fixed bound and a relative one may pass each other as time goes on, which is no fault. */
-    static Optional<String> reversal(Bound from, Bound to) {
+    static Optional<String> reversedRangeFault(Bound from, Bound to) {
         Instant anyEvening = Instant.parse("2024-01-01T23:59:00Z");
         boolean reversed = from.isRelative() == to.isRelative()
                 && from.at(anyEvening)

@@ -13,29 +13,29 @@ final class WriteSpecReader {
 
     private WriteSpecReader() {}
 
-    private enum Kind {
+    private enum TableType {
         SNAPSHOT_ONLY,
         SNAPSHOT_APPEND,
         APPEND_ONLY
     }
 
-    static WriteSpec read(JobProperties settings, ZoneId zone, boolean timed, JobKind source) {
+    static WriteSpec read(JobProperties settings, ZoneId zone, boolean timed, JobKind jobKind) {
         // An egress's keys and time field are its payload's. Its table is a log of responses.
-        boolean log = source == JobKind.EGRESS;
-        List<FieldPath> keys = log ? List.of() : paths(settings.get(Property.PRIMARY_KEYS));
+        boolean isEgress = jobKind == JobKind.EGRESS;
+        List<FieldPath> keys = isEgress ? List.of() : paths(settings.get(Property.PRIMARY_KEYS));
         ConfigValue type = settings.get(Property.TABLE_TYPE);
-        Kind kind = type.choice(
-                !keys.isEmpty() || source.readsFiles()
-                        ? Kind.SNAPSHOT_APPEND
-                        : timed || log ? Kind.APPEND_ONLY : Kind.SNAPSHOT_ONLY);
-        if (kind == Kind.APPEND_ONLY && !keys.isEmpty()) {
+        TableType tableType = type.choice(
+                !keys.isEmpty() || jobKind.readsFiles()
+                        ? TableType.SNAPSHOT_APPEND
+                        : timed || isEgress ? TableType.APPEND_ONLY : TableType.SNAPSHOT_ONLY);
+        if (tableType == TableType.APPEND_ONLY && !keys.isEmpty()) {
             type.warn("the job has primary keys, so rows are merged by key as for SNAPSHOT_APPEND. Remove"
                     + " extract.primary.key.fields to keep every version of a row.");
         }
-        boolean snapshot = settings.get(Property.IS_FULL).flag(false) || kind == Kind.SNAPSHOT_ONLY;
-        WriteSpec.TimeField timeField = log ? null : TimeReader.timeField(settings.get(Property.TIME_FIELD), zone);
+        boolean snapshot = settings.get(Property.IS_FULL).flag(false) || tableType == TableType.SNAPSHOT_ONLY;
+        WriteSpec.TimeField timeField = isEgress ? null : TimeReader.timeField(settings.get(Property.TIME_FIELD), zone);
         boolean deletes = settings.get(Property.DELETES).flag(false);
-        if (deletes && timeField == null && !source.readsFiles()) {
+        if (deletes && timeField == null && !jobKind.readsFiles()) {
             settings.get(Property.DELETES)
                     .fault("needs sw.time.field, to know which rows belong to a window. Name the field that the"
                             + " request's bounds filter on.");
@@ -45,7 +45,8 @@ final class WriteSpecReader {
                 .word("full", "full", "successful", "partial")
                 .equals("full");
         boolean wholeWindows = settings.get(Property.WINDOW_WHOLE).flag(false);
-        boolean replacesReread = deletes || timeField != null || (source.readsFiles() && kind != Kind.APPEND_ONLY);
+        boolean replacesReread =
+                deletes || timeField != null || (jobKind.readsFiles() && tableType != TableType.APPEND_ONLY);
         WriteMode byRow = wholeWindows
                 ? new WriteMode.ReplaceWindow(deletes)
                 : !keys.isEmpty()

@@ -46,7 +46,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOSupplier;
 import org.apache.hadoop.security.AccessControlException;
 
-/** Files. The driver lists them, and an executor reads each as one page. */
+/** Reads files. The driver lists them, and an executor reads each as one page. */
 final class FileConnector implements Connector {
     private static final long serialVersionUID = 1L;
 
@@ -65,13 +65,13 @@ final class FileConnector implements Connector {
         this.files = files;
         this.firstRun = context.firstRun();
         this.bodyReader = context.bodyReader();
-        Function<String, StoragePath> places = context.files();
+        Function<String, StoragePath> paths = context.files();
         SftpOptions sftp = files.sftp();
         if (sftp != null) {
             this.root = files.root();
             this.trees = () -> new SftpTree(sftp);
-        } else if (places.apply(files.root()).uri().startsWith("file:")) {
-            this.root = places.apply(files.root()).toString();
+        } else if (paths.apply(files.root()).uri().startsWith("file:")) {
+            this.root = paths.apply(files.root()).toString();
             this.trees = LocalTree::new;
         } else {
             Map<String, String> settings = new HashMap<>();
@@ -85,16 +85,16 @@ final class FileConnector implements Connector {
 
     @Override
     public CredentialsProvider credentialsProvider(
-            Supplier<Map<String, String>> input, Function<String, StoragePath> places, RunClock clock) {
+            Supplier<Map<String, String>> input, Function<String, StoragePath> paths, RunClock clock) {
         return () -> Credentials.of(spec);
     }
 
-    /** Every window is looked into by every run, so that a late file is found however late it is. */
+    /** Every run lists every window, so that a file is found however late it arrives. */
     @Override
     public Optional<List<WorkUnit>> list(Supplier<List<WorkUnit>> grid, RunClock clock, Consumer<String> warn) {
         Map<String, WorkUnit> listed = new LinkedHashMap<>();
         Set<List<String>> walked = new HashSet<>();
-        Set<Unit> astray = new LinkedHashSet<>();
+        Set<Unit> invalidUnits = new LinkedHashSet<>();
         RequestRunner runner = RequestRunner.unlimited(clock);
         try (FileTree tree = trees.open()) {
             if (attempt(tree, runner, spec.limits().retries(), root, () -> tree.stat(root))
@@ -105,7 +105,7 @@ final class FileConnector implements Connector {
                 Optional<List<String>> steps =
                         FileFinder.steps(files.rest(), RequestVariables.of(spec, firstRun, within));
                 if (steps.isEmpty()) {
-                    astray.add(within.unit());
+                    invalidUnits.add(within.unit());
                 } else if (walked.add(steps.get())) {
                     attempt(
                                     tree,
@@ -119,10 +119,10 @@ final class FileConnector implements Connector {
                 }
             }
         }
-        if (!astray.isEmpty()) {
+        if (!invalidUnits.isEmpty()) {
             warn.accept(
-                    Setting.URL + ": " + astray.size() + " of the units, such as "
-                            + astray.iterator().next()
+                    Setting.URL + ": " + invalidUnits.size() + " of the units, such as "
+                            + invalidUnits.iterator().next()
                             + ", have a value that is empty or would lead out of its folder, and so name no file. Remove them.");
         }
         if (listed.isEmpty()) {
@@ -135,11 +135,11 @@ final class FileConnector implements Connector {
     private boolean isWanted(FileFinder.Found file) {
         Pattern pattern = files.pattern();
         return pattern == null
-                || Stream.of(file.entry().name(), file.below(), file.path())
+                || Stream.of(file.entry().name(), file.relativePath(), file.path())
                         .anyMatch(name -> pattern.matcher(name).matches());
     }
 
-    /** A file that no window placed lies at the time of its last change. */
+    /** If the path has no window bounds, a file's interval is its modification time. */
     private WorkUnit unitOf(FileFinder.Found file, WorkUnit within) {
         FileTree.Entry entry = file.entry();
         return new WorkUnit(
@@ -147,7 +147,7 @@ final class FileConnector implements Connector {
                 spec.parameters().bounds().isEmpty()
                         ? new Interval(entry.modified(), entry.modified() + 1)
                         : within.interval(),
-                new FileVersion(entry.mark(), entry.bytes() / PAGE_BYTES, file.below()));
+                new FileVersion(entry.mark(), entry.bytes() / PAGE_BYTES, file.relativePath()));
     }
 
     private static String pathOf(WorkUnit work) {
@@ -162,7 +162,7 @@ final class FileConnector implements Connector {
     }
 
     @Override
-    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> onError) {
         try (FileTree tree = trees.open()) {
             return attempt(
                     tree,
@@ -199,23 +199,23 @@ final class FileConnector implements Connector {
         };
     }
 
-    private Page page(FileTree tree, WorkUnit work, BodyReader into) throws IOException {
+    private Page page(FileTree tree, WorkUnit work, BodyReader reader) throws IOException {
         String path = pathOf(work);
-        RequestVariables bindings = RequestVariables.of(spec, firstRun, work);
-        Optional<FileTree.Entry> entry = asListed(tree, work);
+        RequestVariables variables = RequestVariables.of(spec, firstRun, work);
+        Optional<FileTree.Entry> entry = statIfUnchanged(tree, work);
         if (entry.isEmpty()) {
-            return changed(work, bindings);
+            return changed(work, variables);
         }
         Body body;
         try (LengthCheckedStream in =
                 new LengthCheckedStream(tree.read(path), entry.get().bytes())) {
-            body = in.readBy(
-                    bytes -> entry.get().bytes() == 0 && into.decoding().dump() == null
+            body = in.parseWith(
+                    bytes -> entry.get().bytes() == 0 && reader.decoding().dump() == null
                             ? Body.empty()
-                            : into.read(bytes, "", entry.get().name(), bindings));
+                            : reader.read(bytes, "", entry.get().name(), variables));
         } catch (MalformedBodyException e) {
-            if (asListed(tree, work).isEmpty()) {
-                return changed(work, bindings);
+            if (statIfUnchanged(tree, work).isEmpty()) {
+                return changed(work, variables);
             }
             throw new FailedException("The file cannot be read, as " + e.getMessage()
                     + ". Mend it, or leave it out with " + Setting.FILE_PATTERN + ".");
@@ -226,7 +226,7 @@ final class FileConnector implements Connector {
                 throw new FailedException("The file has no list or object at \""
                         + spec.decoding().dataField() + "\". Check " + Setting.RECORDS + ".");
             }
-            whole = asListed(tree, work).isPresent();
+            whole = statIfUnchanged(tree, work).isPresent();
             return whole
                     ? new Page(
                             body,
@@ -234,11 +234,11 @@ final class FileConnector implements Connector {
                             null,
                             Page.Status.SOUND,
                             Map.of(),
-                            bindings::text,
+                            variables::text,
                             body.warnings().stream()
                                     .map(warning -> path + ": " + warning)
                                     .toList())
-                    : changed(work, bindings);
+                    : changed(work, variables);
         } finally {
             if (!whole) {
                 body.close();
@@ -246,18 +246,18 @@ final class FileConnector implements Connector {
         }
     }
 
-    private static Optional<FileTree.Entry> asListed(FileTree tree, WorkUnit work) throws IOException {
+    private static Optional<FileTree.Entry> statIfUnchanged(FileTree tree, WorkUnit work) throws IOException {
         return tree.stat(pathOf(work)).filter(entry -> entry.mark().equals(work.mark()));
     }
 
-    private static Page changed(WorkUnit work, RequestVariables bindings) {
+    private static Page changed(WorkUnit work, RequestVariables variables) {
         return new Page(
                 Body.empty(),
                 null,
                 null,
                 Page.Status.SKIPPED,
                 Map.of(),
-                bindings::text,
+                variables::text,
                 List.of(pathOf(work) + " has changed or gone since it was listed, and is left for a later run."));
     }
 

@@ -13,25 +13,26 @@ import java.util.regex.Pattern;
 
 /** Finds the files that a path with variables and wildcards names. */
 record FileFinder(FileTree tree, String root) {
-    /** Deeper than this, links lead in a circle. */
+    /** Deeper than this, symbolic links are taken to form a loop. */
     private static final int MAX_DEPTH = 32;
 
-    // They stand for the job's own wildcards, so that a value's * or ? stays what it is.
+    // Placeholders for the job's own wildcards, so that a * or ? in a variable's value stays literal.
     private static final char ANY = '\1';
     private static final char ONE = '\2';
 
-    /** A file, with its whole path and with the part of that below the root. */
-    record Found(String path, String below, FileTree.Entry entry) {}
+    /** A file, with its full path and its path relative to the root. */
+    record Found(String path, String relativePath, FileTree.Entry entry) {}
 
     /** The folders and the name below the root; nothing if a value would lead elsewhere or is missing. */
-    static Optional<List<String>> steps(Template rest, RequestVariables bindings) {
+    static Optional<List<String>> steps(Template rest, RequestVariables variables) {
         if (rest.variables().stream()
-                .map(bindings::text)
+                .map(variables::text)
                 .anyMatch(value ->
                         value == null || value.isEmpty() || value.chars().anyMatch(Character::isISOControl))) {
             return Optional.empty();
         }
-        String path = bindings.render(new Template(rest.text().replace('*', ANY).replace('?', ONE)));
+        String path =
+                variables.render(new Template(rest.text().replace('*', ANY).replace('?', ONE)));
         return Optional.of(path.isEmpty() ? List.<String>of() : List.of(path.split("/", -1)))
                 .filter(steps -> steps.stream().noneMatch(step -> step.matches("\\.{0,2}")));
     }
@@ -43,35 +44,36 @@ record FileFinder(FileTree tree, String root) {
         return found;
     }
 
-    private String path(String below) {
-        return below.isEmpty() ? root : (root.endsWith("/") ? root : root + "/") + below;
+    private String path(String relativePath) {
+        return relativePath.isEmpty() ? root : (root.endsWith("/") ? root : root + "/") + relativePath;
     }
 
-    private static String join(String below, String name) {
-        return below.isEmpty() ? name : below + "/" + name;
+    private static String join(String relativePath, String name) {
+        return relativePath.isEmpty() ? name : relativePath + "/" + name;
     }
 
-    /** Plain steps are taken together, without listing the folders on the way. */
+    /** Steps without wildcards are joined, without listing the folders on the way. */
     private void follow(String from, List<String> steps, List<Found> found) throws IOException {
         List<String> plain = steps.stream()
                 .takeWhile(step -> step.indexOf(ANY) < 0 && step.indexOf(ONE) < 0)
                 .toList();
-        String below = plain.stream().reduce(from, FileFinder::join);
-        Optional<FileTree.Entry> entry = tree.stat(path(below));
+        String relativePath = plain.stream().reduce(from, FileFinder::join);
+        Optional<FileTree.Entry> entry = tree.stat(path(relativePath));
         if (entry.isPresent()) {
-            visit(below, entry.get(), steps.subList(plain.size(), steps.size()), found);
+            visit(relativePath, entry.get(), steps.subList(plain.size(), steps.size()), found);
         }
     }
 
-    private void visit(String below, FileTree.Entry entry, List<String> steps, List<Found> found) throws IOException {
+    private void visit(String relativePath, FileTree.Entry entry, List<String> steps, List<Found> found)
+            throws IOException {
         if (!entry.isFolder()) {
             if (steps.isEmpty()) {
-                found.add(new Found(path(below), below.isEmpty() ? entry.name() : below, entry));
+                found.add(new Found(path(relativePath), relativePath.isEmpty() ? entry.name() : relativePath, entry));
             }
             return;
         }
-        if (below.split("/", -1).length > MAX_DEPTH) {
-            throw new FailedException(Setting.URL + ": " + path(below) + " is over " + MAX_DEPTH
+        if (relativePath.split("/", -1).length > MAX_DEPTH) {
+            throw new FailedException(Setting.URL + ": " + path(relativePath) + " is over " + MAX_DEPTH
                     + " folders deep. Remove the link that leads in a circle.");
         }
         String step = steps.isEmpty() ? String.valueOf(ANY) : steps.get(0);
@@ -79,22 +81,22 @@ record FileFinder(FileTree tree, String root) {
                 Pattern.quote(step).replace(String.valueOf(ANY), "\\E.*\\Q").replace(String.valueOf(ONE), "\\E.\\Q"),
                 Pattern.DOTALL);
         List<String> rest = steps.isEmpty() ? steps : steps.subList(1, steps.size());
-        for (FileTree.Entry child : tree.list(path(below)).stream()
+        for (FileTree.Entry child : tree.list(path(relativePath)).stream()
                 .sorted(Comparator.comparing(FileTree.Entry::name))
                 .toList()) {
             if (names.matcher(child.name()).matches()
                     && !child.name().matches("\\.\\.?")
                     && (!isHidden(child.name()) || isHidden(step))) {
                 if (rest.isEmpty()) {
-                    visit(join(below, child.name()), child, rest, found);
+                    visit(join(relativePath, child.name()), child, rest, found);
                 } else if (child.isFolder()) {
-                    follow(join(below, child.name()), rest, found);
+                    follow(join(relativePath, child.name()), rest, found);
                 }
             }
         }
     }
 
-    /** As Hadoop has it: markers such as _SUCCESS, and what is still being written. */
+    /** Hadoop's convention: markers such as _SUCCESS, and what is still being written. */
     private static boolean isHidden(String name) {
         return name.startsWith(".") || name.startsWith("_") || name.matches("(?s).*\\.(_COPYING_|filepart)");
     }

@@ -10,10 +10,10 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a job's files lie.
+ * Where a job's files are.
  *
  * @param root the path up to the folder of its first variable or wildcard
- * @param rest what follows that; may be empty
+ * @param rest the path below the root; may be empty
  * @param hadoop the job's own settings for the file system
  */
 public record FileOptions(

@@ -7,13 +7,13 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 
-/** One connection to where files lie. It connects at its first use, and again after it has been closed. */
+/** One connection to a file system or server. It connects at its first use, and again after it has been closed. */
 interface FileTree extends AutoCloseable {
     /**
      * A file or a folder, with links followed.
      *
      * @param modified epoch milliseconds
-     * @param tag whatever else shows a change; may be empty
+     * @param tag an ETag; may be empty
      */
     record Entry(String name, boolean isFolder, long bytes, long modified, String tag) {
         String mark() {
@@ -21,7 +21,7 @@ interface FileTree extends AutoCloseable {
         }
     }
 
-    /** Makes one wherever the source has been sent. */
+    /** Opens a tree on the driver or an executor, as a connection itself cannot be serialized. */
     @FunctionalInterface
     interface Opener extends Serializable {
         FileTree open();
@@ -34,7 +34,7 @@ interface FileTree extends AutoCloseable {
 
     InputStream read(String file) throws IOException;
 
-    /** May be called from another thread, to break off a reading. */
+    /** May be called from another thread, to cancel a read. */
     @Override
     void close();
 }

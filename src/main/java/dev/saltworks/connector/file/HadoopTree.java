@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 final class HadoopTree implements FileTree {
     private final String root;
     private final Map<String, String> settings;
-    private final boolean own;
+    private final boolean needsOwnClient;
     private @Nullable FileSystem files;
 
     /** A job's own credentials need a client of its own: Hadoop shares one for each bucket, whatever its settings. */
-    HadoopTree(String root, Map<String, String> settings, boolean own) {
+    HadoopTree(String root, Map<String, String> settings, boolean needsOwnClient) {
         this.root = root;
         this.settings = settings;
-        this.own = own;
+        this.needsOwnClient = needsOwnClient;
     }
 
     private synchronized FileSystem files() throws IOException {
@@ -45,7 +45,7 @@ final class HadoopTree implements FileTree {
                         Setting.URL + ": this Spark has no file system for " + uri.getScheme()
                                 + ". Add its jars with --jars or SALTWORKS_CLASSPATH; for S3 those are hadoop-aws and its AWS bundle, and the path starts with s3a://.");
             }
-            files = own ? FileSystem.newInstance(uri, configuration) : FileSystem.get(uri, configuration);
+            files = needsOwnClient ? FileSystem.newInstance(uri, configuration) : FileSystem.get(uri, configuration);
         }
         return files;
     }
@@ -84,7 +84,7 @@ final class HadoopTree implements FileTree {
 
     @Override
     public synchronized void close() {
-        if (own) {
+        if (needsOwnClient) {
             IOUtils.closeQuietly(files);
             files = null;
         }

@@ -11,11 +11,11 @@ import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.function.IOFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A file's bytes, which must be as many as were listed. It tells a broken connection from a broken file, which parsers do not. */
+/** Checks a file against its listed size. Unlike a parser, it can tell a broken connection from a corrupt file. */
 final class LengthCheckedStream extends BlockStream {
     private final InputStream in;
     private long left;
-    private @Nullable IOException broken;
+    private @Nullable IOException readFailure;
 
     LengthCheckedStream(InputStream in, long bytes) {
         this.in = in;
@@ -23,27 +23,27 @@ final class LengthCheckedStream extends BlockStream {
     }
 
     /**
-     * The parser's result.
+     * Runs the parser on this stream. A read failure takes precedence over the parse error that it causes.
      *
      * @throws MalformedBodyException if the bytes came as they are stored, and do not parse
      */
-    Body readBy(IOFunction<InputStream, Body> parser) throws IOException {
+    Body parseWith(IOFunction<InputStream, Body> parser) throws IOException {
         try {
             Body body = parser.apply(this);
-            if (broken == null) {
+            if (readFailure == null) {
                 return body;
             }
             body.close();
         } catch (MalformedBodyException | FailedException e) {
-            if (broken == null) {
+            if (readFailure == null) {
                 throw e;
             }
         } catch (EOFException e) {
-            if (broken == null) {
+            if (readFailure == null) {
                 throw new MalformedBodyException("it stops short");
             }
         }
-        throw broken;
+        throw readFailure;
     }
 
     @Override
@@ -56,7 +56,7 @@ final class LengthCheckedStream extends BlockStream {
             }
             return count;
         } catch (IOException e) {
-            broken = e;
+            readFailure = e;
             throw e;
         }
     }

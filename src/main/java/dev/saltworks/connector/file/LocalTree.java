@@ -18,14 +18,14 @@ final class LocalTree implements FileTree {
     public Optional<Entry> stat(String path) throws IOException {
         Path file = Path.of(path);
         try {
-            BasicFileAttributes about = Files.readAttributes(file, BasicFileAttributes.class);
-            Instant modified = about.lastModifiedTime().toInstant();
-            return about.isOther()
+            BasicFileAttributes attributes = Files.readAttributes(file, BasicFileAttributes.class);
+            Instant modified = attributes.lastModifiedTime().toInstant();
+            return attributes.isOther()
                     ? Optional.empty()
                     : Optional.of(new Entry(
                             String.valueOf(file.getFileName()),
-                            about.isDirectory(),
-                            about.size(),
+                            attributes.isDirectory(),
+                            attributes.size(),
                             modified.toEpochMilli(),
                             ""));
         } catch (NoSuchFileException e) {

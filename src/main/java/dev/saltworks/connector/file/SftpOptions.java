@@ -5,7 +5,7 @@ import java.io.Serializable;
 import java.time.Duration;
 
 /**
- * The way into an SFTP server. Text that is not given is empty.
+ * An SFTP server's address and login. Text that is not given is empty.
  *
  * @param password the user's, or the passphrase of the private key
  * @param knownHosts the content of a file in OpenSSH's format

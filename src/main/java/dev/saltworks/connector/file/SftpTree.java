@@ -42,23 +42,23 @@ final class SftpTree implements FileTree {
         }
         int timeout = (int) server.timeout().toMillis();
         try {
-            Session made = client().getSession(server.user(), server.host(), server.port());
-            session = made;
-            made.setConfig("StrictHostKeyChecking", "yes");
-            made.setConfig(
+            Session opened = client().getSession(server.user(), server.host(), server.port());
+            session = opened;
+            opened.setConfig("StrictHostKeyChecking", "yes");
+            opened.setConfig(
                     "PreferredAuthentications",
                     server.privateKey().isEmpty() ? "password,keyboard-interactive" : "publickey,password");
             if (!server.password().isEmpty()) {
-                made.setPassword(server.password().getBytes(UTF_8));
+                opened.setPassword(server.password().getBytes(UTF_8));
             }
             Network network = server.network();
             if (!network.proxyHost().isEmpty()) {
-                made.setProxy(new ProxyHTTP(network.proxyHost(), network.proxyPort()));
+                opened.setProxy(new ProxyHTTP(network.proxyHost(), network.proxyPort()));
             }
-            made.setDaemonThread(true);
-            made.setTimeout(timeout);
-            made.connect(timeout);
-            open = (ChannelSftp) made.openChannel("sftp");
+            opened.setDaemonThread(true);
+            opened.setTimeout(timeout);
+            opened.connect(timeout);
+            open = (ChannelSftp) opened.openChannel("sftp");
             open.connect(timeout);
             channel = open;
             return open;
@@ -100,8 +100,13 @@ final class SftpTree implements FileTree {
         return path.replaceAll("[\\\\*?]", "\\\\$0");
     }
 
-    private static Entry entry(String name, SftpATTRS about) {
-        return new Entry(name, about.isDir(), about.getSize(), Integer.toUnsignedLong(about.getMTime()) * 1000, "");
+    private static Entry entry(String name, SftpATTRS attributes) {
+        return new Entry(
+                name,
+                attributes.isDir(),
+                attributes.getSize(),
+                Integer.toUnsignedLong(attributes.getMTime()) * 1000,
+                "");
     }
 
     private static IOException failure(String path, SftpException e) {

@@ -8,7 +8,7 @@ import java.security.PrivateKey;
 import java.util.Base64;
 import org.jspecify.annotations.Nullable;
 
-/** How requests prove who sends them. Its parts are secrets, so no {@code toString} here shows them. */
+/** How requests are authenticated. Its parts are secrets, so no {@code toString} here shows them. */
 public sealed interface Authentication extends Serializable {
     record None() implements Authentication {}
 
@@ -25,10 +25,10 @@ public sealed interface Authentication extends Serializable {
     }
 
     /**
-     * A bearer token from a token endpoint: by a signed JWT, else by refresh token, else by client credentials.
-     * Text that is not given is empty.
+     * A bearer token from a token endpoint: by a signed JWT, else by refresh token, else by client credentials. Text
+     * that is not given is empty.
      *
-     * @param refreshFile where the refresh token was read, and where its successor is saved
+     * @param refreshFile where the refresh token was read, and where a rotated one is saved
      * @param basicClient whether the client's id and secret go into a header rather than the body
      */
     record OAuth2(

@@ -21,23 +21,24 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells an error or a notice that came with a status of success from records, and from the end of them. */
+/** Detects errors and notices that come with a 2xx status, and would pass for records or for the last page. */
 record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
-    /** An error text that is read as CSV has no more lines. */
+    /** A CSV with more rows than this is not taken for an error text. */
     private static final int MAX_TEXT_ROWS = 5;
 
     private static final int MAX_NOTICE_MEMBERS = 4;
     private static final int MAX_FIELDS = 64;
 
     /** The members of an envelope in which a source reports on the request. */
-    private static final Pattern REPORT = Pattern.compile("(response)?(meta(data)?|header|status)|response|result");
+    private static final Pattern STATUS_OBJECT =
+            Pattern.compile("(response)?(meta(data)?|header|status)|response|result");
 
     private static final Pattern ID = Pattern.compile("(?i)_?(id|uuid|guid)");
 
-    private static final Pattern OF_AN_OBJECT = Pattern.compile("status|result|error(message|code)?");
+    private static final Pattern ENTITY_STATUS = Pattern.compile("status|result|error(message|code)?");
 
-    /** What a page has about itself, with rows or without. */
-    private static final Pattern BOOKKEEPING = Pattern.compile(
+    /** The names of paging and request metadata, which a page has with or without rows. */
+    private static final Pattern PAGE_METADATA = Pattern.compile(
             ".*(total|count|pages?|offset|size|start|next|prev(ious)?|cursor|token|more|url|href|link)|(total|next|page|start|has|is).*"
                     + "|limit|first|last|self|done|kind|object|type|etag|id|requestid|took|time(stamp)?|(api)?version");
 
@@ -69,7 +70,7 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
             aboutRequest
                     .keySet()
                     .removeIf(name ->
-                            OF_AN_OBJECT.matcher(ErrorPatterns.letters(name)).matches());
+                            ENTITY_STATUS.matcher(ErrorPatterns.letters(name)).matches());
         }
         return ErrorPatterns.declaresError(aboutRequest);
     }
@@ -87,21 +88,21 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         }
         Map<String, Object> values = envelopeValues(body);
         String words = values.values().stream().map(Values::text).collect(Collectors.joining("\n"));
-        if (at.pages() > 0 && ErrorPatterns.speaksOfLastPage(words) && !ErrorPatterns.speaksOfOutage(words)) {
+        if (at.pages() > 0 && ErrorPatterns.mentionsLastPage(words) && !ErrorPatterns.mentionsOutage(words)) {
             return false;
         }
         boolean statusChanged = at.fields() != null
-                && !ErrorPatterns.speaksOfNoRows(words)
+                && !ErrorPatterns.mentionsNoRows(words)
                 && values.entrySet().stream()
                         .anyMatch(value -> ErrorPatterns.isStatus(lastName(value.getKey()))
-                                && !isBookkeeping(value.getKey(), value.getValue(), at));
+                                && !isPageMetadata(value.getKey(), value.getValue(), at));
         return statusChanged || envelopes(body).anyMatch(ErrorPatterns::hintsAtError);
     }
 
-    /** Whether a body without its list tells of a failure, rather than of having no rows. */
+    /** Whether a body without its list reports a failure rather than an empty result. */
     boolean explainsMissingList(Body body) {
         Predicate<Map<?, ?>> fails =
-                part -> ErrorPatterns.declaresError(part) && !ErrorPatterns.speaksOfNoRows(Values.text(part));
+                part -> ErrorPatterns.declaresError(part) && !ErrorPatterns.mentionsNoRows(Values.text(part));
         return envelopes(body).anyMatch(fails.or(ErrorPatterns::hintsAtError));
     }
 
@@ -110,25 +111,28 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         return at.pages() > 0
                 && (dataField == null || ErrorPatterns.isHarmless(dataField.in(body.envelope())))
                 && envelopeValues(body).entrySet().stream()
-                        .allMatch(value -> isBookkeeping(value.getKey(), value.getValue(), at));
+                        .allMatch(value -> isPageMetadata(value.getKey(), value.getValue(), at));
     }
 
-    private static boolean isBookkeeping(String path, Object value, Position at) {
+    private static boolean isPageMetadata(String path, Object value, Position at) {
         String name = lastName(path);
         if (ErrorPatterns.isHarmless(value) || wasOnEarlierPage(path + "=" + value, at)) {
             return true;
         }
         if (ErrorPatterns.isStatus(name)) {
             return Values.text(value).matches("(?i)true|1|done|completed?|finished|ready")
-                    || ErrorPatterns.speaksOfNoRows(Values.text(value));
+                    || ErrorPatterns.mentionsNoRows(Values.text(value));
         }
         return ErrorPatterns.isMessage(name)
-                ? ErrorPatterns.speaksOfNoRows(Values.text(value)) || ErrorPatterns.speaksOfLastPage(Values.text(value))
+                ? ErrorPatterns.mentionsNoRows(Values.text(value)) || ErrorPatterns.mentionsLastPage(Values.text(value))
                 : wasOnEarlierPage(path, at)
-                        || BOOKKEEPING.matcher(ErrorPatterns.letters(name)).matches();
+                        || PAGE_METADATA.matcher(ErrorPatterns.letters(name)).matches();
     }
 
-    /** For {@link Position#fields}: of the envelope where there is one, else of the records. A message counts only with its words. */
+    /**
+     * The hashes for {@link Position#fields}: of the envelope's field names if there is one, else of the last record's.
+     * A message or status is hashed with its value.
+     */
     Set<Integer> fields(Body body) {
         Stream<String> names = dataField != null && body.csv() == null
                 ? envelopeValues(body).entrySet().stream()
@@ -157,15 +161,15 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         return envelopes(body.envelope(), dataField == null ? "" : dataField.text());
     }
 
-    private static Stream<Map<?, ?>> envelopes(@Nullable Object value, String toData) {
-        if (value instanceof List<?> items && toData.startsWith("0.") && !items.isEmpty()) {
-            return envelopes(items.get(0), toData.substring(2));
+    private static Stream<Map<?, ?>> envelopes(@Nullable Object value, String pathToData) {
+        if (value instanceof List<?> items && pathToData.startsWith("0.") && !items.isEmpty()) {
+            return envelopes(items.get(0), pathToData.substring(2));
         }
         if (!(value instanceof Map<?, ?> members)) {
             return Stream.of();
         }
         Map<Object, Object> own = new LinkedHashMap<>(members);
-        own.remove(toData);
+        own.remove(pathToData);
         // Elasticsearch counts the shards that gave no rows.
         if (members.get("_shards") instanceof Map<?, ?> shards && !ErrorPatterns.isHarmless(shards.get("failed"))) {
             own.put("incomplete", true);
@@ -173,13 +177,15 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         List<Map<?, ?>> found = new ArrayList<>();
         own.entrySet().removeIf(member -> {
             String step = member.getKey() + ".";
-            boolean onTheWay = toData.startsWith(step);
-            if (onTheWay
-                    || REPORT.matcher(ErrorPatterns.letters(member.getKey())).matches()) {
-                envelopes(member.getValue(), onTheWay ? toData.substring(step.length()) : "")
+            boolean leadsToData = pathToData.startsWith(step);
+            if (leadsToData
+                    || STATUS_OBJECT
+                            .matcher(ErrorPatterns.letters(member.getKey()))
+                            .matches()) {
+                envelopes(member.getValue(), leadsToData ? pathToData.substring(step.length()) : "")
                         .forEach(found::add);
             }
-            return onTheWay;
+            return leadsToData;
         });
         found.add(own);
         return found.stream();
@@ -191,7 +197,7 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         if (hasId(document) || (hasKey && !document.containsKey("jsonrpc"))) {
             return false;
         }
-        List<String> own = ownFields(document);
+        List<String> own = dataFields(document);
         if (own.isEmpty() && (ErrorPatterns.declaresError(document) || ErrorPatterns.hintsAtError(document))) {
             return true;
         }
@@ -203,18 +209,18 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
                         && document.values().stream()
                                 .anyMatch(value -> value instanceof String text
                                         && text.strip().contains(" ")));
-        return isForeign(document.keySet(), at) && (isNotice || at.pages() > 0);
+        return hasNoKnownColumn(document.keySet(), at) && (isNotice || at.pages() > 0);
     }
 
-    /** A source that fails while it streams may close with an error in the place of a record. */
+    /** A source that fails while it streams may close with an error instead of a record. */
     private boolean endsInError(RecordBuffer records, Position at) {
         Map<String, Object> last = records.last();
         boolean likeOthers = expected.stored().containsAll(last.keySet())
                 || (records.size() > 1 && records.first().keySet().containsAll(last.keySet()));
-        boolean isNotice = records.size() == 1 && !last.isEmpty() && isForeign(last.keySet(), at);
+        boolean isNotice = records.size() == 1 && !last.isEmpty() && hasNoKnownColumn(last.keySet(), at);
         return !likeOthers
                 && (isNotice || hasErrorText(last))
-                && ownFields(last).isEmpty();
+                && dataFields(last).isEmpty();
     }
 
     /** A number may be a count of errors. */
@@ -222,17 +228,17 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         return ErrorPatterns.errors(record).anyMatch(error -> !(error instanceof Number));
     }
 
-    /** Those with a value that an error document would not have. */
-    private static List<String> ownFields(Map<String, Object> record) {
+    /** The fields that have a value, and whose names error documents do not use. */
+    private static List<String> dataFields(Map<String, Object> record) {
         return record.keySet().stream()
-                .filter(name -> !ErrorPatterns.isOfErrorDocument(name)
+                .filter(name -> !ErrorPatterns.isErrorFieldName(name)
                         && !Values.text(Objects.requireNonNullElse(record.get(name), ""))
                                 .matches("|\\[]|\\{}"))
                 .toList();
     }
 
     /** Whether columns are known, from the job, its table or an earlier page, and none of them is among these. */
-    private boolean isForeign(Collection<String> names, Position at) {
+    private boolean hasNoKnownColumn(Collection<String> names, Position at) {
         boolean known = expected.all().findAny().isPresent() || (at.fields() != null && dataField == null);
         return known
                 && names.stream()
@@ -244,8 +250,8 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
     /** Any prose is valid CSV: a header with few rows or none. */
     private boolean isErrorText(Body body, Body.Csv csv, Position at) {
         long rows = body.records().size();
-        if (rows > MAX_TEXT_ROWS || ErrorPatterns.speaksOfFailure(csv.footer())) {
-            return ErrorPatterns.speaksOfFailure(csv.footer());
+        if (rows > MAX_TEXT_ROWS || ErrorPatterns.mentionsFailure(csv.footer())) {
+            return ErrorPatterns.mentionsFailure(csv.footer());
         }
         List<String> header = csv.header();
         if (header.isEmpty()) {
@@ -262,10 +268,12 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
                 .anyMatch(name -> wasOnEarlierPage(name, at) || expected.all().anyMatch(name::equals))) {
             return false;
         }
-        boolean namesError = header.stream().allMatch(ErrorPatterns::isOfErrorDocument)
+        boolean namesError = header.stream().allMatch(ErrorPatterns::isErrorFieldName)
                 && rows == 1
                 && isErrorDocument(body.records().last(), at);
-        return namesError || isProse(header, csv, rows) || (isForeign(header, at) && (rows == 0 || header.size() == 1));
+        return namesError
+                || isProse(header, csv, rows)
+                || (hasNoKnownColumn(header, at) && (rows == 0 || header.size() == 1));
     }
 
     /** A sentence is one cell, or has a space after each comma. */
@@ -276,11 +284,11 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
                 .max()
                 .orElse(0);
         if (line.size() == 1) {
-            return ErrorPatterns.speaksOfFailure(text) || (rowsBelow == 0 && longest > 2);
+            return ErrorPatterns.mentionsFailure(text) || (rowsBelow == 0 && longest > 2);
         }
         return csv.spaced()
                 && rowsBelow == 0
                 && longest > 1
-                && (ErrorPatterns.speaksOfFailure(text) || text.matches("(?s).*[.!]"));
+                && (ErrorPatterns.mentionsFailure(text) || text.matches("(?s).*[.!]"));
     }
 }

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The usual ways in which a document says that something went wrong. */
+/** Common field names and phrases of error responses. */
 final class ErrorPatterns {
     private static final Pattern FAILURE = Pattern.compile(
             "(?i)(?<!no |without |0 )\\b(errors?(?!:? ?0\\b)|exception|fail(ed|ure)(?!:? ?0\\b)|exceed(ed|s)|quota|throttl\\w+|rate.?limit(ed)?|over( \\w+)? limit|not ?ok"
@@ -50,21 +50,21 @@ final class ErrorPatterns {
         return NOT_LETTERS.matcher(String.valueOf(name)).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
-    static boolean speaksOfFailure(String text) {
+    static boolean mentionsFailure(String text) {
         return FAILURE.matcher(text).find();
     }
 
-    static boolean speaksOfNoRows(String text) {
+    static boolean mentionsNoRows(String text) {
         return NO_ROWS.matcher(text).find();
     }
 
     /** Whether the text says that the page which was asked for lies past the last. */
-    static boolean speaksOfLastPage(String text) {
+    static boolean mentionsLastPage(String text) {
         return LAST_PAGE.matcher(text.replace('_', ' ')).find();
     }
 
-    /** Whether the text names a cause that could strike at any page. */
-    static boolean speaksOfOutage(String text) {
+    /** Whether the text names a cause that could occur on any page. */
+    static boolean mentionsOutage(String text) {
         return OUTAGE.matcher(text).find();
     }
 
@@ -87,7 +87,7 @@ final class ErrorPatterns {
                         .anyMatch(member -> isBadOutcome(letters(member.getKey()), member.getValue()));
     }
 
-    /** The values of its members that are named for an error and hold one. A code decides over the text beside it. */
+    /** The values of the object's error members. An error code takes precedence over an error text. */
     static Stream<Object> errors(Map<?, ?> members) {
         Pattern detail = valuesOf(members, ERROR_CODE).findAny().isPresent() ? ERROR_CODE : ERROR_TEXT;
         return Stream.concat(valuesOf(members, ERROR), valuesOf(members, detail))
@@ -102,11 +102,14 @@ final class ErrorPatterns {
                 || (text.equals("true") && INCOMPLETE.matcher(name).matches());
     }
 
-    /** Whether a message speaks of a failure, a status says "not yet", or a code is one of HTTP's errors. Beside records that proves nothing. */
+    /**
+     * Whether a message mentions a failure, a status says "not yet", or a code is one of HTTP's errors. This is
+     * evidence only in a response without records.
+     */
     static boolean hintsAtError(Map<?, ?> members) {
         return Stream.concat(valuesOf(members, MESSAGE), valuesOf(members, STATUS))
                         .anyMatch(text -> !(text instanceof Map)
-                                && speaksOfFailure(Values.text(text).replace('_', ' ')))
+                                && mentionsFailure(Values.text(text).replace('_', ' ')))
                 || valuesOf(members, STATUS)
                         .anyMatch(
                                 status -> NOT_READY.matcher(Values.text(status)).matches())
@@ -119,7 +122,7 @@ final class ErrorPatterns {
     }
 
     /** Whether the name is one that error documents have. */
-    static boolean isOfErrorDocument(Object name) {
+    static boolean isErrorFieldName(Object name) {
         return isMessage(name) || isAny(name, STATUS, OUTCOME, INCOMPLETE, ABOUT_REQUEST);
     }
 

@@ -41,13 +41,13 @@ import okhttp3.internal.connection.RealConnection;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Makes a job's HTTP client, once in each JVM, so that connections outlive a round.
+ * Builds a job's HTTP client and caches it for the JVM, so that connections are reused across rounds.
  *
  * @param trust the trust store's bytes in Base64, which compares by value; empty for the JVM's own
  * @param identity the key store's, likewise
  */
 record HttpClients(Network network, Duration timeout, String trust, String identity) implements Serializable {
-    private static final Map<HttpClients, OkHttpClient> MADE = new ConcurrentHashMap<>();
+    private static final Map<HttpClients, OkHttpClient> CACHE = new ConcurrentHashMap<>();
     private static final int IDLE_CONNECTIONS = 1024;
 
     static HttpClients of(Network network, Duration timeout, Function<String, Optional<byte[]>> files) {
@@ -61,10 +61,10 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
     }
 
     OkHttpClient get() {
-        return MADE.computeIfAbsent(this, HttpClients::make);
+        return CACHE.computeIfAbsent(this, HttpClients::build);
     }
 
-    private OkHttpClient make() {
+    private OkHttpClient build() {
         OkHttpClient.Builder client = new OkHttpClient.Builder()
                 .connectTimeout(timeout)
                 .readTimeout(timeout)
@@ -81,13 +81,13 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
                     } catch (FetchSuspendedException e) {
                         throw new InterruptedIOException(e.getMessage());
                     }
-                    AtomicInteger sendings = chain.request().tag(AtomicInteger.class);
-                    if (sendings != null) {
-                        sendings.incrementAndGet();
+                    AtomicInteger sendCount = chain.request().tag(AtomicInteger.class);
+                    if (sendCount != null) {
+                        sendCount.incrementAndGet();
                     }
                     return chain.proceed(chain.request());
                 })
-                .addNetworkInterceptor(HttpClients::retireOldConnection);
+                .addNetworkInterceptor(HttpClients::retireHttp10Connection);
         if (!timeout.isZero()) {
             client.addNetworkInterceptor(new RequestDeadline(timeout.multipliedBy(2)));
         }
@@ -114,7 +114,7 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
         }
         try {
             if (network.trust() != null || network.identity() != null) {
-                useOwnKeys(client);
+                configureTls(client);
             }
         } catch (GeneralSecurityException | IOException e) {
             throw new RefusedException(Setting.TLS + ": a key or trust store cannot be opened (" + e.getMessage()
@@ -124,7 +124,7 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
     }
 
     /** An HTTP/1.0 server hangs up after each response without saying so, and OkHttp would send the next request there. */
-    private static Response retireOldConnection(Interceptor.Chain chain) throws IOException {
+    private static Response retireHttp10Connection(Interceptor.Chain chain) throws IOException {
         Response response = chain.proceed(chain.request());
         if (response.protocol() == Protocol.HTTP_1_0
                 && !"keep-alive".equalsIgnoreCase(response.header("Connection"))
@@ -134,7 +134,7 @@ record HttpClients(Network network, Duration timeout, String trust, String ident
         return response;
     }
 
-    private void useOwnKeys(OkHttpClient.Builder client) throws GeneralSecurityException, IOException {
+    private void configureTls(OkHttpClient.Builder client) throws GeneralSecurityException, IOException {
         TrustManagerFactory trusted = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
         trusted.init(network.trust() == null ? null : open(network.trust(), trust));
         KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());

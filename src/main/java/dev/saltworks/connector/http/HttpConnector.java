@@ -66,7 +66,7 @@ public final class HttpConnector implements Connector {
                 payload);
     }
 
-    RequestSender sender(Credentials credentials, RequestRunner runner, Overflow.Factory overflows, boolean delivers) {
+    RequestSender sender(Credentials credentials, RequestRunner runner, Overflow.Factory overflows, boolean isEgress) {
         return new RequestSender(
                 spec,
                 clients.get(),
@@ -74,7 +74,7 @@ public final class HttpConnector implements Connector {
                 runner,
                 credentials.secrets(),
                 spec.limits().retries(),
-                delivers);
+                isEgress);
     }
 
     @Override
@@ -83,7 +83,7 @@ public final class HttpConnector implements Connector {
     }
 
     @Override
-    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> onError) {
         RequestBuilder requests = first(work, credentials, null);
         Reply reply = new RequestSender(
                         spec,
@@ -99,7 +99,7 @@ public final class HttpConnector implements Connector {
             page = new Paginator(spec, bodyReader.expected(), credentials.secrets())
                     .page(reply, Position.START, requests::text);
         } catch (FailedException e) {
-            complaint.accept(e.getMessage());
+            onError.accept(e.getMessage());
         }
         List<String> waiting = List.of("The source is not ready; a run would poll. It said " + reply.excerpt());
         return page.orElseGet(() -> new Page(

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job's credentials on the driver: fixed ones, those of a secondary input, and OAuth2 tokens. */
 final class HttpCredentialsProvider implements CredentialsProvider {
-    /** A token is renewed this long before it expires, or half-way if it is shorter-lived. Well over a round. */
+    /** A token is renewed this long before it expires, or half-way if it is shorter-lived. It outlasts a round. */
     private static final double MARGIN_MILLIS = 120_000;
 
     private final StreamSpec spec;

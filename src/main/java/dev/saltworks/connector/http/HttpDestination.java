@@ -35,10 +35,10 @@ import java.util.function.Supplier;
 
 /** An HTTP API as an egress's destination. A work unit is a batch, reading it sends it, and its one record is a {@link Receipt}. */
 public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parcels) implements Connector {
-    /** A batch's rows, and the mark of each. */
+    /** A batch's rows, and for each the fingerprint that its receipt stores. */
     public record Parcel(List<Json> rows, List<Json> marks) {}
 
-    /** Where the batches lie. */
+    /** Loads a batch's rows. */
     @FunctionalInterface
     public interface Parcels extends Serializable {
         Parcel of(WorkUnit batch);
@@ -60,7 +60,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
     }
 
     @Override
-    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> onError) {
         throw new RefusedException("An egress cannot be previewed, as that would send a batch.");
     }
 
@@ -98,7 +98,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
             try (Body body = reply.body()) {
                 body.records().drain(Long.MAX_VALUE, response::add);
             }
-            error = refusal(reply);
+            error = rejectionReason(reply);
         } catch (RequestFailedException | FetchSuspendedException e) {
             if (sender.unanswered() == 0
                     && (e instanceof FetchSuspendedException || sender.last().isEmpty())) {
@@ -125,8 +125,8 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
                 .record(sender.last(), response, parcel.marks());
     }
 
-    /** Why the reply is no acknowledgement; empty if it is one. */
-    private String refusal(Reply reply) {
+    /** Why the reply is not an acknowledgement; empty if it is. */
+    private String rejectionReason(Reply reply) {
 
         if (reply.action() == ResponseRule.Action.SKIP) {
             return reply.summary() + ", which a rule leaves for a later run.";

@@ -43,51 +43,51 @@ final class NextPageFinder {
         this.inRecords = field != null && field.text().startsWith(dataField == null ? "-1." : dataField + ".-1.");
     }
 
-    /** Where the job looks for it, for a message. */
-    String place() {
+    /** Where the job looks for the token, for a message. */
+    String location() {
         return field == null ? "the Link header" : "\"" + field + "\"";
     }
 
-    /** Whether the reply has that place, even if it is empty. */
-    boolean isNamedIn(Reply reply) {
+    /** Whether the reply has that field or header, even if it is empty. */
+    boolean isPresentIn(Reply reply) {
         return field == null
                 ? reply.headers().get("Link") != null
                 : inRecords || field.isIn(reply.body().envelope()) || reply.find(field) != null;
     }
 
-    /** The next position with the reply's token; null if it has none, or is an empty page that gives its own back. */
+    /** The next position with the reply's token; null if there is no token, or an empty page repeats it. */
     @Nullable
-    Position follow(Reply reply, RecordBuffer records, Position at, Position next) {
-        Object value = paging.style() == Paging.Style.CURSOR ? given(reply) : nextUrl(reply);
+    Position nextPosition(Reply reply, RecordBuffer records, Position at, Position next) {
+        Object value = paging.style() == Paging.Style.CURSOR ? tokenValue(reply) : nextUrl(reply);
         if (value == null) {
             return null;
         }
         String token = secrets.mask(Values.text(value));
         boolean same = token.equals(at.token());
-        // A token that has changed before is no scroll's, so the request that it came back to lost nothing.
+        // Only a scroll repeats its token. If the token has changed before, resending the request skipped no page.
         if (same && at.repeated() && (records.size() > 0 || at.pages() == 1)) {
-            throw placeLost(reply);
+            throw cursorLost(reply);
         }
         if (same && records.size() == 0) {
             return null;
         }
-        TokenKind kind = same || at.isScroll() ? TokenKind.SCROLL : kind(parts(value, reply), records, at, next);
+        TokenKind kind = same || at.isScroll() ? TokenKind.SCROLL : kind(tokenValues(value, reply), records, at, next);
         return next.withToken(token, !(value instanceof String || value instanceof HttpUrl), kind);
     }
 
-    private TokenKind kind(List<String> parts, RecordBuffer records, Position at, Position next) {
+    private TokenKind kind(List<String> tokenValues, RecordBuffer records, Position at, Position next) {
         boolean counts = !inRecords
                 && LongStream.of(next.rows(), next.rows() + 1, next.pages(), next.pages() + 1)
-                        .anyMatch(count -> parts.contains(String.valueOf(count)));
+                        .anyMatch(count -> tokenValues.contains(String.valueOf(count)));
         boolean isKey = records.size() > 0
                 && keys.stream()
                         .map(key -> key.in(records.last()))
-                        .allMatch(value -> value != null && parts.contains(Values.text(value)));
+                        .allMatch(value -> value != null && tokenValues.contains(Values.text(value)));
         return TokenKind.after(at.tokenKind(), counts, isKey);
     }
 
     /** The cursor, or what is new in the next address's query. */
-    private static List<String> parts(Object token, Reply reply) {
+    private static List<String> tokenValues(Object token, Reply reply) {
         return token instanceof HttpUrl url
                 ? url.queryParameterNames().stream()
                         .flatMap(name -> Stream.ofNullable(url.queryParameter(name))
@@ -96,28 +96,28 @@ final class NextPageFinder {
                 : List.of(Values.text(token));
     }
 
-    private @Nullable Object given(Reply reply) {
+    private @Nullable Object tokenValue(Reply reply) {
         Object value = reply.find(requireNonNull(field));
         return value == null || List.of("", false, List.of(), Map.of()).contains(value) ? null : value;
     }
 
     private @Nullable HttpUrl nextUrl(Reply reply) {
-        Object given = field != null
-                ? given(reply)
+        Object tokenValue = field != null
+                ? tokenValue(reply)
                 : LINK.matcher(String.join(",", reply.headers().values("Link")))
                         .results()
                         .filter(link -> NEXT.matcher(link.group(2)).find())
                         .map(link -> link.group(1))
                         .findFirst()
                         .orElse(null);
-        HttpUrl url = given == null ? null : reply.url().resolve(Values.text(given));
-        if (given != null && url == null) {
-            throw Paginator.noWayOn(reply, "what it gives for the next page is no HTTP address");
+        HttpUrl url = tokenValue == null ? null : reply.url().resolve(Values.text(tokenValue));
+        if (tokenValue != null && url == null) {
+            throw Paginator.noNextPage(reply, "what it gives for the next page is no HTTP address");
         }
         return url;
     }
 
-    static RequestFailedException placeLost(Reply reply) {
+    static RequestFailedException cursorLost(Reply reply) {
         return new RequestFailedException(
                 RequestFailedException.Kind.PLACE_LOST,
                 reply.request() + " had to be sent again, and the source may have moved on meanwhile.");

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns a reply into a page: whether it holds the data, what the total is, and where the next page begins. */
 final class Paginator {
-    /** These say that the caller or the server is at fault, whatever page was asked for. */
+    /** These statuses mean that the caller or the server is at fault, whatever page was asked for. */
     private static final Set<Integer> NEVER_THE_END = Set.of(401, 403, 408, 429, 502, 503, 504);
 
     private final Paging paging;
@@ -56,12 +56,12 @@ final class Paginator {
         }
         if (action == Action.SKIP || (!reply.isSuccess() && action != Action.ACCEPT)) {
             reply.body().close();
-            Page.Status status = action == Action.SKIP ? Page.Status.SKIPPED : standingOfError(reply, at, null);
+            Page.Status status = action == Action.SKIP ? Page.Status.SKIPPED : errorStatus(reply, at, null);
             return Optional.of(new Page(Body.empty(), null, null, status, reply.headersByName(), variables, warnings));
         }
         Body body = reply.body();
         // A rule that accepts a lone object says that it is a record, whatever its members are called.
-        boolean erred = !reply.isSuccess()
+        boolean isError = !reply.isSuccess()
                 || (!(reply.byRule() && action != Action.EMPTY && dataField == null) && errors.findsError(body, at));
         if (action == Action.EMPTY) {
             body.close();
@@ -73,7 +73,7 @@ final class Paginator {
         if (waits && (paging.style() == Style.POLLING || (paging.style() != Style.CURSOR && rows == 0))) {
             return Optional.empty();
         }
-        if (erred && !reply.byRule()) {
+        if (isError && !reply.byRule()) {
             throw error(reply, rows);
         }
         Long total = total(reply, at, body);
@@ -81,10 +81,10 @@ final class Paginator {
             if (at.pages() == 0 || !reply.byRule()) {
                 throw missingList(reply);
             }
-            erred = true;
+            isError = true;
         }
         if (at.isScroll() && at.repeated()) {
-            throw NextPageFinder.placeLost(reply);
+            throw NextPageFinder.cursorLost(reply);
         }
         boolean ends = (done && endsPaging(reply)) || ends(reply, at, rows, total);
         Position next = ends ? null : next(reply, at, body);
@@ -95,16 +95,19 @@ final class Paginator {
                 body,
                 total,
                 next,
-                erred ? standingOfError(reply, at, next) : Page.Status.SOUND,
+                isError ? errorStatus(reply, at, next) : Page.Status.SOUND,
                 reply.headersByName(),
                 variables,
                 warnings));
     }
 
-    /** Under a rule that calls it empty, an error after pages that promised no more is how the source says that they have ended. */
-    private Page.Status standingOfError(Reply reply, Position at, @Nullable Position next) {
+    /**
+     * Some sources answer the page after the last with an error. That counts as the end if a rule maps it to "empty"
+     * and no flag promised more pages.
+     */
+    private Page.Status errorStatus(Reply reply, Position at, @Nullable Position next) {
         if (at.token() != null && at.repeated() && next == null && reply.action() != Action.ACCEPT) {
-            throw NextPageFinder.placeLost(reply); // A cursor that has expired since must not pass for the end.
+            throw NextPageFinder.cursorLost(reply); // A cursor that has expired since must not pass for the end.
         }
         boolean isTheEnd = reply.action() == Action.EMPTY
                 && at.pages() > 0
@@ -116,8 +119,8 @@ final class Paginator {
 
     private static boolean mayBeTheEnd(Reply reply) {
         return !NEVER_THE_END.contains(reply.status())
-                && !ErrorPatterns.speaksOfOutage(reply.text())
-                && (reply.status() < 500 || ErrorPatterns.speaksOfLastPage(reply.text()));
+                && !ErrorPatterns.mentionsOutage(reply.text())
+                && (reply.status() < 500 || ErrorPatterns.mentionsLastPage(reply.text()));
     }
 
     private RequestFailedException error(Reply reply, long rows) {
@@ -141,7 +144,7 @@ final class Paginator {
                         + dataField + "\", \"action\": \"empty\"}.");
     }
 
-    /** A warning if the job has no way to a next page, and the reply suggests that there is one. */
+    /** A warning if the job cannot find a next page, and the reply suggests that there is one. */
     private Optional<String> unreadPages(Reply reply, Position at, long rows) {
         if (paging.more() != null && more(reply) != null) {
             return Optional.empty();
@@ -150,17 +153,18 @@ final class Paginator {
                 dataField == null ? null : reply.body().envelope(), dataField, reply.headersByName());
         if (paging.style() == Style.SINGLE) {
             return detector.ofMorePages(rows, true)
-                    .filter(clue -> paging.more() == null && paging.total() == null && paging.cap() == Long.MAX_VALUE)
-                    .map(clue ->
-                            "Rows may be missing: the job reads one page, and a response's \"" + secrets.redact(clue)
+                    .filter(field -> paging.more() == null && paging.total() == null && paging.cap() == Long.MAX_VALUE)
+                    .map(field ->
+                            "Rows may be missing: the job reads one page, and a response's \"" + secrets.redact(field)
                                     + "\" suggests that more follow. saltworks preview shows how to page.");
         }
-        return (tokens.isNamedIn(reply)
+        return (tokens.isPresentIn(reply)
                         ? detector.flagOfMorePages()
                         : detector.ofMorePages(rows, at.pages() == 0 && paging.total() == null))
-                .map(clue -> "Rows may be missing: a response gives no next page at " + tokens.place() + ", and its \""
-                        + secrets.redact(clue)
-                        + "\" suggests that more follow. Check that name with saltworks preview.");
+                .map(field ->
+                        "Rows may be missing: a response gives no next page at " + tokens.location() + ", and its \""
+                                + secrets.redact(field)
+                                + "\" suggests that more follow. Check that name with saltworks preview.");
     }
 
     private boolean sessionEnded(Reply reply) {
@@ -197,7 +201,7 @@ final class Paginator {
 
     private @Nullable Long total(Reply reply, Position at, Body body) {
         FieldPath field = paging.total();
-        Long total = whole(reply, field);
+        Long total = wholeNumber(reply, field);
         if (field != null && total == null && at.pages() == 0 && body.records().size() > 0) {
             throw new RequestFailedException(
                     RequestFailedException.Kind.REJECTED,
@@ -212,7 +216,7 @@ final class Paginator {
         return total == null || total < 0 ? null : Math.max(0, total - leftOut);
     }
 
-    private static @Nullable Long whole(Reply reply, @Nullable FieldPath field) {
+    private static @Nullable Long wholeNumber(Reply reply, @Nullable FieldPath field) {
         Object value = field == null ? null : reply.find(field);
         String text = value == null ? "" : Values.text(value).strip();
         // Content-Range: items 0-24/319
@@ -228,7 +232,7 @@ final class Paginator {
     private boolean ends(Reply reply, Position at, long rows, @Nullable Long total) {
         Boolean more = more(reply);
         if (Boolean.TRUE.equals(more) && (paging.style() == Style.SINGLE || paging.style() == Style.POLLING)) {
-            throw noWayOn(reply, "the job has no paging parameter");
+            throw noNextPage(reply, "the job has no paging parameter");
         }
         if (more != null && (!more || rows > 0 || paging.style() != Style.OFFSET)) {
             return !more;
@@ -239,7 +243,7 @@ final class Paginator {
             case CURSOR, NEXT_URL -> reached && rows == 0;
             case OFFSET, NUMBER -> {
                 if (more != null) {
-                    throw noWayOn(reply, "its page is empty, so the offset cannot move on");
+                    throw noNextPage(reply, "its page is empty, so the offset cannot move on");
                 }
                 // A total that the rows have passed is wrong, and an estimate that a full page meets may be too low.
                 Long size = paging.size().initial();
@@ -264,19 +268,21 @@ final class Paginator {
         if (paging.style().isPositional()) {
             return next;
         }
-        Position following = tokens.follow(reply, body.records(), at, next);
+        Position following = tokens.nextPosition(reply, body.records(), at, next);
         if (following == null && Boolean.TRUE.equals(more(reply))) {
-            throw noWayOn(reply, "it gives no new cursor or next address");
+            throw noNextPage(reply, "it gives no new cursor or next address");
         }
         return following;
     }
 
-    /** What this page was asked for with or, if it was asked for without, what the reply says that it had. */
+    /** The value that was sent for this page or, if none was, the one that the reply reports. */
     private static @Nullable Long current(@Nullable Long sent, Paging.Counter counter, Reply reply) {
-        return sent != null ? sent : counter.initial() != null ? counter.initial() : whole(reply, counter.field());
+        return sent != null
+                ? sent
+                : counter.initial() != null ? counter.initial() : wholeNumber(reply, counter.field());
     }
 
-    static FailedException noWayOn(Reply reply, String why) {
+    static FailedException noNextPage(Reply reply, String why) {
         return new FailedException(
                 reply.request() + " says that more pages follow, but " + why + ". Check " + Setting.MORE_PAGES + ", "
                         + Setting.NEXT_PAGE + " and " + Setting.CURSOR + " against " + reply.excerpt());

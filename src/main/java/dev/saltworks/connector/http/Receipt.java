@@ -23,7 +23,7 @@ public record Receipt(String batch, Outcome outcome, long rows, long failed, lon
     public static final String BATCH = "batch";
     public static final String OUTCOME = "outcome";
 
-    /** The column with a mark of each row that was sent. */
+    /** The column with a fingerprint of each row that was sent. */
     public static final String MARKS = "rowMarks";
 
     static final Map<String, Type> TYPES = types();
@@ -51,7 +51,7 @@ public record Receipt(String batch, Outcome outcome, long rows, long failed, lon
     }
 
     /** The response is kept as its records or, if it has none, as the start of its text. */
-    Map<String, Object> record(Optional<Reply> reply, List<Map<String, Object>> response, List<Json> marks) {
+    Map<String, Object> record(Optional<Reply> reply, List<Map<String, Object>> response, List<Json> rowFingerprints) {
         Map<String, Object> record = new LinkedHashMap<>();
         record.put(BATCH, batch);
         record.put(OUTCOME, outcome.toString());
@@ -65,7 +65,7 @@ public record Receipt(String batch, Outcome outcome, long rows, long failed, lon
                 reply.filter(last -> response.isEmpty() && !last.text().isBlank())
                         .map(last -> last.secrets().redact(last.text()))
                         .orElse(null));
-        record.put(MARKS, marks.stream().map(Json::text).toList());
+        record.put(MARKS, rowFingerprints.stream().map(Json::text).toList());
         record.put("response", response);
         return record;
     }

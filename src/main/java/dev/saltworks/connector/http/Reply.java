@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param url where the response came from, after any redirect
  * @param text the start of the body, for rules
  * @param malformed why a 2xx body did not parse; null if it did
- * @param action what the job's rules, or the defaults, make of it
+ * @param action what to do with it, by the job's rules or the defaults
  * @param byRule whether one of the job's rules decided that
  */
 record Reply(
@@ -33,7 +33,7 @@ record Reply(
 
     private static final int EXCERPT = 300;
 
-    Reply judged(ResponseClassifier.Classification classification) {
+    Reply classified(ResponseClassifier.Classification classification) {
         return new Reply(
                 request,
                 url,

@@ -31,32 +31,32 @@ final class RequestBuilder {
     private final HttpOptions options;
     private final Credentials credentials;
 
-    private final RequestVariables bindings;
+    private final RequestVariables variables;
     private final Map<String, Object> implicit = new LinkedHashMap<>();
-    private final HttpUrl home;
-    private final @Nullable List<Json> array;
+    private final HttpUrl baseUrl;
+    private final @Nullable List<Json> arrayBody;
     private final @Nullable Payload payload;
 
     /** The rows that a request delivers. */
     record Payload(EgressSpec egress, List<Json> rows) {}
 
-    RequestBuilder(RequestVariables bindings, @Nullable Payload payload) {
-        this.bindings = bindings;
+    RequestBuilder(RequestVariables variables, @Nullable Payload payload) {
+        this.variables = variables;
         this.payload = payload;
-        this.options = HttpOptions.of(bindings.spec());
-        this.credentials = bindings.credentials();
-        bindings.spec().parameters().implicit().forEach(name -> implicit.computeIfAbsent(name, bindings::value));
+        this.options = HttpOptions.of(variables.spec());
+        this.credentials = variables.credentials();
+        variables.spec().parameters().implicit().forEach(name -> implicit.computeIfAbsent(name, variables::value));
         boolean raw = options.method() == Method.GET_XE;
-        HttpUrl.Builder url = UrlTemplate.of(options.uri(), bindings, raw).newBuilder();
-        this.array = payload == null ? null : carry(payload.egress(), payload.rows());
-        if (!options.method().hasBody() || array != null) {
-            pairs(raw ? url::addEncodedQueryParameter : url::addQueryParameter);
+        HttpUrl.Builder url = UrlTemplate.of(options.uri(), variables, raw).newBuilder();
+        this.arrayBody = payload == null ? null : addRows(payload.egress(), payload.rows());
+        if (!options.method().hasBody() || arrayBody != null) {
+            forEachParameter(raw ? url::addEncodedQueryParameter : url::addQueryParameter);
         }
-        this.home = url.build();
+        this.baseUrl = url.build();
     }
 
-    /** Puts the rows into the body, or gives them back if they are to be the whole of it. */
-    private @Nullable List<Json> carry(EgressSpec egress, List<Json> rows) {
+    /** Puts the rows into the body, or returns them if the body is to be just their array. */
+    private @Nullable List<Json> addRows(EgressSpec egress, List<Json> rows) {
         if (!egress.batched()) {
             rows.get(0).members().forEach((name, value) -> implicit.put(name, value.isArray() ? value.items() : value));
         } else if (egress.field().isEmpty()) {
@@ -67,37 +67,37 @@ final class RequestBuilder {
         return null;
     }
 
-    RequestVariables bindings() {
-        return bindings;
+    RequestVariables variables() {
+        return variables;
     }
 
     @Nullable
     String text(String variable) {
-        return bindings.text(variable);
+        return variables.text(variable);
     }
 
     /** An array repeats its name, and an object is sent as JSON. */
-    private void pairs(BiConsumer<String, String> add) {
+    private void forEachParameter(BiConsumer<String, String> add) {
         implicit.forEach((name, value) -> (value instanceof List<?> items ? items : List.of(value))
                 .forEach(item -> add.accept(name, Json.of(item).text(""))));
     }
 
     Request first() {
         String next = options.paging().style() == Paging.Style.NEXT_URL
-                ? bindings.at().token()
+                ? variables.at().token()
                 : null;
         return to(
                 next == null
-                        ? home
-                        : withQueryKey(HttpUrl.get(credentials.secrets().unmask(next))),
+                        ? baseUrl
+                        : withApiKey(HttpUrl.get(credentials.secrets().unmask(next))),
                 true);
     }
 
-    /** A key in the query is a credential too, and a next address may leave it out. */
-    private HttpUrl withQueryKey(HttpUrl next) {
+    /** An API key in the query is a credential too, and a next address may leave it out. */
+    private HttpUrl withApiKey(HttpUrl next) {
         HttpUrl.Builder url = next.newBuilder();
-        for (String name : isHome(next) ? home.queryParameterNames() : Set.<String>of()) {
-            String value = home.queryParameter(name);
+        for (String name : isSameOrigin(next) ? baseUrl.queryParameterNames() : Set.<String>of()) {
+            String value = baseUrl.queryParameter(name);
             if (value != null
                     && credentials.secrets().redact(value).equals("***")
                     && next.queryParameter(name) == null) {
@@ -113,20 +113,20 @@ final class RequestBuilder {
      * @param sameMethod false to follow a redirect with a GET
      */
     Request to(HttpUrl url, boolean sameMethod) {
-        // Named here, so that OkHttp leaves the unpacking, and with it the limit on its ratio, to the decoder.
+        // Set explicitly, so that OkHttp does not gunzip the body. Our decoder does, and limits the compression ratio.
         Headers.Builder headers = new Headers.Builder()
-                .set("Accept-Encoding", bindings.spec().decoding().dump() == null ? "gzip" : "identity")
+                .set("Accept-Encoding", variables.spec().decoding().dump() == null ? "gzip" : "identity")
                 .set("User-Agent", "Saltworks");
         RequestBody body = null;
-        if (isHome(url)) {
-            options.headers().forEach((name, value) -> set(headers, name, bindings.render(value)));
+        if (isSameOrigin(url)) {
+            options.headers().forEach((name, value) -> set(headers, name, variables.render(value)));
             authorize(headers);
             if (payload != null) {
-                set(headers, payload.egress().idempotencyHeader(), requireNonNull(bindings.text(EgressSpec.BATCH)));
+                set(headers, payload.egress().idempotencyHeader(), requireNonNull(variables.text(EgressSpec.BATCH)));
             }
             body = sameMethod && options.method().hasBody() ? body(headers.get("Content-Type")) : null;
         }
-        String method = body != null || (sameMethod && isHome(url) && options.method() == Method.DELETE)
+        String method = body != null || (sameMethod && isSameOrigin(url) && options.method() == Method.DELETE)
                 ? options.method().name()
                 : "GET";
         return new Request.Builder()
@@ -136,19 +136,19 @@ final class RequestBuilder {
                 .build();
     }
 
-    private boolean isHome(HttpUrl url) {
-        boolean upgraded = url.isHttps() && !home.isHttps() && url.port() == 443 && home.port() == 80;
-        return url.host().equals(home.host())
-                && (upgraded || (url.scheme().equals(home.scheme()) && url.port() == home.port()));
+    private boolean isSameOrigin(HttpUrl url) {
+        boolean upgraded = url.isHttps() && !baseUrl.isHttps() && url.port() == 443 && baseUrl.port() == 80;
+        return url.host().equals(baseUrl.host())
+                && (upgraded || (url.scheme().equals(baseUrl.scheme()) && url.port() == baseUrl.port()));
     }
 
     private void authorize(Headers.Builder headers) {
         if (options.authentication() instanceof Authentication.Header header) {
-            set(headers, header.name(), header.scheme() + header.encode(bindings.render(header.token())));
+            set(headers, header.name(), header.scheme() + header.encode(variables.render(header.token())));
         } else if (!credentials.token().isEmpty()) {
             set(headers, "Authorization", "Bearer " + credentials.token());
-        } else if (!home.username().isEmpty()) {
-            set(headers, "Authorization", okhttp3.Credentials.basic(home.username(), home.password(), UTF_8));
+        } else if (!baseUrl.username().isEmpty()) {
+            set(headers, "Authorization", okhttp3.Credentials.basic(baseUrl.username(), baseUrl.password(), UTF_8));
         }
     }
 
@@ -161,11 +161,11 @@ final class RequestBuilder {
     }
 
     private RequestBody body(@Nullable String contentType) {
-        if (array == null
+        if (arrayBody == null
                 && contentType != null
                 && contentType.toLowerCase(Locale.ROOT).startsWith(FORM)) {
             FormBody.Builder form = new FormBody.Builder();
-            pairs(form::add);
+            forEachParameter(form::add);
             return form.build();
         }
         return RequestBody.create(
@@ -174,7 +174,7 @@ final class RequestBuilder {
     }
 
     private Json content() {
-        return Json.of(array == null ? implicit : array);
+        return Json.of(arrayBody == null ? implicit : arrayBody);
     }
 
     /** For a message: the method and the address, without secrets. */
@@ -182,7 +182,7 @@ final class RequestBuilder {
         HttpUrl.Builder url =
                 request.url().newBuilder().username("").password("").query(null);
         // A signed link to another host carries its own secrets in the query.
-        for (int i = 0; isHome(request.url()) && i < request.url().querySize(); i++) {
+        for (int i = 0; isSameOrigin(request.url()) && i < request.url().querySize(); i++) {
             String value = request.url().queryParameterValue(i);
             url.addQueryParameter(
                     request.url().queryParameterName(i),

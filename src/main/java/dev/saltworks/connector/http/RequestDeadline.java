@@ -15,11 +15,11 @@ import okio.ForwardingSource;
 import okio.Okio;
 
 /**
- * Ends a request that is never silent for long and still gets nowhere. The headers must come within one period, and
- * each period of waiting for the body must bring a least number of bytes, so a download of any size may go on.
+ * Times out a response that trickles in too slowly for the read timeout to notice. The headers must come within one
+ * period, and each period of waiting for the body must bring a minimum of bytes, so a download of any size can finish.
  */
 record RequestDeadline(Duration period) implements Interceptor {
-    /** A twentieth of a modem's. */
+    /** A twentieth of a dial-up modem's speed. */
     private static final long MIN_BYTES_PER_SECOND = 256;
 
     static final class MissedException extends InterruptedIOException {

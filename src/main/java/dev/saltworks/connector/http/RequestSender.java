@@ -45,13 +45,13 @@ final class RequestSender {
     /** As many as browsers follow. */
     private static final int MAX_REDIRECTS = 20;
 
-    /** Of a body's start, for rules and messages. */
-    private static final int KEPT_BYTES = 4096;
+    /** How much of a body's start is kept for rules and messages. */
+    private static final int EXCERPT_BYTES = 4096;
 
     private final StreamSpec spec;
     private final OkHttpClient client;
     private final BodyReader bodyReader;
-    private final boolean delivers;
+    private final boolean isEgress;
     private final RequestRunner runner;
 
     private final Secrets secrets;
@@ -70,14 +70,14 @@ final class RequestSender {
             RequestRunner runner,
             Secrets secrets,
             int retries,
-            boolean delivers) {
+            boolean isEgress) {
         this.retries = retries;
         this.spec = spec;
         this.bodyReader = bodyReader;
-        this.delivers = delivers;
+        this.isEgress = isEgress;
         // Each delivery that may have arrived must be counted, so OkHttp may repeat none by itself.
         this.client =
-                delivers ? client.newBuilder().retryOnConnectionFailure(false).build() : client;
+                isEgress ? client.newBuilder().retryOnConnectionFailure(false).build() : client;
         this.runner = runner;
 
         this.secrets = secrets;
@@ -107,7 +107,7 @@ final class RequestSender {
         }
     }
 
-    /** A reply that is to be read, taken as empty or skipped. */
+    /** Sends with retries. Throws unless the reply is to be read, treated as empty or skipped. */
     Reply send(RequestBuilder requests) {
         resent = false;
         unanswered = 0;
@@ -116,7 +116,7 @@ final class RequestSender {
             try {
                 return tryOnce(requests);
             } catch (RetryableException e) {
-                if (resent && requests.bindings().at().isScroll()) {
+                if (resent && requests.variables().at().isScroll()) {
                     runner.clock().sleep(0); // A stop is no fault of the scroll.
                     throw new RequestFailedException(Kind.PLACE_LOST, String.valueOf(e.getMessage()));
                 }
@@ -128,27 +128,27 @@ final class RequestSender {
     private Reply tryOnce(RequestBuilder requests) {
         Reply reply;
         try {
-            reply = follow(requests);
+            reply = sendFollowingRedirects(requests);
         } catch (IOException e) {
             boolean arrived = !(RequestFailedException.isUnreachable(e)
                     || e instanceof SSLHandshakeException
                     || e instanceof SSLPeerUnverifiedException);
             unanswered += arrived ? 1 : 0;
             resent |= arrived;
-            throw broken(requests, e);
+            throw networkFailure(requests, e);
         }
         Classification classification = classifier.of(reply);
         last = reply;
         // Of a server's errors only 503 says that nothing was done.
         unanswered += reply.status() >= 500 && reply.status() != 503 ? 1 : 0;
         if (!EnumSet.of(Action.RETRY, Action.RENEW, Action.FAIL).contains(classification.action())) {
-            return reply.judged(classification);
+            return reply.classified(classification);
         }
         reply.body().close();
-        throw refusal(reply, classification);
+        throw responseFailure(reply, classification);
     }
 
-    private RuntimeException refusal(Reply reply, Classification classification) {
+    private RuntimeException responseFailure(Reply reply, Classification classification) {
         if (classification.action() == Action.RENEW) {
             return new FetchSuspendedException(FetchSuspendedException.Reason.UNAUTHORIZED, classification.reason());
         }
@@ -156,21 +156,21 @@ final class RequestSender {
             return new RequestFailedException(
                     reply.status() == 403 ? Kind.UNAVAILABLE : Kind.REJECTED, classification.reason());
         }
-        double asked = RetryAfter.millis(reply.headers(), classification.until());
-        if (asked > spec.limits().maxWait().toMillis()) {
+        double askedWait = RetryAfter.millis(reply.headers(), classification.until());
+        if (askedWait > spec.limits().maxWait().toMillis()) {
             return new FetchSuspendedException(
                     FetchSuspendedException.Reason.LONG_WAIT,
                     classification.reason() + " Its "
                             + Objects.requireNonNullElse(classification.until(), "Retry-After") + " asks for a wait of "
-                            + Math.round(asked / 1000) + " s, and " + Setting.MAX_WAIT + " allows "
+                            + Math.round(askedWait / 1000) + " s, and " + Setting.MAX_WAIT + " allows "
                             + spec.limits().maxWait().toSeconds() + ".");
         }
         boolean tooMany = reply.status() == 429 || classification.until() != null;
         resent |= !tooMany;
-        return new RetryableException(Kind.UNAVAILABLE, classification.reason(), asked, tooMany);
+        return new RetryableException(Kind.UNAVAILABLE, classification.reason(), askedWait, tooMany);
     }
 
-    private RequestFailedException broken(RequestBuilder requests, IOException e) {
+    private RequestFailedException networkFailure(RequestBuilder requests, IOException e) {
         String request = requests.label(requests.first());
         String cause = secrets.redact(String.valueOf(e.getMessage()));
         if (e instanceof SSLPeerUnverifiedException || e.getCause() instanceof CertificateException) {
@@ -197,20 +197,20 @@ final class RequestSender {
                                 + "). If that lasts, check the request with saltworks preview, and any proxy on its way.");
     }
 
-    private Reply follow(RequestBuilder requests) throws IOException {
+    private Reply sendFollowingRedirects(RequestBuilder requests) throws IOException {
         Request first = requests.first();
         Request request = first;
         for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-            AtomicInteger sendings = new AtomicInteger();
+            AtomicInteger sendCount = new AtomicInteger();
             Call current = client.newCall(request.newBuilder()
                     .tag(RequestRunner.class, runner)
-                    .tag(AtomicInteger.class, sendings)
+                    .tag(AtomicInteger.class, sendCount)
                     .build());
             call = current;
             try (Response response = current.execute()) {
 
                 // OkHttp repeats a request by itself when a connection breaks before the response.
-                resent |= sendings.get() > 1;
+                resent |= sendCount.get() > 1;
                 String location = response.isRedirect() ? response.header("Location") : null;
                 HttpUrl target = location == null ? null : request.url().resolve(location);
                 Request next = target == null
@@ -218,9 +218,10 @@ final class RequestSender {
                         : requests.to(
                                 target,
                                 response.code() >= 307 && request.method().equals(first.method()));
-                // Only 303 says that the rows were taken. After any other, a GET's success would pass for theirs.
+                // Only a 303 confirms that the rows were accepted. After any other redirect to a GET, its success would
+                // be mistaken for the delivery's.
                 if (next == null
-                        || (delivers && request.body() != null && next.body() == null && response.code() != 303)) {
+                        || (isEgress && request.body() != null && next.body() == null && response.code() != 303)) {
                     return read(requests, request, response);
                 }
                 request = next;
@@ -235,7 +236,7 @@ final class RequestSender {
     private Reply read(RequestBuilder requests, Request request, Response response) throws IOException {
         String label = requests.label(request);
         String contentType = Objects.requireNonNullElse(response.header("Content-Type"), "");
-        byte[] start = response.peekBody(KEPT_BYTES).bytes();
+        byte[] start = response.peekBody(EXCERPT_BYTES).bytes();
         Body body = Body.empty();
         String malformed = null;
         try {
@@ -243,7 +244,7 @@ final class RequestSender {
                 List<String> segments = response.request().url().pathSegments();
                 InputStream in = response.body().byteStream();
                 body = response.isSuccessful()
-                        ? bodyReader.read(in, contentType, segments.get(segments.size() - 1), requests.bindings())
+                        ? bodyReader.read(in, contentType, segments.get(segments.size() - 1), requests.variables())
                         : BodyDecoder.read(
                                 in, "application/json", "", spec.decoding().asJson(), ExpectedColumns.NONE);
                 malformed = unexpectedType(contentType);
@@ -251,7 +252,7 @@ final class RequestSender {
         } catch (MalformedBodyException e) {
             malformed = secrets.redact(String.valueOf(e.getMessage()));
         } catch (FailedException e) {
-            if (response.isSuccessful() && !delivers) {
+            if (response.isSuccessful() && !isEgress) {
                 throw new FailedException(label + ": " + e.getMessage(), e);
             }
         }
@@ -263,7 +264,7 @@ final class RequestSender {
                 body,
                 text(start),
                 // A delivery is acknowledged by its status, also with an empty body or a plain "OK".
-                response.isSuccessful() && !delivers ? malformed : null,
+                response.isSuccessful() && !isEgress ? malformed : null,
                 Action.ACCEPT,
                 false,
                 secrets);
@@ -281,7 +282,7 @@ final class RequestSender {
     private static String text(byte[] start) {
         ByteArrayOutputStream unpacked = new ByteArrayOutputStream();
         try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(start))) {
-            for (int next = in.read(); next >= 0 && unpacked.size() < KEPT_BYTES; next = in.read()) {
+            for (int next = in.read(); next >= 0 && unpacked.size() < EXCERPT_BYTES; next = in.read()) {
                 unpacked.write(next);
             }
         } catch (IOException e) {

@@ -82,7 +82,7 @@ final class ResponseClassifier {
         Object envelope = reply.body().envelope();
         // An error lacks the data field too, and must not pass for an empty page unless its status or its body is
         // named.
-        boolean sound = reply.isSuccess()
+        boolean mayLackList = reply.isSuccess()
                 ? rule.missing() == null
                         || rule.action() != Action.EMPTY
                         || !rule.body().isEmpty()
@@ -90,7 +90,9 @@ final class ResponseClassifier {
                 : !rule.statuses().isEmpty();
         return (rule.statuses().isEmpty() || rule.statuses().contains(reply.status()))
                 && (rule.missing() == null
-                        || (sound && reply.malformed() == null && rule.missing().in(envelope) == null))
+                        || (mayLackList
+                                && reply.malformed() == null
+                                && rule.missing().in(envelope) == null))
                 && rule.headers().entrySet().stream()
                         .allMatch(header ->
                                 finds(header.getValue(), reply.headers().get(header.getKey())))

@@ -22,7 +22,7 @@ public record ResponseRule(
         @Nullable String until)
         implements Serializable {
     public enum Action {
-        /** Read its records, although it would be taken for an error. */
+        /** Read its records, even if it looks like an error. */
         ACCEPT,
         /** It has no records, and the query ends. */
         EMPTY,

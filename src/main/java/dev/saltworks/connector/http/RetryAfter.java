@@ -13,7 +13,7 @@ import java.util.Objects;
 import okhttp3.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** Reads how long a server asks to be left alone. */
+/** Parses {@code Retry-After} and similar rate limit headers. */
 final class RetryAfter {
     /** A number above this is an epoch time rather than a count of seconds. */
     private static final double EPOCH_FROM = 1e9;
@@ -23,7 +23,7 @@ final class RetryAfter {
     /**
      * Milliseconds, or 0 if it does not say. A point in time is measured against the server's own clock.
      *
-     * @param until a header to go by before {@code Retry-After}
+     * @param until a header that takes precedence over {@code Retry-After}
      */
     static double millis(Headers headers, @Nullable String until) {
         String named = until == null ? null : headers.get(until);

@@ -34,10 +34,10 @@ import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
 
-/** Gets OAuth2 access tokens. A refresh token that rotates is spent once, and its successor saved before any use. */
+/** Gets OAuth2 access tokens. A rotating refresh token is sent only once, and the new one is saved at once. */
 final class TokenEndpoint {
     private static final Duration ASSERTION_LIFE = Duration.ofHours(1);
-    private static final Duration LOCK_PATIENCE = Duration.ofMinutes(2);
+    private static final Duration LOCK_TIMEOUT = Duration.ofMinutes(2);
 
     private final Authentication.OAuth2 oauth2;
     private final OkHttpClient client;
@@ -95,16 +95,16 @@ final class TokenEndpoint {
                 seconds == null ? Double.POSITIVE_INFINITY : seconds.doubleValue() * 1000);
     }
 
-    /** Under a lock and from the file as it is now, since other jobs may share it. */
+    /** Locks the file and reads it again, since other jobs may share it. */
     private Json refreshFrom(StoragePath file) {
         try (Lock lock = lock(file.parent().child("." + file.name() + ".lock"))) {
             String token = Text.decode(Setting.OAUTH2 + ": " + file, file.read().orElse(new byte[0]))
                     .strip();
             lock.confirm();
             Json answer = refresh(token);
-            String successor = answer.get("refresh_token").text(token);
-            if (!successor.equals(token)) {
-                file.write((successor + "\n").getBytes(UTF_8));
+            String rotated = answer.get("refresh_token").text(token);
+            if (!rotated.equals(token)) {
+                file.write((rotated + "\n").getBytes(UTF_8));
             }
             return answer;
         } catch (UncheckedIOException e) {
@@ -115,18 +115,18 @@ final class TokenEndpoint {
         }
     }
 
-    /** Taking the lock also proves that the folder can be written, before the token is spent. */
-    private Lock lock(StoragePath place) {
+    /** Taking the lock also proves that the folder can be written, before the single-use token is sent. */
+    private Lock lock(StoragePath lockFile) {
         for (double began = clock.now();
-                clock.now() - began < LOCK_PATIENCE.toMillis();
+                clock.now() - began < LOCK_TIMEOUT.toMillis();
                 clock.sleep(RequestRunner.backoff(0))) {
-            Optional<Lock> lock = place.tryLock();
+            Optional<Lock> lock = lockFile.tryLock();
             if (lock.isPresent()) {
                 return lock.get();
             }
         }
         throw new FailedException(
-                Setting.OAUTH2 + ": another run has held " + place + " for too long. Run the job again.");
+                Setting.OAUTH2 + ": another run has held " + lockFile + " for too long. Run the job again.");
     }
 
     private Json refresh(String token) {
@@ -134,8 +134,8 @@ final class TokenEndpoint {
         return post(Map.of("grant_type", "refresh_token", "refresh_token", token));
     }
 
-    private Json post(Map<String, String> grant) {
-        Request request = request(grant);
+    private Json post(Map<String, String> grantFields) {
+        Request request = request(grantFields);
         return RequestRunner.unlimited(clock).call(retries, () -> {
             try (Response response = client.newCall(request).execute()) {
                 Json answer = parse(response.peekBody(1 << 20).string());
@@ -143,11 +143,11 @@ final class TokenEndpoint {
                     return answer;
                 }
                 // Only the error's own members: the rest of a token response is secret.
-                String said = answer.get("error").text("") + " "
+                String errorText = answer.get("error").text("") + " "
                         + answer.get("error_description")
                                 .text(answer.get("message").text(""));
                 throw failure(
-                        "gave HTTP " + response.code() + " and no access token: " + said.strip(),
+                        "gave HTTP " + response.code() + " and no access token: " + errorText.strip(),
                         response.code() == 429 || response.code() >= 500);
             } catch (IOException e) {
                 // If the request may have arrived, a second use of a single-use token could revoke its successor too.
@@ -167,8 +167,8 @@ final class TokenEndpoint {
                 : new FailedException(message);
     }
 
-    private Request request(Map<String, String> grant) {
-        Map<String, String> fields = new TreeMap<>(grant);
+    private Request request(Map<String, String> grantFields) {
+        Map<String, String> fields = new TreeMap<>(grantFields);
         Request.Builder request = new Request.Builder().url(oauth2.tokenUrl()).header("Accept", "application/json");
         if (oauth2.basicClient()) {
             request.header("Authorization", okhttp3.Credentials.basic(oauth2.clientId(), oauth2.clientSecret(), UTF_8));

@@ -18,21 +18,22 @@ final class UrlTemplate {
     private UrlTemplate() {}
 
     /**
-     * The address.
+     * Renders the template as a URL.
      *
      * @param raw whether values go in as they are, which {@code GET_XE} asks for
      */
-    static HttpUrl of(Template template, RequestVariables bindings, boolean raw) {
+    static HttpUrl of(Template template, RequestVariables variables, boolean raw) {
         // "cursor={{cursor}}" is left out while there is no cursor.
         String text = PAIR.matcher(template.text())
-                .replaceAll(pair -> bindings.value(pair.group(1)) == null ? "" : Matcher.quoteReplacement(pair.group()))
+                .replaceAll(
+                        pair -> variables.value(pair.group(1)) == null ? "" : Matcher.quoteReplacement(pair.group()))
                 .replaceFirst("[?&]$", "");
         StringBuilder address = new StringBuilder();
         Matcher variable = Template.VARIABLE.matcher(text);
         while (variable.find()) {
             variable.appendReplacement(address, "");
             String name = variable.group(1);
-            String value = bindings.text(name);
+            String value = variables.text(name);
             if (address.indexOf("?") >= 0) {
                 address.append(value == null ? "" : raw ? value.replace("#", "%23") : encode(value));
             } else if (value == null || value.isEmpty()) {

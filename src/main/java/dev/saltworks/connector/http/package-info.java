@@ -1,2 +1,2 @@
-/** The HTTP source: building requests, retrying them, judging responses, paging and credentials. */
+/** The HTTP connector: building and sending requests, classifying responses, paging and credentials. */
 package dev.saltworks.connector.http;

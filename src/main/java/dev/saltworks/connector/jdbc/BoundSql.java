@@ -14,15 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** A statement with question marks, and their values. */
 record BoundSql(String text, List<@Nullable Object> values) {
     /** An array that stands by itself gives a parameter for each item, as IN wants them. */
-    static BoundSql of(SqlText statement, RequestVariables bindings) {
+    static BoundSql of(SqlText statement, RequestVariables variables) {
         StringBuilder text = new StringBuilder(statement.pieces().get(0));
         List<@Nullable Object> values = new ArrayList<>();
         for (int i = 0; i < statement.slots().size(); i++) {
             SqlText.Slot slot = statement.slots().get(i);
             Optional<String> sole = slot.text().soleVariable();
             Object value = sole.isEmpty()
-                    ? bindings.render(slot.text())
-                    : slot.quoted() ? bindings.text(sole.get()) : bindings.value(sole.get());
+                    ? variables.render(slot.text())
+                    : slot.quoted() ? variables.text(sole.get()) : variables.value(sole.get());
             List<?> items = value instanceof List<?> list && !list.isEmpty()
                     ? list
                     : Collections.singletonList(value instanceof List ? null : value);
@@ -37,7 +37,7 @@ record BoundSql(String text, List<@Nullable Object> values) {
         return new BoundSql("SELECT COUNT(*) FROM (" + text + "\n) counted", values);
     }
 
-    /** PostgreSQL converts text to the type that its place needs only if it comes untyped, as a literal does. */
+    /** PostgreSQL converts text to the type that its context needs only if it comes untyped, as a literal does. */
     void bind(PreparedStatement statement, boolean untypedText) throws SQLException {
         for (int i = 0; i < values.size(); i++) {
             Object value = values.get(i);

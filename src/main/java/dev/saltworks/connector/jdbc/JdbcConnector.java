@@ -28,13 +28,16 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A database. A query is one page, since a cursor cannot be taken up by another connection; a huge one is found by counting it. */
+/**
+ * Reads from a database. A query is one page, since another connection cannot resume its cursor. Its rows are counted
+ * first, so that a huge query can be split.
+ */
 record JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) implements Connector {
 
     /** The rows that are about as much work as a page of an API. */
     private static final double PAGE_ROWS = 5_000;
 
-    private static final int PEEKED_ROWS = 1_000;
+    private static final int PREVIEW_ROWS = 1_000;
 
     @Override
     public CredentialsProvider credentialsProvider(
@@ -59,13 +62,15 @@ record JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) im
     }
 
     @Override
-    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> complaint) {
-        RequestVariables bindings = RequestVariables.of(spec, firstRun, work);
+    public Page peek(Credentials credentials, WorkUnit work, Consumer<String> onError) {
+        RequestVariables variables = RequestVariables.of(spec, firstRun, work);
         try (JdbcSession session = new JdbcSession(database, spec.planSpec().zone(), spec.secrets())) {
             Body body = session.query(
-                    BoundSql.of(database.statement(), bindings), PEEKED_ROWS, rows -> read(rows, Overflow.TEMP_FILE));
+                    BoundSql.of(database.statement(), variables), PREVIEW_ROWS, rows -> read(rows, Overflow.TEMP_FILE));
             return Page.of(
-                    body, body.records().size() == PEEKED_ROWS ? Position.START : next(Position.START, body), bindings);
+                    body,
+                    body.records().size() == PREVIEW_ROWS ? Position.START : next(Position.START, body),
+                    variables);
         }
     }
 
@@ -92,12 +97,12 @@ record JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) im
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
-                RequestVariables bindings = new RequestVariables(spec, firstRun, credentials, work, query, at);
-                BoundSql sql = BoundSql.of(database.statement(), bindings);
+                RequestVariables variables = new RequestVariables(spec, firstRun, credentials, work, query, at);
+                BoundSql sql = BoundSql.of(database.statement(), variables);
                 Body body = runner.call(
                         spec.limits().retries(),
                         () -> session.query(sql, 0, rows -> JdbcConnector.this.read(rows, overflows)));
-                return Page.of(body, next(at, body), bindings);
+                return Page.of(body, next(at, body), variables);
             }
 
             @Override

@@ -9,10 +9,10 @@ import java.time.Duration;
 /**
  * A statement on a database. Text that is not given is empty.
  *
- * @param silence the longest that the database may be silent; zero for no limit
+ * @param timeout the network read timeout; zero for no limit
  */
 public record JdbcOptions(
-        String url, SqlText statement, String user, String password, Names names, Duration silence, Paging paging)
+        String url, SqlText statement, String user, String password, Names names, Duration timeout, Paging paging)
         implements ConnectorFactory {
     /** What is done to the columns' names. */
     public enum Names {

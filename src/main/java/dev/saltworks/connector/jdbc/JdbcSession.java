@@ -29,10 +29,10 @@ final class JdbcSession implements AutoCloseable {
     static final String NO_DRIVER = Setting.URL
             + ": no JDBC driver takes this address. Check its form; a driver other than PostgreSQL's comes by --jars, or SALTWORKS_CLASSPATH.";
 
-    private static final int FETCHED_ROWS = 2_000;
+    private static final int FETCH_SIZE = 2_000;
 
     /** SQL states of a lost connection, a rolled-back transaction, too many connections, and a server that restarts. */
-    private static final Pattern PASSING = Pattern.compile("(08|40|57P0).*|53300");
+    private static final Pattern TRANSIENT_STATES = Pattern.compile("(08|40|57P0).*|53300");
 
     private final JdbcOptions database;
     private final ZoneId zone;
@@ -69,16 +69,16 @@ final class JdbcSession implements AutoCloseable {
     /**
      * Runs a statement in a transaction of its own, which is rolled back.
      *
-     * @param mostRows 0 for all
+     * @param maxRows 0 for all
      * @throws RetryableException if trying again may help
      */
-    <T> T query(BoundSql sql, int mostRows, FailableFunction<ResultSet, T, SQLException> reader) {
+    <T> T query(BoundSql sql, int maxRows, FailableFunction<ResultSet, T, SQLException> reader) {
         Connection open = connection == null ? connect() : connection;
         try {
             try (PreparedStatement statement = open.prepareStatement(sql.text())) {
                 // MySQL's driver streams only for this one size.
-                statement.setFetchSize(database.url().startsWith("jdbc:mysql:") ? Integer.MIN_VALUE : FETCHED_ROWS);
-                statement.setMaxRows(mostRows);
+                statement.setFetchSize(database.url().startsWith("jdbc:mysql:") ? Integer.MIN_VALUE : FETCH_SIZE);
+                statement.setMaxRows(maxRows);
                 sql.bind(statement, postgres);
                 try (ResultSet rows = statement.executeQuery()) {
                     return reader.apply(rows);
@@ -88,11 +88,11 @@ final class JdbcSession implements AutoCloseable {
             }
         } catch (SQLException e) {
             close();
-            throw isPassing(e)
+            throw isTransient(e)
                     ? new RetryableException(
-                            RequestFailedException.Kind.UNAVAILABLE, "The query broke off (" + said(e) + ").")
+                            RequestFailedException.Kind.UNAVAILABLE, "The query broke off (" + message(e) + ").")
                     : new FailedException(
-                            Setting.STATEMENT + ": the database refused it (" + said(e)
+                            Setting.STATEMENT + ": the database refused it (" + message(e)
                                     + "). Each variable is sent as one value, so none can be a name or a part of the statement.");
         }
     }
@@ -118,30 +118,30 @@ final class JdbcSession implements AutoCloseable {
             login.setProperty("prepareThreshold", "0");
         }
         try {
-            Connection made = driverFor(database.url())
+            Connection opened = driverFor(database.url())
                     .orElseThrow(() -> new FailedException(NO_DRIVER))
                     .connect(database.url(), login);
-            connection = made;
-            setUp(made);
-            return made;
+            connection = opened;
+            setUp(opened);
+            return opened;
         } catch (SQLException e) {
             close();
-            String text = Setting.URL + ": the database gave no connection (" + said(e) + "). Check the address, "
+            String text = Setting.URL + ": the database gave no connection (" + message(e) + "). Check the address, "
                     + Setting.USER + " and " + Setting.PASSWORD + ".";
-            throw isPassing(e)
+            throw isTransient(e)
                     ? new RetryableException(RequestFailedException.Kind.UNREACHABLE, text)
                     : new FailedException(text);
         }
     }
 
-    private void setUp(Connection made) throws SQLException {
-        if (!database.silence().isZero()) {
-            made.setNetworkTimeout(Runnable::run, (int) database.silence().toMillis());
+    private void setUp(Connection opened) throws SQLException {
+        if (!database.timeout().isZero()) {
+            opened.setNetworkTimeout(Runnable::run, (int) database.timeout().toMillis());
         }
         if (postgres) {
-            // The driver would take the JVM's zone for bounds that name none. An offset's sign is POSIX's, and so
-            // turned round.
-            try (PreparedStatement statement = made.prepareStatement("SELECT set_config('TimeZone', ?, false)")) {
+            // The driver would take the JVM's zone for bounds that name none. PostgreSQL reads an offset as POSIX does,
+            // with the sign reversed.
+            try (PreparedStatement statement = opened.prepareStatement("SELECT set_config('TimeZone', ?, false)")) {
                 statement.setString(
                         1,
                         zone.normalized() instanceof ZoneOffset offset
@@ -154,26 +154,26 @@ final class JdbcSession implements AutoCloseable {
             }
         }
         try {
-            made.setReadOnly(true);
+            opened.setReadOnly(true);
         } catch (SQLException e) {
             // It is a hint, which some drivers refuse. The transaction is rolled back in any case.
         }
-        made.setAutoCommit(false);
+        opened.setAutoCommit(false);
     }
 
-    private static boolean isPassing(SQLException e) {
+    private static boolean isTransient(SQLException e) {
         return e instanceof SQLTransientException
                 || e instanceof SQLRecoverableException
-                || PASSING.matcher(String.valueOf(e.getSQLState())).matches();
+                || TRANSIENT_STATES.matcher(String.valueOf(e.getSQLState())).matches();
     }
 
-    private String said(SQLException e) {
+    private String message(SQLException e) {
         return secrets.redact(String.valueOf(e.getMessage()))
                 .replaceAll("\\s+", " ")
                 .strip();
     }
 
-    /** From any thread. */
+    /** Cancels the running query. Any thread may call it. */
     void abort() {
         Connection open = connection;
         try {

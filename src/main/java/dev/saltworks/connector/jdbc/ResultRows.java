@@ -50,9 +50,9 @@ final class ResultRows {
 
     ResultRows(ResultSet rows, JdbcOptions.Names names) throws SQLException {
         this.rows = rows;
-        ResultSetMetaData about = rows.getMetaData();
-        for (int index = 1; index <= about.getColumnCount(); index++) {
-            String label = about.getColumnLabel(index);
+        ResultSetMetaData metadata = rows.getMetaData();
+        for (int index = 1; index <= metadata.getColumnCount(); index++) {
+            String label = metadata.getColumnLabel(index);
             String name = ColumnNames.free(
                     switch (names) {
                         case NONE -> label;
@@ -60,7 +60,7 @@ final class ResultRows {
                         case TOUPPER -> label.toUpperCase(Locale.ROOT);
                     },
                     types.keySet());
-            Mapping mapping = mapping(about, index);
+            Mapping mapping = mapping(metadata, index);
             types.put(name, mapping.type());
             getters.add(mapping.getter());
         }
@@ -92,29 +92,30 @@ final class ResultRows {
         }
     }
 
-    private static Mapping mapping(ResultSetMetaData about, int index) throws SQLException {
-        String name = about.getColumnTypeName(index).toLowerCase(Locale.ROOT);
+    private static Mapping mapping(ResultSetMetaData metadata, int index) throws SQLException {
+        String name = metadata.getColumnTypeName(index).toLowerCase(Locale.ROOT);
         Getter plain = (rows, at) -> plain(rows.getObject(at));
         Mapping text = new Mapping(Scalar.STRING, ResultSet::getString);
         // PostgreSQL's driver calls these a timestamp without a zone, and a double.
         int type = name.equals("timestamptz")
                 ? Types.TIMESTAMP_WITH_TIMEZONE
-                : name.equals("money") ? Types.OTHER : about.getColumnType(index);
+                : name.equals("money") ? Types.OTHER : metadata.getColumnType(index);
         return switch (type) {
             case Types.BIT, Types.BOOLEAN ->
-                about.getPrecision(index) > 1 && type == Types.BIT ? text : new Mapping(Scalar.BOOLEAN, plain);
+                metadata.getPrecision(index) > 1 && type == Types.BIT ? text : new Mapping(Scalar.BOOLEAN, plain);
             case Types.TINYINT, Types.SMALLINT, Types.INTEGER, Types.BIGINT -> new Mapping(Scalar.LONG, plain);
             case Types.REAL, Types.FLOAT, Types.DOUBLE -> new Mapping(Scalar.DOUBLE, plain);
             case Types.NUMERIC, Types.DECIMAL ->
-                new Mapping(decimal(about.getPrecision(index), about.getScale(index)), plain);
+                new Mapping(decimal(metadata.getPrecision(index), metadata.getScale(index)), plain);
             case Types.DATE -> new Mapping(Scalar.DATE, time(LocalDate.class));
             case Types.TIMESTAMP ->
                 new Mapping(
-                        about.getScale(index) > MICROS ? Scalar.STRING : Scalar.TIMESTAMP_NTZ,
+                        metadata.getScale(index) > MICROS ? Scalar.STRING : Scalar.TIMESTAMP_NTZ,
                         time(LocalDateTime.class));
             case Types.TIMESTAMP_WITH_TIMEZONE ->
                 new Mapping(
-                        about.getScale(index) > MICROS ? Scalar.STRING : Scalar.TIMESTAMP, time(OffsetDateTime.class));
+                        metadata.getScale(index) > MICROS ? Scalar.STRING : Scalar.TIMESTAMP,
+                        time(OffsetDateTime.class));
             case Types.BINARY, Types.VARBINARY, Types.LONGVARBINARY, Types.BLOB ->
                 new Mapping(Scalar.BINARY, ResultSet::getBytes);
             case Types.ARRAY -> new Mapping(new Type.Array(element(name)), (rows, at) -> items(rows.getArray(at)));

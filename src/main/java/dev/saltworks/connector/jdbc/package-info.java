@@ -1,2 +1,2 @@
-/** The JDBC source: one statement with bound parameters, whose rows stream and keep their SQL types. */
+/** The JDBC connector: one statement with bound parameters, whose rows stream and keep their SQL types. */
 package dev.saltworks.connector.jdbc;

@@ -25,7 +25,7 @@ class JobFileTest {
     }
 
     @Test
-    void jsonAsPeopleSaveItGivesTheCleanFilesProperties() {
+    void looseJsonGivesTheSamePropertiesAsStrictJson() {
         Map<String, Json> clean = read("job.json", CLEAN);
         assertEquals(clean, read("job.json", "\uFEFF" + CLEAN.replace(", ", ",\r\n")));
         assertEquals(clean, read("job.json", "// a job\n" + CLEAN.replace("}", ", /* last */ }")));
@@ -48,7 +48,7 @@ class JobFileTest {
             job.pull | ms.data.field=data # the list | a comment after a value
             job.pull | ms.data.field="data" | quotes around a value
             """)
-    void whatIsAmbiguousIsRefusedByItsCause(String name, String text, String expected) {
+    void anAmbiguousFileIsRefusedWithTheCause(String name, String text, String expected) {
         assertHolds(
                 expected,
                 assertThrows(RefusedException.class, () -> read(name, text.replace('~', '\n')))

@@ -95,7 +95,7 @@ class JobReaderTest {
     }
 
     @Test
-    void plumbingIsListedOnceAndAPropertyThatIsReferredToIsNot() {
+    void ignoredPropertiesAreListedOnceUnlessAnotherRefersToThem() {
         StreamSpec job =
                 Jobs.of("{'writer.output.format': 'AVRO', 'fs.uri': 'file:///', 'f': 'data', 'ms.data.field': '${f}'}");
         assertEquals(
@@ -137,7 +137,7 @@ class JobReaderTest {
     }
 
     @Test
-    void secretsThatAreWrittenOutAreLeftOutOfTheArguments() {
+    void literalSecretsAreRedactedFromTheArguments() {
         StreamSpec job = Jobs.of("""
                 {'ms.source.uri': 'https://u:hidden-1@x.example/?api_key=hidden%2D2&q=shown',
                  'ms.http.request.headers': '{"Authorization": "Bearer hidden-3", "X-Api-Key": "hidden-4"}',
@@ -191,7 +191,7 @@ class JobReaderTest {
     }
 
     @Test
-    void keyIsASecretsNameOnlyInARequest() {
+    void aMemberNamedKeyIsASecretOnlyInHeadersAndParameters() {
         StreamSpec job = Jobs.of("""
         {'key': 'orders', 'ms.source.uri': 'https://x.example/${key}?key=hidden-1', 'ms.http.request.headers': {'Key': 'hidden-2'},
          'ms.parameters': [{'name': 'key', 'value': 'hidden-3'}]}""");

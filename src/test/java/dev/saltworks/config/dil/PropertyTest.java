@@ -38,7 +38,7 @@ class PropertyTest {
         Map<String, Json> described = Json.parse(Files.readString(Path.of("apps/ingest/job.schema.json")))
                 .get("properties")
                 .members();
-        described.keySet().removeAll(Property.PLUMBING);
+        described.keySet().removeAll(Property.IGNORED);
         assertEquals(
                 Stream.of(Property.values()).map(key -> key.property).collect(Collectors.toSet()), described.keySet());
         for (Property key : Property.values()) {
@@ -57,7 +57,7 @@ class PropertyTest {
     @Test
     void theDocsSayOfEachDilPropertyWhatTheCodeDoes() throws IOException {
         assertEquals(names(/* ours= */ false), documented("dil.md", "(same|different) "));
-        assertEquals(new TreeSet<>(Property.PLUMBING), documented("dil.md", "ignored "));
+        assertEquals(new TreeSet<>(Property.IGNORED), documented("dil.md", "ignored "));
         assertEquals(Property.NOT_BUILT.keySet(), documented("dil.md", "not built "));
     }
 

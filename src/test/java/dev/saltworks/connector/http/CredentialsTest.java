@@ -57,7 +57,7 @@ class CredentialsTest extends HttpScenario {
     }
 
     @Test
-    void anErrorThatEchoesCredentialsShowsThemInNoSpelling() {
+    void credentialsEchoedInAnErrorAreRedactedInEveryEncoding() {
         server.answer = request ->
                 Server.reply(400, Map.of("got", request.headers().get("Authorization") + " " + request.url()));
         String message = failure(
@@ -84,7 +84,7 @@ class CredentialsTest extends HttpScenario {
     }
 
     @Test
-    void aSingleUseRefreshTokenIsSpentOnceAndItsSuccessorSavedBeforeUse() throws IOException {
+    void aSingleUseRefreshTokenIsSentOnceAndTheNewOneIsSavedFirst() throws IOException {
         Path file = Files.writeString(folder.resolve("token"), "refresh-0\n");
         rotateTokens();
         Function<Server.Asked, MockResponse> api = server.answer;

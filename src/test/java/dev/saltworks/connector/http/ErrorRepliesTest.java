@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Replies that come with status 200, and are no data. */
+/** Errors and notices that come with status 200. */
 class ErrorRepliesTest extends HttpScenario {
     private static final String CURSOR =
             "'ms.data.field': 'data', 'ms.session.key.field': {'name': 'next'}, 'ms.parameters': [{'name': 'c', 'type': 'session'}]";
@@ -44,7 +44,7 @@ class ErrorRepliesTest extends HttpScenario {
                 "[{'errorCode': 'REQUEST_LIMIT', 'message': 'x'}]",
                 "[{'id': 1}, {'error': 'timeout'}]"
             })
-    void anErrorDocumentIsNoRecord(String document) {
+    void anErrorDocumentIsNotReadAsARecord(String document) {
         script(ok(document));
         assertHolds("gave an error", failure("{}"));
         assertEquals(
@@ -69,7 +69,7 @@ class ErrorRepliesTest extends HttpScenario {
     }
 
     @Test
-    void aNoticeInAnyWordsShowsByHavingNoneOfTheTablesColumns() {
+    void aNoticeIsDetectedByHavingNoneOfTheTablesColumns() {
         stored = Set.of("id", "shop");
         script(ok("{'Hinweis': 'Zu viele Anfragen'}"));
         assertHolds("Zu viele", failure("{}"));
@@ -93,7 +93,7 @@ class ErrorRepliesTest extends HttpScenario {
                 "id~1~ERROR: query timed out~",
                 "id,shop~1,north~~Error: the export timed out"
             })
-    void proseIsNoCsv(String prose) {
+    void proseIsNotReadAsCsv(String prose) {
         script(text(prose));
         assertHolds("gave an error", failure(CSV));
     }
@@ -200,7 +200,7 @@ class ErrorRepliesTest extends HttpScenario {
     }
 
     @Test
-    void anObjectWithAnIdMayHaveFailedAroundItsList() {
+    void aFailedStatusOfAnObjectWithAnIdIsNotARequestError() {
         script(ok("{'id': 7, 'status': 'failed', 'error': 'disk full', 'data': [{'step': 1}]}"));
         assertEquals(json("[{'step': 1}]"), read("{'ms.data.field': 'data'}"));
     }
@@ -214,7 +214,7 @@ class ErrorRepliesTest extends HttpScenario {
         "500,Oops,TOLERATED",
         "503,No such page,TOLERATED"
     })
-    void anErrorUnderAnEmptyRuleIsTheEndUnlessItCouldStrikeAtAnyPage(int status, String words, Page.Status expected) {
+    void anErrorThatARuleMapsToEmptyEndsPagingUnlessItIsAnOutage(int status, String words, Page.Status expected) {
         script(
                 ok("{'data': [{'id': 1}], 'next': 'a'}"),
                 Server.bytes(status, words.getBytes(UTF_8), "Content-Type", "text/plain"));

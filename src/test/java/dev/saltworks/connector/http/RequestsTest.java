@@ -32,7 +32,7 @@ class RequestsTest extends HttpScenario {
     }
 
     @Test
-    void aValueThatWouldLeaveItsPlaceFailsBeforeAnythingIsSent() {
+    void aValueThatWouldChangeTheRequestsStructureFailsBeforeAnythingIsSent() {
         assertHolds("another path", failure("{'ms.source.uri': '${base}/c/{{u}}/x', " + unit("..") + "}"));
         assertHolds(
                 "another host",

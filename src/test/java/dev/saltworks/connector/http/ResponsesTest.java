@@ -151,7 +151,7 @@ class ResponsesTest extends HttpScenario {
     }
 
     @Test
-    void aTotalThatTheRowsHavePassedDoesNotEndPaging() {
+    void aTotalBelowTheRowsReadDoesNotEndPaging() {
         script(
                 ok("{'data': [{}, {}, {}], 'pages': 2}"),
                 ok("{'data': [{}], 'pages': 2}"),
@@ -198,7 +198,7 @@ class ResponsesTest extends HttpScenario {
     }
 
     @Test
-    void anEmptyPageThatGivesItsOwnAddressBackIsTheEnd() {
+    void anEmptyPageThatLinksToItselfIsTheEnd() {
         script(ok("{'data': [{'id': 1}], 'next': '?after=1'}"), ok("{'data': [], 'next': '?after=1'}"));
         assertEquals(ONE, read("{'ms.data.field': 'data', 'sw.page.next': 'next'}"));
         assertEquals(2, server.asked.size());
@@ -215,7 +215,7 @@ class ResponsesTest extends HttpScenario {
     }
 
     @Test
-    void aResponseThatDripsIsGivenUpAndOneThatFlowsIsNot() {
+    void aTricklingBodyTimesOutAndASteadyOneDoesNot() {
         byte[] body = ("[" + "{\"id\": 1},".repeat(300) + "{}]").getBytes(UTF_8);
         String job = "{'sw.timeout.seconds': 0.5, 'sw.retries': 0}";
         script(Server.bytes(200, body)
@@ -231,7 +231,7 @@ class ResponsesTest extends HttpScenario {
     }
 
     @Test
-    void headersThatDripAreGivenUp() throws IOException {
+    void tricklingHeadersTimeOut() throws IOException {
         try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             Thread dripping = new Thread(() -> {
                 try (Socket client = socket.accept()) {
