@@ -16,52 +16,6 @@ enum JobKind {
     SFTP,
     EGRESS;
 
-    private static final Set<Property> HTTP_PROPERTIES = EnumSet.of(
-            Property.RESPONSES,
-            Property.OAUTH2,
-            Property.AUTHENTICATION,
-            Property.HEADERS,
-            Property.METHOD,
-            Property.STATUSES,
-            Property.SSL,
-            Property.WAIT_TIMEOUT,
-            Property.CALL_INTERVAL);
-    private static final Set<Property> HTTP_PAGING_PROPERTIES = EnumSet.of(
-            Property.RESULT_CAP,
-            Property.PAGE_NEXT,
-            Property.PAGE_MORE,
-            Property.SESSION_KEY,
-            Property.TOTAL_COUNT,
-            Property.RESPONSE_TYPE);
-    private static final Set<Property> QUERY_PROPERTIES = EnumSet.of(
-            Property.PAGINATION,
-            Property.SPLIT_RANGE,
-            Property.TOTAL_CHECK,
-            Property.WINDOW_WHOLE,
-            Property.GRACE,
-            Property.ABSTINENT,
-            Property.SKEW);
-    private static final Set<Property> DECODING_PROPERTIES = EnumSet.of(
-            Property.CSV,
-            Property.DATA_FIELD,
-            Property.CHARSET,
-            Property.PREPROCESSORS,
-            Property.PREPROCESSOR_PARAMETERS);
-    private static final Set<Property> DUMP_PROPERTIES =
-            EnumSet.of(Property.DUMP_FOLDER, Property.DUMP_NAME, Property.DUMP_PERMISSION);
-    private static final Set<Property> SFTP_PROPERTIES =
-            EnumSet.of(Property.HOST, Property.PORT, Property.KNOWN_HOSTS, Property.PRIVATE_KEY, Property.SFTP_TIMEOUT);
-    private static final Set<Property> TABLE_PROPERTIES = EnumSet.of(
-            Property.TABLE_TYPE,
-            Property.IS_FULL,
-            Property.DELTA_FIELDS,
-            Property.DELETES,
-            Property.DELETES_MAX_SHARE,
-            Property.MAX_REJECTED,
-            Property.COMMIT_POLICY,
-            Property.PARALLELISM_MAX,
-            Property.MIN_RECORDS,
-            Property.OUTPUT_SCHEMA);
     private static final Set<Property> EGRESS_PROPERTIES =
             EnumSet.of(Property.BATCH_SIZE, Property.BATCH_FIELD, Property.IDEMPOTENCY_HEADER, Property.VALIDATION);
 
@@ -121,15 +75,25 @@ enum JobKind {
             case S3 -> this == FILES;
             case TIME_FIELD -> !readsFiles();
             case PROXY_HOST, PROXY_PORT -> isHttp() || this == SFTP;
-            case EXTRACTOR -> this != JDBC;
-            default ->
-                !(HTTP_PROPERTIES.contains(key) && !isHttp())
-                        && !(HTTP_PAGING_PROPERTIES.contains(key) && this != HTTP)
-                        && !(QUERY_PROPERTIES.contains(key) && this != HTTP && this != JDBC)
-                        && !(DECODING_PROPERTIES.contains(key) && this == JDBC)
-                        && !(DUMP_PROPERTIES.contains(key) && !dumps)
-                        && !(SFTP_PROPERTIES.contains(key) && this != SFTP)
-                        && !(TABLE_PROPERTIES.contains(key) && this == EGRESS);
+            case RESPONSES, OAUTH2, AUTHENTICATION, HEADERS, METHOD, STATUSES, SSL, WAIT_TIMEOUT, CALL_INTERVAL ->
+                isHttp();
+            case RESULT_CAP, PAGE_NEXT, PAGE_MORE, SESSION_KEY, TOTAL_COUNT, RESPONSE_TYPE -> this == HTTP;
+            case PAGINATION, SPLIT_RANGE, TOTAL_CHECK, WINDOW_WHOLE, GRACE, ABSTINENT, SKEW ->
+                this == HTTP || this == JDBC;
+            case CSV, DATA_FIELD, CHARSET, PREPROCESSORS, PREPROCESSOR_PARAMETERS, EXTRACTOR -> this != JDBC;
+            case DUMP_FOLDER, DUMP_NAME, DUMP_PERMISSION -> dumps;
+            case HOST, PORT, KNOWN_HOSTS, PRIVATE_KEY, SFTP_TIMEOUT -> this == SFTP;
+            case TABLE_TYPE,
+                    IS_FULL,
+                    DELTA_FIELDS,
+                    DELETES,
+                    DELETES_MAX_SHARE,
+                    MAX_REJECTED,
+                    COMMIT_POLICY,
+                    PARALLELISM_MAX,
+                    MIN_RECORDS,
+                    OUTPUT_SCHEMA -> this != EGRESS;
+            default -> true;
         };
     }
 

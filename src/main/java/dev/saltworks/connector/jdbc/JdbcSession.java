@@ -107,11 +107,8 @@ final class JdbcSession implements AutoCloseable {
 
     private Connection connect() {
         Properties login = new Properties();
-        Map.of("user", database.user(), "password", database.password()).forEach((name, value) -> {
-            if (!value.isEmpty()) {
-                login.setProperty(name, value);
-            }
-        });
+        login.putAll(Map.of("user", database.user(), "password", database.password()));
+        login.values().removeIf(""::equals);
         if (postgres) {
             login.putAll(Map.of("ApplicationName", "Saltworks", "tcpKeepAlive", "true", "loginTimeout", "60"));
             // From a statement's fifth run on, the driver would spell some types its own way, and drop a time's offset.
