@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one query's pages follow each other.
  *
- * @param link whether the next address is in a {@code Link} header
+ * @param next the field with the next page's URL; null to follow the {@code Link} header
  * @param more a flag that says whether more pages follow or, if {@code moreMeansEnd}, that none does
- * @param exactTotal whether coming short of the total fails the unit
+ * @param exactTotal whether reading fewer rows than the total fails the unit
  * @param cap the most rows that the source gives for one query
  */
 public record Paging(
@@ -20,7 +20,7 @@ public record Paging(
         Counter size,
         Counter number,
         @Nullable Session session,
-        boolean link,
+
         @Nullable FieldPath next,
         @Nullable FieldPath more,
         boolean moreMeansEnd,
@@ -35,7 +35,6 @@ public record Paging(
             Counter.NONE,
             Counter.NONE,
             null,
-            false,
             null,
             null,
             false,
@@ -43,7 +42,7 @@ public record Paging(
             true,
             Long.MAX_VALUE);
 
-    /** What carries a query from one page to the next. */
+    /** How the next page is requested. */
     public enum Style {
         SINGLE,
         POLLING,
@@ -69,7 +68,7 @@ public record Paging(
             @Nullable Pattern done,
             @Nullable Pattern failed) implements Serializable {}
 
-    /** Of a source that pages so. */
+    /** The capabilities of a connector with this paging. */
     public ConnectorOptions.Capabilities capabilities(boolean narrows) {
         ConnectorOptions.PositionKind position = switch (style) {
             case SINGLE, POLLING -> ConnectorOptions.PositionKind.NONE;

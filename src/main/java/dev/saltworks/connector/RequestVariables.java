@@ -20,32 +20,13 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The value of each variable in one request. A variable with no value yet is null. */
-public final class RequestVariables {
-    private final StreamSpec spec;
-    private final boolean firstRun;
-    private final Credentials credentials;
-    private final WorkUnit work;
-    private final Query query;
-    private final Position at;
+public record RequestVariables(
+        StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
 
-    public RequestVariables(
-            StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
-        this.spec = spec;
-        this.firstRun = firstRun;
-        this.credentials = credentials;
-        this.work = work;
-        this.query = query;
-        this.at = at;
-    }
-
-    /** Of a work unit's first request, without credentials. */
+    /** The variables of a work unit's first request, without credentials. */
     public static RequestVariables of(StreamSpec spec, boolean firstRun, WorkUnit work) {
         return new RequestVariables(
                 spec, firstRun, Credentials.of(spec), work, Query.whole(work, spec), Position.START);
-    }
-
-    WorkUnit work() {
-        return work;
     }
 
     public @Nullable String text(String name) {
@@ -53,7 +34,7 @@ public final class RequestVariables {
         return value == null ? null : Values.text(value);
     }
 
-    /** With nothing for a variable that has no value. */
+    /** A variable without a value is rendered as empty text. */
     public String render(Template template) {
         return template.render(name -> Objects.requireNonNullElse(text(name), ""));
     }
@@ -109,7 +90,7 @@ public final class RequestVariables {
         };
     }
 
-    /** Text, or else a {@link Json}, which a JSON body takes as it is and any other place as one text. */
+    /** A string, or a {@link Json} that keeps its type in a JSON body and is sent as text anywhere else. */
     private @Nullable Object cursor(Json initial) {
         if (at.token() != null && ConnectorFactory.of(spec).paging().style() == Paging.Style.CURSOR) {
             String token = credentials.secrets().unmask(at.token());
@@ -119,7 +100,10 @@ public final class RequestVariables {
         return first == null || first instanceof String ? first : Json.of(first);
     }
 
-    /** Variables fill strings and never change the shape, but a member that is one variable without a value is left out, and a cursor keeps its type. */
+    /**
+     * Substitutes variables in the strings of a JSON value. A member that is only a variable without a value is left
+     * out, and a cursor keeps its JSON type.
+     */
     private @Nullable Object fill(@Nullable Object value) {
         if (value instanceof String text) {
             Template template = new Template(text);

@@ -13,7 +13,7 @@ import org.joda.time.format.DateTimeFormat;
 import org.joda.time.format.DateTimeFormatter;
 import org.jspecify.annotations.Nullable;
 
-/** Times that are not written in ISO 8601, and the Joda patterns that read them. */
+/** Recognises times that are not written in ISO 8601, and the Joda patterns that read them. */
 public final class TimePatterns {
     private static final String DAY_NAME = "((?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?";
     private static final String MONTH_NAME = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
@@ -62,7 +62,7 @@ public final class TimePatterns {
      * The instant of ISO 8601, or of a usual spelling that has one meaning only; else null. 28/05/2024 is not read
      * either, as the next value may be 03/06/2024.
      */
-    public static @Nullable Instant parseUnambiguous(String given, ZoneId zone) {
+    static @Nullable Instant parseUnambiguous(String given, ZoneId zone) {
         Instant iso = Times.parse(given, zone);
         if (iso != null) {
             return iso;

@@ -25,7 +25,6 @@ final class PagingReader {
                 counter(pagination, 1),
                 counter(pagination, 2),
                 session,
-                link,
                 link ? null : next.path(),
                 more.isEmpty() ? null : new FieldPath(more.replaceFirst("^!\\s*", "")),
                 more.startsWith("!"),
@@ -54,7 +53,7 @@ final class PagingReader {
         return session != null && session.done() != null ? Paging.Style.POLLING : Paging.Style.SINGLE;
     }
 
-    /** Paging that is set up by halves would read the first page and call it all. */
+    /** Incomplete paging settings would read only the first page and report success. */
     private static void check(Paging paging, JobProperties settings, ParameterSpec parameters) {
         Paging.Style style = paging.style();
         Paging.Session session = paging.session();

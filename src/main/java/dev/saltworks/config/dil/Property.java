@@ -12,102 +12,102 @@ import org.jspecify.annotations.Nullable;
 
 /** The one list of job properties. The JSON Schema and the docs' tables are checked against it. */
 enum Property {
-    ASSET("sw.asset", Form.TEXT, Use.OURS, Setting.ASSET),
-    TIMEZONE("sw.timezone", Form.TEXT, Use.OURS),
-    TIME_FIELD("sw.time.field", Form.TEXT_OR_OBJECT, Use.OURS, Setting.TIME_FIELD),
-    WINDOW_WHOLE("sw.window.whole", Form.FLAG, Use.OURS, Setting.WHOLE_WINDOWS),
-    WINDOW_END("sw.window.end", Form.TEXT, Use.OURS, Setting.WINDOW_END),
-    CONNECTIONS("sw.connections", Form.NUMBER, Use.OURS, Setting.CONNECTIONS),
-    RATE_LIMIT("sw.rate.limit", Form.TEXT, Use.OURS, Setting.RATE),
-    RETRIES("sw.retries", Form.NUMBER, Use.OURS, Setting.RETRIES),
-    TIMEOUT("sw.timeout.seconds", Form.NUMBER, Use.OURS, Setting.TIMEOUT),
-    RESPONSES("sw.responses", Form.ARRAY, Use.OURS, Setting.RESPONSE_RULES),
-    SKEW("sw.skew", Form.TEXT, Use.OURS),
-    ENGINE("sw.engine", Form.TEXT, Use.OURS),
-    SPLIT_RANGE("sw.split.range", Form.OBJECT, Use.OURS, Setting.ID_RANGE),
-    RESULT_CAP("sw.result.cap", Form.NUMBER, Use.OURS, Setting.RESULT_CAP),
-    PAGE_NEXT("sw.page.next", Form.TEXT, Use.OURS, Setting.NEXT_PAGE),
-    PAGE_MORE("sw.page.more", Form.TEXT, Use.OURS, Setting.MORE_PAGES),
-    TOTAL_CHECK("sw.total.check", Form.TEXT, Use.OURS, Setting.TOTAL_CHECK),
-    OAUTH2("sw.oauth2", Form.OBJECT, Use.OURS, Setting.OAUTH2),
-    JSON_FIELDS("sw.json.fields", Form.NAMES, Use.OURS, Setting.JSON_FIELDS),
-    DELETES("sw.deletes", Form.FLAG, Use.OURS, Setting.DELETES),
-    DELETES_MAX_SHARE("sw.deletes.max.share", Form.NUMBER, Use.OURS, Setting.MAX_DELETED_SHARE),
-    MAX_REJECTED("sw.max.rejected", Form.NUMBER, Use.OURS, Setting.MAX_REJECTED),
-    RETENTION("sw.retention.days", Form.NUMBER, Use.OURS, Setting.RETENTION),
-    FILE_ROWS("sw.file.rows", Form.NUMBER, Use.OURS),
-    UPKEEP("sw.upkeep", Form.FLAG, Use.OURS),
-    METASTORE_TABLE("sw.table", Form.TEXT, Use.OURS, Setting.METASTORE_TABLE),
-    BATCH_SIZE("sw.batch.size", Form.NUMBER, Use.OURS),
-    BATCH_FIELD("sw.batch.field", Form.TEXT, Use.OURS),
-    IDEMPOTENCY_HEADER("sw.idempotency.header", Form.TEXT, Use.OURS),
+    ASSET("sw.asset", Form.TEXT, Setting.ASSET),
+    TIMEZONE("sw.timezone", Form.TEXT),
+    TIME_FIELD("sw.time.field", Form.TEXT_OR_OBJECT, Setting.TIME_FIELD),
+    WINDOW_WHOLE("sw.window.whole", Form.FLAG, Setting.WHOLE_WINDOWS),
+    WINDOW_END("sw.window.end", Form.TEXT, Setting.WINDOW_END),
+    CONNECTIONS("sw.connections", Form.NUMBER, Setting.CONNECTIONS),
+    RATE_LIMIT("sw.rate.limit", Form.TEXT, Setting.RATE),
+    RETRIES("sw.retries", Form.NUMBER, Setting.RETRIES),
+    TIMEOUT("sw.timeout.seconds", Form.NUMBER, Setting.TIMEOUT),
+    RESPONSES("sw.responses", Form.ARRAY, Setting.RESPONSE_RULES),
+    SKEW("sw.skew", Form.TEXT),
+    ENGINE("sw.engine", Form.TEXT),
+    SPLIT_RANGE("sw.split.range", Form.OBJECT, Setting.ID_RANGE),
+    RESULT_CAP("sw.result.cap", Form.NUMBER, Setting.RESULT_CAP),
+    PAGE_NEXT("sw.page.next", Form.TEXT, Setting.NEXT_PAGE),
+    PAGE_MORE("sw.page.more", Form.TEXT, Setting.MORE_PAGES),
+    TOTAL_CHECK("sw.total.check", Form.TEXT, Setting.TOTAL_CHECK),
+    OAUTH2("sw.oauth2", Form.OBJECT, Setting.OAUTH2),
+    JSON_FIELDS("sw.json.fields", Form.NAMES, Setting.JSON_FIELDS),
+    DELETES("sw.deletes", Form.FLAG, Setting.DELETES),
+    DELETES_MAX_SHARE("sw.deletes.max.share", Form.NUMBER, Setting.MAX_DELETED_SHARE),
+    MAX_REJECTED("sw.max.rejected", Form.NUMBER, Setting.MAX_REJECTED),
+    RETENTION("sw.retention.days", Form.NUMBER, Setting.RETENTION),
+    FILE_ROWS("sw.file.rows", Form.NUMBER),
+    UPKEEP("sw.upkeep", Form.FLAG),
+    METASTORE_TABLE("sw.table", Form.TEXT, Setting.METASTORE_TABLE),
+    BATCH_SIZE("sw.batch.size", Form.NUMBER),
+    BATCH_FIELD("sw.batch.field", Form.TEXT),
+    IDEMPOTENCY_HEADER("sw.idempotency.header", Form.TEXT),
 
-    IS_FULL("extract.is.full", Form.FLAG, Use.DIL),
-    DELTA_FIELDS("extract.delta.fields", Form.NAMES, Use.DIL, Setting.VERSION_FIELDS),
-    PRIMARY_KEYS("extract.primary.key.fields", Form.NAMES, Use.DIL, Setting.KEY),
-    TABLE_NAME("extract.table.name", Form.TEXT, Use.DIL),
-    TABLE_TYPE("extract.table.type", Form.TEXT, Use.DIL, Setting.WRITE_MODE),
-    COMMIT_POLICY("job.commit.policy", Form.TEXT, Use.DIL),
-    JOB_NAME("job.name", Form.TEXT, Use.DIL),
-    ABSTINENT("ms.abstinent.period.days", Form.NUMBER, Use.DIL),
-    AUTHENTICATION("ms.authentication", Form.OBJECT, Use.DIL),
-    BACKFILL("ms.backfill", Form.FLAG, Use.DIL),
-    CALL_INTERVAL("ms.call.interval.millis", Form.NUMBER, Use.DIL),
-    CSV("ms.csv", Form.OBJECT, Use.DIL, Setting.CSV),
-    DEFAULT_TYPE("ms.data.default.type", Form.OBJECT, Use.DIL, Setting.TYPES),
-    DATA_FIELD("ms.data.field", Form.TEXT, Use.DIL, Setting.RECORDS),
-    DERIVED_FIELDS("ms.derived.fields", Form.ARRAY, Use.DIL, Setting.DERIVED_FIELDS),
-    ENABLE_CLEANSING("ms.enable.cleansing", Form.FLAG, Use.DIL),
-    DYNAMIC_FULL_LOAD("ms.enable.dynamic.full.load", Form.FLAG, Use.DIL),
-    SCHEMA_FILTERING("ms.enable.schema.based.filtering", Form.FLAG, Use.DIL, Setting.SCHEMA_FILTERING),
-    EXTRACTOR("ms.extractor.class", Form.TEXT, Use.DIL, Setting.FORMAT),
-    GRACE("ms.grace.period.days", Form.NUMBER, Use.DIL),
-    HEADERS("ms.http.request.headers", Form.OBJECT, Use.DIL),
-    METHOD("ms.http.request.method", Form.TEXT, Use.DIL),
-    RESPONSE_TYPE("ms.http.response.type", Form.OBJECT, Use.DIL, Setting.CONTENT_TYPE),
-    STATUSES("ms.http.statuses", Form.OBJECT, Use.DIL, Setting.STATUSES),
-    OUTPUT_SCHEMA("ms.output.schema", Form.ARRAY, Use.DIL, Setting.SCHEMA),
-    PAGINATION("ms.pagination", Form.OBJECT, Use.DIL),
-    PARAMETERS("ms.parameters", Form.ARRAY, Use.DIL, Setting.PARAMETERS),
-    CLEANSING("ms.schema.cleansing", Form.OBJECT, Use.DIL),
-    SECONDARY_INPUT("ms.secondary.input", Form.ARRAY, Use.DIL, Setting.SECONDARY_INPUT),
-    SESSION_KEY("ms.session.key.field", Form.OBJECT, Use.DIL, Setting.CURSOR),
-    CHARSET("ms.source.data.character.set", Form.TEXT, Use.DIL, Setting.CHARSET),
-    SOURCE_URI("ms.source.uri", Form.TEXT, Use.DIL, Setting.URL),
-    SSL("ms.ssl", Form.OBJECT, Use.DIL, Setting.TLS),
-    TOTAL_COUNT("ms.total.count.field", Form.TEXT, Use.DIL, Setting.TOTAL),
-    WAIT_TIMEOUT("ms.wait.timeout.seconds", Form.NUMBER, Use.DIL, Setting.MAX_WAIT),
-    WATERMARK("ms.watermark", Form.ARRAY, Use.DIL, Setting.TIME_RANGE),
-    MIN_RECORDS("ms.work.unit.min.records", Form.NUMBER, Use.DIL, Setting.MIN_RECORDS),
-    MIN_UNITS("ms.work.unit.min.units", Form.NUMBER, Use.DIL, Setting.MIN_UNITS),
-    PACING("ms.work.unit.pacing.seconds", Form.NUMBER, Use.DIL),
-    PARALLELISM_MAX("ms.work.unit.parallelism.max", Form.NUMBER, Use.DIL, Setting.MAX_UNITS),
-    PARTIAL_PARTITION("ms.work.unit.partial.partition", Form.FLAG, Use.DIL),
-    PARTITION("ms.work.unit.partition", Form.TEXT_OR_OBJECT, Use.DIL, Setting.WINDOW),
-    PREPROCESSORS("ms.extract.preprocessors", Form.NAMES, Use.DIL, Setting.PREPROCESSORS),
-    PREPROCESSOR_PARAMETERS("ms.extract.preprocessor.parameters", Form.OBJECT, Use.DIL, Setting.PGP_KEY),
-    JDBC_STATEMENT("ms.jdbc.statement", Form.TEXT, Use.DIL, Setting.STATEMENT),
-    JDBC_NAMES("ms.jdbc.schema.refactor", Form.TEXT, Use.DIL),
-    FILES_PATTERN("ms.source.files.pattern", Form.TEXT, Use.DIL, Setting.FILE_PATTERN),
-    S3("ms.source.s3.parameters", Form.OBJECT, Use.DIL),
-    SFTP_TIMEOUT("ms.sftp.conn.timeout.millis", Form.NUMBER, Use.DIL),
-    DUMP_FOLDER("data.publisher.final.dir", Form.TEXT, Use.DIL, Setting.DUMP_FOLDER),
-    DUMP_NAME("ms.extractor.target.file.name", Form.TEXT, Use.DIL, Setting.DUMP_NAME),
-    DUMP_PERMISSION("ms.extractor.target.file.permission", Form.NUMBER, Use.DIL),
-    VALIDATION("ms.validation.attributes", Form.OBJECT, Use.DIL, Setting.VALIDATION),
-    SOURCE_CLASS("source.class", Form.TEXT, Use.DIL),
-    HOST("source.conn.host", Form.TEXT, Use.DIL),
-    PORT("source.conn.port", Form.NUMBER, Use.DIL),
-    KNOWN_HOSTS("source.conn.known.hosts", Form.TEXT, Use.DIL, Setting.KNOWN_HOSTS),
-    PRIVATE_KEY("source.conn.private.key", Form.TEXT, Use.DIL, Setting.PRIVATE_KEY),
-    PASSWORD("source.conn.password", Form.TEXT, Use.DIL, Setting.PASSWORD),
-    PROXY_PORT("source.conn.use.proxy.port", Form.NUMBER, Use.DIL),
-    PROXY_HOST("source.conn.use.proxy.url", Form.TEXT, Use.DIL),
-    USERNAME("source.conn.username", Form.TEXT, Use.DIL, Setting.USER),
-    THREAD_POOL("taskexecutor.threadpool.size", Form.NUMBER, Use.DIL);
+    IS_FULL("extract.is.full", Form.FLAG),
+    DELTA_FIELDS("extract.delta.fields", Form.NAMES, Setting.VERSION_FIELDS),
+    PRIMARY_KEYS("extract.primary.key.fields", Form.NAMES, Setting.KEY),
+    TABLE_NAME("extract.table.name", Form.TEXT),
+    TABLE_TYPE("extract.table.type", Form.TEXT, Setting.WRITE_MODE),
+    COMMIT_POLICY("job.commit.policy", Form.TEXT),
+    JOB_NAME("job.name", Form.TEXT),
+    ABSTINENT("ms.abstinent.period.days", Form.NUMBER),
+    AUTHENTICATION("ms.authentication", Form.OBJECT),
+    BACKFILL("ms.backfill", Form.FLAG),
+    CALL_INTERVAL("ms.call.interval.millis", Form.NUMBER),
+    CSV("ms.csv", Form.OBJECT, Setting.CSV),
+    DEFAULT_TYPE("ms.data.default.type", Form.OBJECT, Setting.TYPES),
+    DATA_FIELD("ms.data.field", Form.TEXT, Setting.RECORDS),
+    DERIVED_FIELDS("ms.derived.fields", Form.ARRAY, Setting.DERIVED_FIELDS),
+    ENABLE_CLEANSING("ms.enable.cleansing", Form.FLAG),
+    DYNAMIC_FULL_LOAD("ms.enable.dynamic.full.load", Form.FLAG),
+    SCHEMA_FILTERING("ms.enable.schema.based.filtering", Form.FLAG, Setting.SCHEMA_FILTERING),
+    EXTRACTOR("ms.extractor.class", Form.TEXT, Setting.FORMAT),
+    GRACE("ms.grace.period.days", Form.NUMBER),
+    HEADERS("ms.http.request.headers", Form.OBJECT),
+    METHOD("ms.http.request.method", Form.TEXT),
+    RESPONSE_TYPE("ms.http.response.type", Form.OBJECT, Setting.CONTENT_TYPE),
+    STATUSES("ms.http.statuses", Form.OBJECT, Setting.STATUSES),
+    OUTPUT_SCHEMA("ms.output.schema", Form.ARRAY, Setting.SCHEMA),
+    PAGINATION("ms.pagination", Form.OBJECT),
+    PARAMETERS("ms.parameters", Form.ARRAY, Setting.PARAMETERS),
+    CLEANSING("ms.schema.cleansing", Form.OBJECT),
+    SECONDARY_INPUT("ms.secondary.input", Form.ARRAY, Setting.SECONDARY_INPUT),
+    SESSION_KEY("ms.session.key.field", Form.OBJECT, Setting.CURSOR),
+    CHARSET("ms.source.data.character.set", Form.TEXT, Setting.CHARSET),
+    SOURCE_URI("ms.source.uri", Form.TEXT, Setting.URL),
+    SSL("ms.ssl", Form.OBJECT, Setting.TLS),
+    TOTAL_COUNT("ms.total.count.field", Form.TEXT, Setting.TOTAL),
+    WAIT_TIMEOUT("ms.wait.timeout.seconds", Form.NUMBER, Setting.MAX_WAIT),
+    WATERMARK("ms.watermark", Form.ARRAY, Setting.TIME_RANGE),
+    MIN_RECORDS("ms.work.unit.min.records", Form.NUMBER, Setting.MIN_RECORDS),
+    MIN_UNITS("ms.work.unit.min.units", Form.NUMBER, Setting.MIN_UNITS),
+    PACING("ms.work.unit.pacing.seconds", Form.NUMBER),
+    PARALLELISM_MAX("ms.work.unit.parallelism.max", Form.NUMBER, Setting.MAX_UNITS),
+    PARTIAL_PARTITION("ms.work.unit.partial.partition", Form.FLAG),
+    PARTITION("ms.work.unit.partition", Form.TEXT_OR_OBJECT, Setting.WINDOW),
+    PREPROCESSORS("ms.extract.preprocessors", Form.NAMES, Setting.PREPROCESSORS),
+    PREPROCESSOR_PARAMETERS("ms.extract.preprocessor.parameters", Form.OBJECT, Setting.PGP_KEY),
+    JDBC_STATEMENT("ms.jdbc.statement", Form.TEXT, Setting.STATEMENT),
+    JDBC_NAMES("ms.jdbc.schema.refactor", Form.TEXT),
+    FILES_PATTERN("ms.source.files.pattern", Form.TEXT, Setting.FILE_PATTERN),
+    S3("ms.source.s3.parameters", Form.OBJECT),
+    SFTP_TIMEOUT("ms.sftp.conn.timeout.millis", Form.NUMBER),
+    DUMP_FOLDER("data.publisher.final.dir", Form.TEXT, Setting.DUMP_FOLDER),
+    DUMP_NAME("ms.extractor.target.file.name", Form.TEXT, Setting.DUMP_NAME),
+    DUMP_PERMISSION("ms.extractor.target.file.permission", Form.NUMBER),
+    VALIDATION("ms.validation.attributes", Form.OBJECT, Setting.VALIDATION),
+    SOURCE_CLASS("source.class", Form.TEXT),
+    HOST("source.conn.host", Form.TEXT),
+    PORT("source.conn.port", Form.NUMBER),
+    KNOWN_HOSTS("source.conn.known.hosts", Form.TEXT, Setting.KNOWN_HOSTS),
+    PRIVATE_KEY("source.conn.private.key", Form.TEXT, Setting.PRIVATE_KEY),
+    PASSWORD("source.conn.password", Form.TEXT, Setting.PASSWORD),
+    PROXY_PORT("source.conn.use.proxy.port", Form.NUMBER),
+    PROXY_HOST("source.conn.use.proxy.url", Form.TEXT),
+    USERNAME("source.conn.username", Form.TEXT, Setting.USER),
+    THREAD_POOL("taskexecutor.threadpool.size", Form.NUMBER);
 
-    /** DIL's properties that tune its own machinery. They are accepted, and listed as ignored. */
-    static final Set<String> PLUMBING = Set.of(
+    /** Properties that tune DIL's internals. They are accepted, and listed as ignored. */
+    static final Set<String> IGNORED = Set.of(
             "ms.audit.enabled",
             "ms.connection.client.factory",
             "ms.data.explicit.eof",
@@ -131,27 +131,20 @@ enum Property {
         TEXT_OR_OBJECT
     }
 
-    enum Use {
-        OURS,
-        DIL
-    }
-
     final String property;
     final Form form;
-    final Use use;
 
     private final @Nullable Setting setting;
 
-    Property(String property, Form form, Use use) {
-        this(property, form, use, null);
+    Property(String property, Form form) {
+        this(property, form, null);
     }
 
-    /** One that messages outside this package refer to as the setting. */
-    Property(String property, Form form, Use use, @Nullable Setting setting) {
+    /** For a property that messages outside this package refer to by a {@link Setting}. */
+    Property(String property, Form form, @Nullable Setting setting) {
         this.setting = setting;
         this.property = property;
         this.form = form;
-        this.use = use;
     }
 
     static Optional<Property> named(String property) {
@@ -185,7 +178,7 @@ enum Property {
     }
 
     /** Whether a change of it can change what a request for a given unit and interval stages. */
-    boolean shapesStaging() {
+    boolean affectsStagedRows() {
         return switch (this) {
             case TIMEZONE,
                     WINDOW_END,

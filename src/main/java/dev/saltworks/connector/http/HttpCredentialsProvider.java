@@ -1,20 +1,17 @@
 package dev.saltworks.connector.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.spec.StreamSpec;
-import java.util.Base64;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A job's credentials on the driver: fixed ones, those of a secondary input, and OAuth2 tokens. */
 final class HttpCredentialsProvider implements CredentialsProvider {
-    /** A token is renewed this long before it expires, or half-way if it is shorter-lived. Well over a round. */
+    /** A token is renewed this long before it expires, or half-way if it is shorter-lived. It outlasts a round. */
     private static final double MARGIN_MILLIS = 120_000;
 
     private final StreamSpec spec;
@@ -30,10 +27,6 @@ final class HttpCredentialsProvider implements CredentialsProvider {
         this.input = input;
         this.endpoint = endpoint;
         this.clock = clock;
-    }
-
-    static String encoded(Authentication.Header header, String token) {
-        return header.base64() ? Base64.getEncoder().encodeToString(token.getBytes(UTF_8)) : token;
     }
 
     @Override
@@ -58,7 +51,7 @@ final class HttpCredentialsProvider implements CredentialsProvider {
             secrets = secrets.and(value);
         }
         if (HttpOptions.of(spec).authentication() instanceof Authentication.Header header) {
-            secrets = secrets.and(encoded(header, header.token().render(name -> variables.getOrDefault(name, ""))));
+            secrets = secrets.and(header.encode(header.token().render(name -> variables.getOrDefault(name, ""))));
         }
         if (endpoint == null) {
             renewAt = Double.POSITIVE_INFINITY;

@@ -39,20 +39,20 @@ final class ResponseClassifier {
             boolean readsBody = rule.action() == Action.ACCEPT || (rule.action() == Action.WARN && reply.isSuccess());
             if (matches(rule, reply) && !(readsBody && reply.malformed() != null)) {
                 return new Classification(
-                        rule.action(), said(reply) + ", which matches a rule of the job.", rule.until());
+                        rule.action(), reply.summary() + ", which matches a rule of the job.", rule.until());
             }
         }
         int status = reply.status();
         if (status == 401) {
-            return new Classification(Action.RENEW, said(reply) + ". Check the credentials.", null);
+            return new Classification(Action.RENEW, reply.summary() + ". Check the credentials.", null);
         }
         if (status == 408 || status == 429 || status >= 500) {
-            return new Classification(Action.RETRY, said(reply) + ".", null);
+            return new Classification(Action.RETRY, reply.summary() + ".", null);
         }
         if (!reply.isSuccess()) {
             return new Classification(
                     Action.FAIL,
-                    said(reply) + ". If that is to be expected, say what it means in" + " " + Setting.RESPONSE_RULES
+                    reply.summary() + ". If that is to be expected, say what it means in" + " " + Setting.RESPONSE_RULES
                             + ", as in [{\"status\": " + status + ", \"action\": \"skip\"}].",
                     null);
         }
@@ -78,15 +78,11 @@ final class ResponseClassifier {
         return new Classification(Action.ACCEPT, "", null);
     }
 
-    private static String said(Reply reply) {
-        return reply.request() + " gave HTTP " + reply.status() + ": " + reply.excerpt();
-    }
-
     private boolean matches(ResponseRule rule, Reply reply) {
         Object envelope = reply.body().envelope();
         // An error lacks the data field too, and must not pass for an empty page unless its status or its body is
         // named.
-        boolean sound = reply.isSuccess()
+        boolean mayLackList = reply.isSuccess()
                 ? rule.missing() == null
                         || rule.action() != Action.EMPTY
                         || !rule.body().isEmpty()
@@ -94,7 +90,9 @@ final class ResponseClassifier {
                 : !rule.statuses().isEmpty();
         return (rule.statuses().isEmpty() || rule.statuses().contains(reply.status()))
                 && (rule.missing() == null
-                        || (sound && reply.malformed() == null && rule.missing().in(envelope) == null))
+                        || (mayLackList
+                                && reply.malformed() == null
+                                && rule.missing().in(envelope) == null))
                 && rule.headers().entrySet().stream()
                         .allMatch(header ->
                                 finds(header.getValue(), reply.headers().get(header.getKey())))
