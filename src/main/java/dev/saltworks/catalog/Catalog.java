@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jdbi.v3.core.statement.StatementContext;
 
-/** Answers questions about the lake from its index.  */
+/** Queries the index of the lake's datasets, assets and lineage. */
 public final class Catalog {
     private static final String REVISIONS =
             "SELECT r.revision, r.document, a.active, a.first_kept, a.stale_because FROM assets a JOIN revisions r ON r.asset = a.path WHERE ";
@@ -26,15 +26,15 @@ public final class Catalog {
     }
 
     /**
-     * Indexes what has changed in the lake, or everything afresh.
+     * Indexes what has changed in the lake, or rebuilds the whole index.
      *
      * @return a warning for each part of the lake that could not be read
      */
-    public List<String> sync(Platform platform, boolean afresh) {
-        return Indexer.sync(platform, database, afresh);
+    public List<String> sync(Platform platform, boolean rebuild) {
+        return Indexer.sync(platform, database, rebuild);
     }
 
-    /** Those whose path, author, team, description or columns hold every word, in any case. With no words, all. */
+    /** The datasets whose path, author, team, description or columns contain every word, ignoring case. */
     public List<Json> datasets(List<String> words, Slice slice) {
         return datasets(
                 "TRUE" + " AND d.words LIKE ? ESCAPE '!'".repeat(words.size()) + " ORDER BY d.path" + slice.sql(),
@@ -61,7 +61,7 @@ public final class Catalog {
                 .toList();
     }
 
-    /** The paths of the datasets of one name. */
+    /** The paths of all versions of a dataset. */
     public List<String> versions(String name) {
         return database.read(handle -> handle.select(
                         "SELECT path FROM datasets WHERE substr(path, 1, ?) = ? ORDER BY path",
@@ -145,7 +145,7 @@ public final class Catalog {
                         Json.parse(row.getString("stale_because")).items()));
     }
 
-    /** The revisions that were made from one. */
+    /** The revisions that were derived directly from this revision. */
     public List<AssetPath> downstream(AssetPath revision, Slice slice) {
         return database.read(handle -> handle.select(
                         "SELECT asset, revision FROM lineage WHERE upstream = ? AND upstream_revision = ? ORDER BY asset, revision DESC"

@@ -25,25 +25,27 @@ import org.postgresql.ds.PGSimpleDataSource;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteDataSource;
 
-/** The control plane's database, migrated to this release. */
+/** The control plane's database. Opening it applies any pending schema migrations. */
 public final class Database {
     /** The number of the last migration. */
     static final int FORMAT = 2;
 
     private static final String SQLITE = "jdbc:sqlite:";
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration BUSY_TIMEOUT = Duration.ofMinutes(10);
 
     private final Jdbi jdbi;
     private final Secrets secrets;
-    private final String shown;
+    private final String redactedUrl;
 
     private Database(DataSource source, String url) {
         this.jdbi = Jdbi.create(source);
         this.secrets = Secrets.NONE.andWrittenIn("", Json.of(url));
-        this.shown = secrets.redact(url);
+        this.redactedUrl = secrets.redact(url);
     }
 
-    /** A SQLite file: in a local lake, or else in the user's state folder, since SQLite needs a disk. */
+    /**
+     * A SQLite file in the lake if that is local, or else in the user's state folder, since SQLite needs a local disk.
+     */
     public static String defaultUrl(Platform platform) {
         StoragePath root = Lake.of(platform).root();
         if (root.uri().startsWith("file:")) {
@@ -61,11 +63,11 @@ public final class Database {
         if (url.startsWith(SQLITE)) {
             Path file = Path.of(url.substring(SQLITE.length())).toAbsolutePath();
             SQLiteConfig config = new SQLiteConfig();
-            config.setBusyTimeout((int) PATIENCE.toMillis());
+            config.setBusyTimeout((int) BUSY_TIMEOUT.toMillis());
             config.setJournalMode(SQLiteConfig.JournalMode.WAL);
             SQLiteDataSource source = new SQLiteDataSource(config);
             source.setUrl(SQLITE + file.toUri());
-            // Flyway keeps two migrations apart on PostgreSQL, but not on SQLite.
+            // Flyway locks against concurrent migrations on PostgreSQL, but not on SQLite.
             try (Lock lock = StoragePath.of(file + ".lock", Configuration::new)
                     .awaitLock(() -> false, () -> {})
                     .orElseThrow(() -> new FailedException(
@@ -87,7 +89,7 @@ public final class Database {
     private Database migrated(DataSource source) {
         int found = read(Database::format);
         if (found > FORMAT) {
-            throw new RefusedException("The catalog " + shown + " has format version " + found
+            throw new RefusedException("The catalog " + redactedUrl + " has format version " + found
                     + ", and this Saltworks reads up to " + FORMAT + ". Upgrade Saltworks to use it.");
         }
         if (found < FORMAT) {
@@ -104,7 +106,7 @@ public final class Database {
         return this;
     }
 
-    /** Starting Flyway takes a second, so it is started only when it has work. */
+    /** Reads the schema version without Flyway, which takes a second to start. */
     private static int format(Handle handle) {
         try {
             return handle.select(
@@ -124,10 +126,10 @@ public final class Database {
         }
     }
 
-    /** One transaction. Those that name the same turn run one after another, also across processes. */
-    public <T> T write(String turn, Function<Handle, T> work) {
+    /** Runs one transaction. Transactions with the same lock name are serialized, also across processes. */
+    public <T> T write(String lockName, Function<Handle, T> work) {
         return read(connection -> connection.inTransaction(handle -> {
-            handle.execute("UPDATE turns SET taken = taken + 1 WHERE name = ?", turn);
+            handle.execute("UPDATE turns SET taken = taken + 1 WHERE name = ?", lockName);
             return work.apply(handle);
         }));
     }
@@ -138,7 +140,7 @@ public final class Database {
                 .lines()
                 .findFirst()
                 .orElse("");
-        return new FailedException("The catalog " + shown + " cannot be used (" + secrets.redact(cause)
+        return new FailedException("The catalog " + redactedUrl + " cannot be used (" + secrets.redact(cause)
                 + "). Check its URL, and that the database is Saltworks' alone.");
     }
 }

@@ -28,39 +28,40 @@ import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
 /**
- * Brings the index in line with the lake. It reads again only the assets that have changed, and writes only after all reading, so that a slow lake holds up no other user of the database.
+ * Syncs the index with the lake. It rereads only changed assets, and writes only after all reading is done, so that a
+ * slow lake does not block other users of the database.
  */
 final class Indexer {
-    private static final String FRESH = "[]";
+    private static final String NOT_STALE = "[]";
 
     private final Platform platform;
     private final Map<AssetPath, Asset.Status> statuses = new HashMap<>();
     private final List<String> warnings = new ArrayList<>();
     private final List<Consumer<Handle>> writes = new ArrayList<>();
-    /** What the index has. Whatever the lake has too is taken out, so that the rest can be deleted. */
-    private final Map<String, Known> assets = new HashMap<>();
+    /** The index's current entries. Each one found in the lake is removed here, and those left over are deleted. */
+    private final Map<String, IndexedAsset> assets = new HashMap<>();
 
     private final Map<String, String> datasets = new HashMap<>();
     private final Set<List<String>> jobs = new HashSet<>();
-    /** By asset, as it will stand once its other writes are done. */
+    /** Each asset's {@code stale_because}, as it will be after the queued writes. */
     private final Map<AssetPath, String> staleness = new HashMap<>();
 
-    private record Known(String stamp, int active, String staleBecause) {}
+    private record IndexedAsset(String stamp, int active, String staleBecause) {}
 
     private Indexer(Platform platform) {
         this.platform = platform;
     }
 
-    /** Gives a warning for each part of the lake that could not be read. */
-    static List<String> sync(Platform platform, Database database, boolean afresh) {
+    /** Returns a warning for each part of the lake that could not be read. */
+    static List<String> sync(Platform platform, Database database, boolean rebuild) {
         Indexer indexer = new Indexer(platform);
-        if (afresh) {
+        if (rebuild) {
             indexer.writes.add(handle -> Stream.of("datasets", "assets", "revisions", "lineage", "jobs")
                     .forEach(table -> handle.execute("DELETE FROM " + table)));
         } else {
-            database.read(indexer::recall);
+            database.read(indexer::loadIndex);
         }
-        indexer.survey();
+        indexer.scanLake();
         if (!indexer.writes.isEmpty()) {
             database.write("index", handle -> {
                 indexer.writes.forEach(write -> write.accept(handle));
@@ -70,11 +71,11 @@ final class Indexer {
         return indexer.warnings;
     }
 
-    private Indexer recall(Handle handle) {
+    private Indexer loadIndex(Handle handle) {
         handle.select("SELECT * FROM assets")
                 .map((row, context) -> Map.entry(
                         row.getString("path"),
-                        new Known(row.getString("stamp"), row.getInt("active"), row.getString("stale_because"))))
+                        new IndexedAsset(row.getString("stamp"), row.getInt("active"), row.getString("stale_because"))))
                 .forEach(each -> assets.put(each.getKey(), each.getValue()));
         handle.select("SELECT path, document FROM datasets")
                 .map((row, context) -> Map.entry(row.getString("path"), row.getString("document")))
@@ -89,12 +90,12 @@ final class Indexer {
         writes.add(handle -> handle.execute(statement, values));
     }
 
-    private void survey() {
+    private void scanLake() {
         for (DatasetFolder dataset : Lake.of(platform).datasets()) {
-            dataset.assets().forEach(asset -> trying(asset.path(), () -> index(asset)));
-            trying(dataset.path(), () -> dataset.entry().ifPresent(entry -> index(dataset.path(), entry)));
+            dataset.assets().forEach(asset -> warnOnFailure(asset.path(), () -> index(asset)));
+            warnOnFailure(dataset.path(), () -> dataset.entry().ifPresent(entry -> index(dataset.path(), entry)));
         }
-        assets.keySet().forEach(gone -> writes.add(handle -> forget(handle, gone, 0)));
+        assets.keySet().forEach(gone -> writes.add(handle -> deleteFrom(handle, gone, 0)));
         datasets.keySet().forEach(gone -> write("DELETE FROM datasets WHERE path = ?", gone));
         jobs.forEach(gone -> write("DELETE FROM jobs WHERE asset = ? AND name = ?", gone.toArray()));
         staleness.forEach((asset, known) -> {
@@ -106,7 +107,7 @@ final class Indexer {
         });
     }
 
-    private void trying(Object what, Runnable work) {
+    private void warnOnFailure(Object what, Runnable work) {
         try {
             work.run();
         } catch (FailedException | UncheckedIOException e) {
@@ -141,20 +142,20 @@ final class Indexer {
                 .filter(job -> !jobs.remove(List.of(path, job)))
                 .forEach(job -> write("INSERT INTO jobs VALUES (?, ?) ON CONFLICT DO NOTHING", path, job));
         asset.status().ifPresent(status -> {
-            // The first part tells an asset that was deleted and made again, or moved, from one that has only grown.
-            String origin =
+            // The stamp's prefix changes if the asset was recreated or moved, but not if it only gained revisions.
+            String identity =
                     asset.table().uri() + " " + asset.require(0).provenance().runId() + " " + asset.copies() + " ";
-            String stamp = origin + status.commit();
-            Known old = assets.get(path);
+            String stamp = identity + status.commit();
+            IndexedAsset old = assets.get(path);
             boolean same = old != null && old.stamp.equals(stamp);
             if (!same) {
                 index(
                         asset,
                         status,
                         stamp,
-                        (old != null && old.stamp.startsWith(origin)) ? Math.min(old.active, status.active()) : 0);
+                        (old != null && old.stamp.startsWith(identity)) ? Math.min(old.active, status.active()) : 0);
             }
-            staleness.put(asset.path(), (same && old != null) ? old.staleBecause : FRESH);
+            staleness.put(asset.path(), (same && old != null) ? old.staleBecause : NOT_STALE);
             assets.remove(path);
             statuses.put(asset.path(), status);
         });
@@ -172,7 +173,7 @@ final class Indexer {
                 .map(revision -> revision.upstream().stream().distinct().toList())
                 .toList();
         writes.add(handle -> {
-            // Another process may have put an older view there meanwhile. The next sync mends that.
+            // Another process may have indexed an older state meanwhile. The next sync repairs that.
             if (from > 0
                     && handle.select("SELECT active FROM assets WHERE path = ?", path)
                                     .mapTo(Integer.class)
@@ -181,7 +182,7 @@ final class Indexer {
                             < from) {
                 return;
             }
-            forget(handle, path, from);
+            deleteFrom(handle, path, from);
             for (int i = 0; i < documents.size(); i++) {
                 handle.execute("INSERT INTO revisions VALUES (?, ?, ?)", path, from + i, documents.get(i));
                 for (AssetPath source : upstream.get(i)) {
@@ -200,11 +201,11 @@ final class Indexer {
                     stamp,
                     status.active(),
                     status.firstKept(),
-                    FRESH);
+                    NOT_STALE);
         });
     }
 
-    private static void forget(Handle handle, String asset, int from) {
+    private static void deleteFrom(Handle handle, String asset, int from) {
         handle.execute("DELETE FROM assets WHERE path = ?", asset);
         handle.execute("DELETE FROM revisions WHERE asset = ? AND revision >= ?", asset, from);
         handle.execute("DELETE FROM lineage WHERE asset = ? AND revision >= ?", asset, from);

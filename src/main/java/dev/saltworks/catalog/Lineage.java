@@ -14,36 +14,37 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The revisions that one was made from, and those made from it, out to a depth.
+ * The graph of a revision's upstream and downstream revisions, up to a depth.
  *
- * @param states for each revision: {@code active}, {@code stale}, {@code superseded}, {@code expired} or {@code missing}
- * @param leftOut some of those for which there was no room
+ * @param states for each revision: {@code active}, {@code stale}, {@code superseded}, {@code expired} or {@code
+ *     missing}
+ * @param leftOut some of the revisions that exceeded the node limit
  */
 public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> edges, Set<AssetPath> leftOut) {
     /** The revision {@code to} was made from the revision {@code from}. */
     public record Edge(AssetPath from, AssetPath to) {}
 
-    public static Lineage of(Catalog catalog, AssetPath asset, int depth, int most) {
+    public static Lineage of(Catalog catalog, AssetPath asset, int depth, int maxNodes) {
         AssetPath start = asset.at((int) catalog.revision(asset)
                 .orElseThrow(() -> Catalog.missing(asset))
                 .get("revision")
                 .number(0));
         Lineage lineage = new Lineage(start, new LinkedHashMap<>(), new LinkedHashSet<>(), new HashSet<>());
         lineage.states.put(start, state(catalog.revision(start)));
-        lineage.walk(catalog, depth, most / 2, true);
-        lineage.walk(catalog, depth, most, false);
+        lineage.walk(catalog, depth, maxNodes / 2, true);
+        lineage.walk(catalog, depth, maxNodes, false);
         return lineage;
     }
 
-    private void walk(Catalog catalog, int depth, int most, boolean up) {
+    private void walk(Catalog catalog, int depth, int maxNodes, boolean up) {
         List<AssetPath> level = List.of(start);
         for (int step = 0; step < depth && !level.isEmpty(); step++) {
             List<AssetPath> next = new ArrayList<>();
             for (AssetPath revision : level) {
                 for (AssetPath other : up
                         ? upstream(catalog, revision)
-                        : catalog.downstream(revision, new Slice(0, Math.max(1, most - states.size() + 1)))) {
-                    if (states.size() >= most && !states.containsKey(other)) {
+                        : catalog.downstream(revision, new Slice(0, Math.max(1, maxNodes - states.size() + 1)))) {
+                    if (states.size() >= maxNodes && !states.containsKey(other)) {
                         leftOut.add(other);
                         continue;
                     }
@@ -123,7 +124,7 @@ public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> 
         return revision + ("active".equals(states.get(revision)) ? "" : " (" + states.get(revision) + ")");
     }
 
-    /** As a Mermaid flowchart, in which no character of a path has a meaning. */
+    /** As a Mermaid flowchart, with the special characters of paths escaped. */
     public List<String> mermaid() {
         List<AssetPath> nodes = List.copyOf(states.keySet());
         List<String> lines = new ArrayList<>(List.of("flowchart LR"));

@@ -3,11 +3,10 @@ package dev.saltworks.catalog;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A part of a long list. */
+/** One page of a list. */
 public record Slice(long offset, int limit) {
     public static final Slice ALL = new Slice(0, Integer.MAX_VALUE);
 
-    /** The end of a query. */
     public String sql() {
         return " LIMIT " + limit + " OFFSET " + offset;
     }

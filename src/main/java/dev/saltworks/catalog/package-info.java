@@ -1,2 +1,5 @@
-/** The catalog: an index of the lake's datasets, assets and lineage in SQLite or PostgreSQL. The lake's files are the truth, and the index can always be made again from them. */
+/**
+ * The catalog: an index of the lake's datasets, assets and lineage in SQLite or PostgreSQL. The lake's files are the
+ * source of truth, and the index can always be rebuilt from them.
+ */
 package dev.saltworks.catalog;

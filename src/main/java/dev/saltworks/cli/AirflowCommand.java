@@ -6,9 +6,8 @@ import dev.saltworks.input.Text;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.pipeline.Dags;
 import dev.saltworks.store.StoragePath;
-import java.io.IOException;
 import java.io.PrintWriter;
-import java.io.UncheckedIOException;
+import org.apache.commons.lang3.function.Failable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -39,23 +38,14 @@ final class AirflowCommand {
         }
     }
 
-    /** What the exported DAGs run. The call comes on stdin, so that no value of a context is on a command line. */
+    /** Called by the exported DAGs. The request comes on stdin, so that no context value appears on a command line. */
     @Command(name = "call", hidden = true)
     static final class Call extends BaseCommand {
         @Override
         Json run(Platform platform) {
             json = true;
-            try {
-                Json call = Text.json("The call", System.in.readAllBytes());
-                return call.has("task") ? Dags.runTask(platform, call) : Dags.check(platform, call);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
-            }
-        }
-
-        @Override
-        void show(Json result, PrintWriter out) {
-            showJson(result, out);
+            Json call = Text.json("The call", Failable.get(System.in::readAllBytes));
+            return call.has("task") ? Dags.runTask(platform, call) : Dags.check(platform, call);
         }
     }
 }

@@ -17,7 +17,7 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** What all commands share: the lake, the result's two forms, and the exit code. */
+/** What all commands share: {@code --lake}, text or JSON output, and the exit code. */
 @SuppressWarnings("NullAway.Init") // Picocli sets the fields.
 abstract class BaseCommand implements Callable<Integer> {
     static final String ASSET = "NAME:MAJOR:MINOR:/PATH, with :REVISION for an older one.";
@@ -37,8 +37,10 @@ abstract class BaseCommand implements Callable<Integer> {
 
     abstract Json run(Platform platform);
 
-    /** Shows a result to a person. Its warnings and errors are shown elsewhere. */
-    abstract void show(Json result, PrintWriter out);
+    /**
+     * Prints the result as text, without warnings and errors. A command that prints while it runs needs no override.
+     */
+    void show(Json result, PrintWriter out) {}
 
     void showJson(Json result, PrintWriter out) {
         out.println(result);
@@ -60,6 +62,7 @@ abstract class BaseCommand implements Callable<Integer> {
             if (json) {
                 showJson(result, out());
             } else if (result.members().size() > 3) {
+                // The result has more than its status, warnings and errors.
                 show(result, out());
             }
             out().flush();

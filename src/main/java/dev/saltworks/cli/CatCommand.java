@@ -34,11 +34,6 @@ final class CatCommand extends BaseCommand {
     }
 
     @Override
-    void show(Json result, PrintWriter out) {
-        // The rows are out already.
-    }
-
-    @Override
     void showJson(Json result, PrintWriter out) {
         if (Launcher.exitCode(result) != 0) {
             out.println(result);

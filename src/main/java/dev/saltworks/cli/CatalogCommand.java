@@ -25,7 +25,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The catalog's commands. Those here change the lake, which the index then follows. */
+/** The catalog commands that write to the lake. The index picks their changes up at its next sync. */
 @Command(
         name = "catalog",
         description = "Datasets, assets, their history and their lineage.",

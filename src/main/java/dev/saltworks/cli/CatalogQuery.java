@@ -21,14 +21,14 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-/** The catalog's commands that only ask. Each first indexes what has changed in the lake. */
+/** The read-only catalog commands. Each first syncs the index with the lake. */
 abstract class CatalogQuery extends DatabaseCommand {
     @Option(names = "--no-sync", description = "Answer from the index as it is, without looking at the lake.")
     boolean noSync;
 
-    abstract Json ask(Catalog catalog);
+    abstract Json query(Catalog catalog);
 
-    boolean afresh() {
+    boolean rebuildsIndex() {
         return false;
     }
 
@@ -40,16 +40,16 @@ abstract class CatalogQuery extends DatabaseCommand {
                     "There is no lake at " + root + ". Check --lake, or fill one with: saltworks demo");
         }
         Catalog catalog = new Catalog(database(platform));
-        List<String> warnings = noSync ? List.of() : catalog.sync(platform, afresh());
-        return ask(catalog).with("warnings", warnings);
+        List<String> warnings = noSync ? List.of() : catalog.sync(platform, rebuildsIndex());
+        return query(catalog).with("warnings", warnings);
     }
 
     private static void printDatasets(Json datasets, PrintWriter out) {
-        TextTable grid = new TextTable(100).add("DATASET", "ASSETS", "STATE", "TEAM", "AUTHOR", "DESCRIPTION");
+        TextTable table = new TextTable(100).add("DATASET", "ASSETS", "STATE", "TEAM", "AUTHOR", "DESCRIPTION");
         for (Json dataset : datasets.items()) {
             boolean expired = Boolean.TRUE.equals(dataset.get("expired").value());
             long stale = dataset.get("staleCount").number(0);
-            grid.add(
+            table.add(
                     dataset.get("path").text(),
                     dataset.get("assetCount").text(),
                     expired ? "expired" : stale > 0 ? stale + " stale" : "active",
@@ -57,22 +57,21 @@ abstract class CatalogQuery extends DatabaseCommand {
                     dataset.get("author").text(),
                     dataset.get("description").text());
         }
-        grid.print(out, "");
+        table.print(out, "");
     }
 
     private static void printRevisions(Json revisions, PrintWriter out) {
-        TextTable grid =
-                new TextTable(Integer.MAX_VALUE).add("REVISION", "STATE", "ROWS", "PUBLISHED", "DATA TIME", "MADE BY");
+        TextTable table = new TextTable().add("REVISION", "STATE", "ROWS", "PUBLISHED", "DATA TIME", "MADE BY");
         revisions
                 .items()
-                .forEach(each -> grid.add(
+                .forEach(each -> table.add(
                         each.get("path").text() + ":" + each.get("revision"),
                         Lineage.state(Optional.of(each)),
                         TextTable.count(each.get("rowCount").number(0)),
                         each.get("publishTime").text().replaceFirst("\\.\\d+", ""),
                         each.get("dataTime").text().replaceFirst("\\.\\d+", ""),
                         ShowCommand.producer(each)));
-        grid.print(out, "");
+        table.print(out, "");
     }
 
     @Command(name = "list", aliases = "show", description = "Lists the datasets, or describes one with its assets.")
@@ -82,7 +81,7 @@ abstract class CatalogQuery extends DatabaseCommand {
         String dataset;
 
         @Override
-        Json ask(Catalog catalog) {
+        Json query(Catalog catalog) {
             if (dataset == null) {
                 return Json.object().with("datasets", catalog.datasets(List.of(), Slice.ALL));
             }
@@ -97,7 +96,7 @@ abstract class CatalogQuery extends DatabaseCommand {
                 return;
             }
             out.println(result.get("path").text());
-            TextTable facts = new TextTable(Integer.MAX_VALUE);
+            TextTable details = new TextTable();
             Stream.of(
                             "Description description",
                             "Author author",
@@ -106,8 +105,8 @@ abstract class CatalogQuery extends DatabaseCommand {
                             "Expires expirationTime")
                     .map(pair -> pair.split(" ", 2))
                     .filter(pair -> !result.get(pair[1]).text("").isEmpty())
-                    .forEach(pair -> facts.add(pair[0], result.get(pair[1]).text()));
-            facts.print(out, "  ");
+                    .forEach(pair -> details.add(pair[0], result.get(pair[1]).text()));
+            details.print(out, "  ");
             if (result.has("schema")) {
                 ShowCommand.printSchema(result.get("schema"), out);
             }
@@ -122,7 +121,7 @@ abstract class CatalogQuery extends DatabaseCommand {
         List<String> words = new ArrayList<>();
 
         @Override
-        Json ask(Catalog catalog) {
+        Json query(Catalog catalog) {
             return Json.object()
                     .with("datasets", catalog.datasets(words, Slice.ALL))
                     .with("assets", catalog.assets(words));
@@ -149,7 +148,7 @@ abstract class CatalogQuery extends DatabaseCommand {
         String asset = "";
 
         @Override
-        Json ask(Catalog catalog) {
+        Json query(Catalog catalog) {
             return Json.object().with("revisions", catalog.history(AssetPath.parse(asset), Slice.ALL));
         }
 
@@ -178,7 +177,7 @@ abstract class CatalogQuery extends DatabaseCommand {
         private List<String> lines = List.of();
 
         @Override
-        Json ask(Catalog catalog) {
+        Json query(Catalog catalog) {
             Lineage lineage = Lineage.of(catalog, AssetPath.parse(asset), depth, Integer.MAX_VALUE);
             lines = format == Format.TREE ? lineage.tree() : lineage.mermaid();
             return lineage.toJson();
@@ -193,12 +192,12 @@ abstract class CatalogQuery extends DatabaseCommand {
     @Command(name = "sync", description = "Makes the index again from the lake's files.")
     static final class Sync extends CatalogQuery {
         @Override
-        boolean afresh() {
+        boolean rebuildsIndex() {
             return true;
         }
 
         @Override
-        Json ask(Catalog catalog) {
+        Json query(Catalog catalog) {
             List<Json> datasets = catalog.datasets(List.of(), Slice.ALL);
             return Json.object()
                     .with("datasets", datasets.size())

@@ -69,7 +69,7 @@ abstract class ControlPlaneCommand extends DatabaseCommand {
         return new ExecutionRunner(platform, database, CLOCK, parallel, airflow(platform));
     }
 
-    /** The result of having waited for executions: a failure unless all succeeded. */
+    /** The result of {@code --wait}: failed unless every execution succeeded. */
     static Json outcome(List<Execution> executions) {
         List<String> errors = executions.stream()
                 .filter(each -> each.state() != RunState.SUCCEEDED)

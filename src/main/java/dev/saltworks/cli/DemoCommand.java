@@ -56,19 +56,19 @@ final class DemoCommand extends BaseCommand {
     @Override
     Json run(Platform platform) {
         if (port != null && !serve) {
-            return serve(platform, port);
+            return serveApi(platform, port);
         }
         try (AdsApi api = AdsApi.start(port != null ? port : serve ? EXAMPLES_PORT : 0)) {
-            Json told = tell(platform, api);
+            Json result = runSteps(platform, api);
             if (serve) {
-                console(platform, api);
+                serveConsole(platform, api);
             }
-            return told;
+            return result;
         }
     }
 
-    /** The API stays up, so that the job can be backfilled and the scheduler resumed from the console. */
-    private void console(Platform platform, AdsApi api) {
+    /** The API stays up, so that a user can backfill the job and resume the scheduler from the console. */
+    private void serveConsole(Platform platform, AdsApi api) {
         out().flush();
         ServeCommand server = new ServeCommand();
 
@@ -83,7 +83,7 @@ final class DemoCommand extends BaseCommand {
         server.run(platform);
     }
 
-    private Json serve(Platform platform, int port) {
+    private Json serveApi(Platform platform, int port) {
         try (AdsApi api = AdsApi.start(port)) {
             platform.progress()
                     .event("Serving " + TextTable.count(api.rows(), "event") + " of June 2024 at " + api.address()
@@ -95,10 +95,10 @@ final class DemoCommand extends BaseCommand {
         return Json.object();
     }
 
-    private Json tell(Platform platform, AdsApi api) {
+    private Json runSteps(Platform platform, AdsApi api) {
         PrintWriter out = json ? spec.commandLine().getErr() : out();
         Lake lake = Lake.of(platform);
-        // Each demo gets a version of its own, so that it starts afresh and deletes nothing.
+        // Each demo run uses a new major version, so that it starts empty and deletes nothing.
         AssetPath asset = IntStream.iterate(1, major -> major + 1)
                 .mapToObj(major -> AssetPath.parse("demo_ads:" + major + ".0:1:/"))
                 .filter(path -> !lake.asset(path).table().exists())
@@ -117,32 +117,33 @@ final class DemoCommand extends BaseCommand {
         file.write((api.job(asset).pretty() + "\n").getBytes(UTF_8));
         Json first = Json.object().with("job", file.uri()).with("now", api.now());
 
-        say(
+        printHeading(
                 out,
                 "1. The plan. An ads API has " + AdsApi.CUSTOMERS
                         + " customers, and the job does not say that one holds 80% of the rows.");
         PlanCommand.print(
                 Planning.of(platform, IngestRequest.read(platform, first)).plan(), asset.toString(), 3, out);
-        say(
+        printHeading(
                 out,
                 "2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
                         + " connections.");
         ingest(platform, first, out);
 
-        say(
+        printHeading(
                 out,
                 "3. A day later. Only the new day is read, and two days of grace, which catch " + AdsApi.LATE_ROWS
                         + " late rows.");
         api.passADay();
         ingest(platform, first.with("now", api.now()), out);
 
-        say(out, "4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
+        printHeading(
+                out, "4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
         api.correctADay();
         Json range = Json.object().with("from", AdsApi.CORRECTED_DAY).with("to", AdsApi.CORRECTED_DAY.plusDays(1));
         ingest(platform, first.with("now", api.now()).with("backfill", range), out);
 
         Asset table = lake.asset(asset);
-        say(
+        printHeading(
                 out,
                 "5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "
                         + TextTable.count(api.rows()) + ". Some of them:");
@@ -161,8 +162,8 @@ final class DemoCommand extends BaseCommand {
                                         MetadataColumns.EXTRACTED),
                         out);
         String where = this.lake == null ? "" : " --lake '" + this.lake.replace("'", "'\\''") + "'";
-        say(out, "Try next:");
-        new TextTable(Integer.MAX_VALUE)
+        printHeading(out, "Try next:");
+        new TextTable()
                 .add("bin/saltworks show " + asset + where)
                 .add("bin/saltworks cat " + asset + ":0 --limit 5" + where)
                 .add("bin/saltworks state " + file + where)
@@ -177,7 +178,7 @@ final class DemoCommand extends BaseCommand {
                 .with("runs", runs);
     }
 
-    private static void say(PrintWriter out, String line) {
+    private static void printHeading(PrintWriter out, String line) {
         out.println("\n" + line);
         out.flush();
     }
@@ -189,11 +190,6 @@ final class DemoCommand extends BaseCommand {
             throw new FailedException(result.get("errors").items().get(0).text());
         }
         runs.add(result);
-        IngestSummary.print(result, out);
-    }
-
-    @Override
-    void show(Json result, PrintWriter out) {
-        // The story is out already.
+        IngestCommand.print(result, out);
     }
 }

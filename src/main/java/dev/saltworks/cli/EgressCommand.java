@@ -36,10 +36,10 @@ final class EgressCommand extends JobCommand {
                                         .map(Json::text)
                                         .findFirst()
                                         .orElse("none"));
-        new TextTable(Integer.MAX_VALUE)
+        new TextTable()
                 .add(
                         "Payload",
-                        IngestSummary.nonZero(
+                        IngestCommand.nonZero(
                                         result.get("rows"),
                                         "payload",
                                         "outside",
@@ -51,7 +51,7 @@ final class EgressCommand extends JobCommand {
                                 .replace("sentBefore", "sent before"))
                 .add(
                         "Batches",
-                        IngestSummary.nonZero(
+                        IngestCommand.nonZero(
                                 result.get("batches"), "planned", "acknowledged", "rejected", "unknown", "unsent"))
                 .print(out, "  ");
         if (result.has("request")) {

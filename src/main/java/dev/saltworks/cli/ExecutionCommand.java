@@ -32,7 +32,7 @@ final class ExecutionCommand {
     private static final String ID = "The execution's number.";
 
     /** A command whose result is one execution. */
-    abstract static class One extends ControlPlaneCommand {
+    abstract static class SingleExecution extends ControlPlaneCommand {
         @Override
         void show(Json result, PrintWriter out) {
             String origin = result.has("scheduler")
@@ -42,7 +42,7 @@ final class ExecutionCommand {
             out.println(Text.printable("Execution " + result.get("id") + " of "
                     + result.get("category").text() + origin + ": "
                     + result.get("state").text()));
-            new TextTable(Integer.MAX_VALUE)
+            new TextTable()
                     .add("Context", TextTable.pairs(result.get("context")))
                     .print(out, "  ");
             if (result.has("error")) {
@@ -54,17 +54,17 @@ final class ExecutionCommand {
                                 + pipeline.get("note").text() + "  "
                                 + pipeline.get("dagRunUrl").text(""))
                         .strip()));
-                TextTable grid = new TextTable(160);
+                TextTable table = new TextTable(160);
                 for (Json task : pipeline.get("tasks").items()) {
                     Json errors = task.get("result").get("errors");
-                    grid.add(
+                    table.add(
                             task.get("name").text(),
                             task.get("state").text(),
                             task.get("attempts").number(0) > 1 ? "attempt " + task.get("attempts") : "",
                             (errors.items().isEmpty() ? task.get("result").get("assets") : errors)
                                     .items().stream().map(Json::text).collect(Collectors.joining(" ")));
                 }
-                grid.print(out, "  ");
+                table.print(out, "  ");
             }
             for (Json log : result.get("logs").items()) {
                 out.println("\nLog of " + log.get("pipeline").text() + "."
@@ -78,8 +78,8 @@ final class ExecutionCommand {
         }
     }
 
-    /** A command that may go on to run its execution. */
-    abstract static class Waiting extends One {
+    /** A command with {@code --wait}, which runs its execution to the end. */
+    abstract static class Waitable extends SingleExecution {
         @Option(
                 names = "--wait",
                 description = "Run it here unless a server has it, and exit with 1 unless it succeeds.")
@@ -87,7 +87,7 @@ final class ExecutionCommand {
 
         abstract Execution find(Platform platform, Executions executions);
 
-        Json more(Executions executions) {
+        Json extraFields(Executions executions) {
             return Json.object();
         }
 
@@ -100,13 +100,13 @@ final class ExecutionCommand {
             Execution execution = wait ? runner.finish(found.id()) : found;
             return execution
                     .describe()
-                    .withAll(more(executions))
+                    .withAll(extraFields(executions))
                     .withAll(wait ? outcome(List.of(execution)) : Json.object());
         }
     }
 
     @Command(name = "create", description = "Binds a category's pipelines to a context.")
-    static final class Create extends Waiting {
+    static final class Create extends Waitable {
         @Option(names = "--category", required = true, paramLabel = "NAME", description = "Whose pipelines to run.")
         String category = "";
 
@@ -130,7 +130,7 @@ final class ExecutionCommand {
     }
 
     @Command(name = "show", description = "Shows each task's state. With --json also its arguments and result.")
-    static final class Show extends Waiting {
+    static final class Show extends Waitable {
         @Parameters(paramLabel = "ID", description = ID)
         long id;
 
@@ -143,13 +143,13 @@ final class ExecutionCommand {
         }
 
         @Override
-        Json more(Executions executions) {
+        Json extraFields(Executions executions) {
             return logs ? Json.object().with("logs", executions.logs(id)) : Json.object();
         }
     }
 
     @Command(name = "retry", description = "Runs again the tasks that did not succeed, as they were bound.")
-    static final class Retry extends Waiting {
+    static final class Retry extends Waitable {
         @Parameters(paramLabel = "ID", description = ID)
         long id;
 
@@ -160,7 +160,7 @@ final class ExecutionCommand {
     }
 
     @Command(name = "cancel", description = "Stops its running tasks, and starts no more.")
-    static final class Cancel extends One {
+    static final class Cancel extends SingleExecution {
         @Parameters(paramLabel = "ID", description = ID)
         long id;
 

@@ -1,14 +1,21 @@
 package dev.saltworks.cli;
 
+import static dev.saltworks.cli.TextTable.count;
+
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.runtime.Launcher;
 import java.io.PrintWriter;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
 @Command(name = "ingest", description = "Reads what a job has not read yet, and publishes it as a revision.")
-final class IngestCommand extends JobCommand {
+class IngestCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
@@ -19,6 +26,87 @@ final class IngestCommand extends JobCommand {
 
     @Override
     void show(Json result, PrintWriter out) {
-        IngestSummary.print(result, out);
+        print(result, out);
+    }
+
+    static void print(Json result, PrintWriter out) {
+        Json rows = result.get("rows");
+        Json units = result.get("units");
+        String revision = result.get("assets").items().stream()
+                .map(Json::text)
+                .findFirst()
+                .orElse("no revision yet");
+        String status = result.get("status").text();
+        out.println(
+                status.equals("failed")
+                        ? "Failed; nothing was published. Active: " + revision
+                        : (status.equals("partial")
+                                        ? "Partly succeeded: "
+                                        : units.get("planned").number(0) == 0 ? "Nothing to read: " : "Succeeded: ")
+                                + revision);
+        TextTable table = new TextTable()
+                .add(
+                        "Table",
+                        result.get("location").text() + " ("
+                                + count(rows.get("total").number(0), "row") + ")");
+        if (units.get("planned").number(0) > 0) {
+            table.add("Rows", nonZero(rows, "fetched", "inserted", "updated", "deleted", "rescued", "rejected"))
+                    .add("Units", nonZero(units, "planned", "succeeded", "failed", "skipped", "deferred"))
+                    .add(
+                            "Requests",
+                            count(result.get("requests").number(0)) + ", of which "
+                                    + count(result.get("retries").number(0)) + " were retries");
+            skew(result.get("skew"), table);
+            Json seconds = result.get("seconds");
+            table.add(
+                    "Seconds",
+                    Stream.of("plan", "fetch", "commit")
+                            .map(phase -> phase + " "
+                                    + new BigDecimal(seconds.get(phase).text()).setScale(1, RoundingMode.HALF_UP))
+                            .collect(Collectors.joining(", ")));
+        }
+        table.print(out, "  ");
+        if (units.get("deferred").number(0) > 0) {
+            out.println("Run the same command again to read the next of the deferred work units.");
+        }
+    }
+
+    /** Formats the first count, and each other count that is not zero. */
+    static String nonZero(Json counts, String... names) {
+        return Stream.of(names)
+                .filter(name -> name.equals(names[0]) || counts.get(name).number(0) > 0)
+                .map(name -> count(counts.get(name).number(0)) + " " + name)
+                .collect(Collectors.joining(", "));
+    }
+
+    private static void skew(Json skew, TextTable table) {
+        List<Json> split = skew.get("split").items().stream().limit(3).toList();
+        String label = "Split";
+        for (Json unit : split) {
+            String name = unit.get("unit").members().isEmpty()
+                    ? "from " + unit.get("low").text()
+                    : TextTable.pairs(unit.get("unit"));
+            table.add(
+                    label,
+                    name + ": " + count(unit.get("rows").number(0), "row") + " in "
+                            + count(unit.get("fragments").number(0), "fragment") + ", by "
+                            + unit.get("by").text());
+            label = "";
+        }
+        long more = skew.get("splitUnits").number(0) - split.size();
+        if (more > 0) {
+            table.add("", "and " + count(more, "smaller work unit"));
+        }
+        Json tasks = skew.get("pagesByTask");
+        if (tasks.get("count").number(0) > 1) {
+            table.add(
+                    "Tasks",
+                    tasks.get("count") + " tasks read "
+                            + (tasks.get("min").equals(tasks.get("max"))
+                                    ? ""
+                                    : count(tasks.get("min").number(0)) + " to ")
+                            + count(tasks.get("max").number(0), "page") + " each, in "
+                            + count(skew.get("rounds").number(0), "round"));
+        }
     }
 }

@@ -33,7 +33,7 @@ abstract class JobCommand extends BaseCommand {
                 .with("now", now);
     }
 
-    /** From NAME=VALUES, where a name may come several times. */
+    /** Parses {@code --unit NAME=VALUES} options. A name may be repeated. */
     static Json units(List<String> options) {
         Map<String, String> units = new LinkedHashMap<>();
         for (String option : options) {

@@ -2,7 +2,6 @@ package dev.saltworks.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saltworks.api.RefusedException;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.runtime.Launcher;
 import java.io.BufferedWriter;
@@ -17,7 +16,7 @@ import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 
-/** The command line. */
+/** The entry point of {@code bin/saltworks}. */
 @Command(
         name = "saltworks",
         description = {"Loads APIs, databases and files into a Delta lake on Spark.", "Start with: saltworks demo"},
@@ -66,15 +65,13 @@ public final class Main {
                     String fault = e.getMessage() + ". See: "
                             + e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
                     if (List.of(words).contains("--json")) {
-                        out.println(Launcher.result(() -> {
-                            throw new RefusedException(fault);
-                        }));
+                        out.println(Launcher.refused(fault));
                     }
                     err.println("error: " + fault);
                     nearest(e).ifPresent(near -> err.println("Did you mean " + near + "?"));
                     return 2;
                 });
-        // The launcher answers these two itself.
+        // The shell script bin/saltworks handles these two commands itself.
         line.getCommandSpec()
                 .usageMessage()
                 .footer(
@@ -86,7 +83,7 @@ public final class Main {
         return code;
     }
 
-    /** The command or option that an unknown word is a slip for. Picocli would offer any that shares two letters. */
+    /** The command or option that an unknown word is a typo of. Picocli would suggest any that shares two letters. */
     private static Optional<String> nearest(CommandLine.ParameterException e) {
         if (!(e instanceof CommandLine.UnmatchedArgumentException unknown)) {
             return Optional.empty();

@@ -21,13 +21,15 @@ import picocli.CommandLine.Parameters;
 
 @Command(name = "plan", description = "Lists the work units that the next run would read. Fetches and writes nothing.")
 final class PlanCommand extends JobCommand {
-    /** Of a longer plan a person sees this many first work units, and the last. */
+    /** The text output of a long plan shows this many work units, and then the last one. */
     private static final int SHOWN = 20;
 
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
-    /** Kept out of the result, where a million of them would not fit a small heap. */
+    /**
+     * Streamed to the output and kept out of the result, since a million work units as JSON would not fit a small heap.
+     */
     private @Nullable Plan plan;
 
     @Override
@@ -74,7 +76,7 @@ final class PlanCommand extends JobCommand {
         List<WorkUnit> units = plan.units();
         out.println(TextTable.count(units.size(), "work unit") + " for " + asset
                 + (plan.deferred() > 0 ? ", and " + TextTable.count(plan.deferred()) + " deferred to later runs" : ""));
-        TextTable grid = new TextTable(Integer.MAX_VALUE);
+        TextTable grid = new TextTable();
         for (int i = 0; i < units.size(); i++) {
             if (i == shown && i < units.size() - 2) {
                 grid.add("...");

@@ -28,7 +28,7 @@ final class PreviewCommand extends JobCommand {
     static void print(Json request, PrintWriter out) {
         out.println(Text.printable(
                 request.get("method").text() + " " + request.get("url").text()));
-        TextTable sent = new TextTable(Integer.MAX_VALUE);
+        TextTable sent = new TextTable();
         request.get("headers").members().forEach((name, value) -> sent.add(name + ": " + value.text()));
         (request.has("body") ? sent.add(request.get("body").toString()) : sent).print(out, "  ");
     }
@@ -60,7 +60,7 @@ final class PreviewCommand extends JobCommand {
         schema.print(out, "  ");
         if (!result.get("suggestions").items().isEmpty()) {
             out.println("\nThe job may want");
-            TextTable suggestions = new TextTable(Integer.MAX_VALUE);
+            TextTable suggestions = new TextTable();
             result.get("suggestions")
                     .items()
                     .forEach(each -> suggestions.add(

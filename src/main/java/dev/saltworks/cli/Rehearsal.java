@@ -12,7 +12,9 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A short run of everything usual, from which {@code bin/saltworks} learns which classes to archive for a quick start. */
+/**
+ * Runs the common commands once, so that {@code bin/saltworks} can build a class data sharing archive for a fast start.
+ */
 public final class Rehearsal {
     private Rehearsal() {}
 

@@ -23,16 +23,16 @@ import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Prints rows with their numbers exact, as they come.
+ * Streams rows to the output, with exact numbers.
  *
- * @param limit null for all, or for as many as a table holds
+ * @param limit null for all rows, or for {@link #TABLE_ROWS} in a table
  */
 record RowPrinter(Format format, @Nullable Integer limit) {
     static final String LIMIT = "At most this many rows. Default: all, or 100 in a table.";
 
-    /** A table is aligned in memory, and nobody reads more. */
+    /** The default limit of a table, which is buffered in memory to align its columns. */
     private static final int TABLE_ROWS = 100;
-    /** A spreadsheet runs text that starts so as a formula. */
+    /** Text that a spreadsheet would run as a formula (CSV injection). */
     private static final Pattern FORMULA = Pattern.compile("(?s)[=@\t\r].*|[+-](?![\\d\\s.,()-]*$).*");
 
     enum Format {
@@ -48,7 +48,7 @@ record RowPrinter(Format format, @Nullable Integer limit) {
         }
     }
 
-    /** Gives a result that warns if rows were left out unasked. */
+    /** Returns a result with a warning if the default limit cut rows off. */
     Json print(Dataset<Row> table, PrintWriter out) {
         TextTable grid = new TextTable(40).add(table.columns());
         CsvWriter csv = CsvWriter.builder()
@@ -59,7 +59,7 @@ record RowPrinter(Format format, @Nullable Integer limit) {
         if (format == Format.CSV) {
             csv.writeRecord(Stream.of(table.columns()).map(RowPrinter::cell).toList());
         }
-        Json result = each(table, out::checkError, values -> {
+        Json result = forEachRow(table, out::checkError, values -> {
             switch (format) {
                 case JSONL, JSON -> out.println(record(table, values));
                 case CSV ->
@@ -76,14 +76,14 @@ record RowPrinter(Format format, @Nullable Integer limit) {
         return result;
     }
 
-    /** The same rows, within the result. */
+    /** Returns the rows in the result, for {@code --json}. */
     Json toJson(Dataset<Row> table) {
         List<Json> rows = new ArrayList<>();
-        return each(table, () -> false, values -> rows.add(record(table, values)))
+        return forEachRow(table, () -> false, values -> rows.add(record(table, values)))
                 .with("rows", rows);
     }
 
-    /** A query may give two columns one name, and an object cannot. */
+    /** Adds a suffix to duplicate column names, which a query allows and a JSON object does not. */
     private static Json record(Dataset<Row> table, List<Object> values) {
         Map<String, Object> members = new LinkedHashMap<>();
         for (String column : table.columns()) {
@@ -96,8 +96,8 @@ record RowPrinter(Format format, @Nullable Integer limit) {
         return Json.of(members);
     }
 
-    private Json each(Dataset<Row> table, BooleanSupplier readerGone, Consumer<List<Object>> take) {
-        // Each partition comes to the driver whole.
+    private Json forEachRow(Dataset<Row> table, BooleanSupplier outputClosed, Consumer<List<Object>> action) {
+        // Keep partitions small, since each is collected to the driver whole.
         table.sparkSession().conf().set("spark.sql.files.maxPartitionBytes", "32m");
         boolean capped = limit == null && format == Format.TABLE;
         Dataset<Row> distinctNames = table.toDF(IntStream.range(0, table.columns().length)
@@ -107,15 +107,15 @@ record RowPrinter(Format format, @Nullable Integer limit) {
                         ? distinctNames.limit(limit)
                         : capped ? distinctNames.limit(TABLE_ROWS + 1) : distinctNames)
                 .toLocalIterator();
-        // The reader of a pipe may have gone, as head does.
-        for (long count = 1; rows.hasNext() && (count % 4096 != 0 || !readerGone.getAsBoolean()); count++) {
+        // Stop if the pipe was closed, as by head.
+        for (long count = 1; rows.hasNext() && (count % 4096 != 0 || !outputClosed.getAsBoolean()); count++) {
             if (capped && count > TABLE_ROWS) {
                 return Json.object()
                         .with(
                                 "warnings",
                                 List.of("These are the first " + TABLE_ROWS + " rows. Use --limit for more."));
             }
-            take.accept(new ArrayList<>(SparkTypes.plain(rows.next()).values()));
+            action.accept(new ArrayList<>(SparkTypes.plain(rows.next()).values()));
         }
         return Json.object();
     }

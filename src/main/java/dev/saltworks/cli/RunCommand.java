@@ -3,7 +3,6 @@ package dev.saltworks.cli;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.runtime.Launcher;
-import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -19,10 +18,5 @@ final class RunCommand extends BaseCommand {
     Json run(Platform platform) {
         json = true;
         return Launcher.run(application, platform, Launcher.input(application, input, platform));
-    }
-
-    @Override
-    void show(Json result, PrintWriter out) {
-        showJson(result, out);
     }
 }

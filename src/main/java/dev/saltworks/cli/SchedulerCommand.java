@@ -31,24 +31,24 @@ final class SchedulerCommand {
 
     @Command(name = "list", description = "Lists the schedulers with their next dues.")
     static class Listing extends ControlPlaneCommand {
-        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
+        List<Scheduler> apply(Definitions definitions, ScheduleTrigger trigger) {
             return definitions.schedulers();
         }
 
         @Override
         final Json run(Platform platform) {
             Definitions definitions = definitions(platform);
-            ScheduleTrigger dues = new ScheduleTrigger(database(platform));
-            return Json.object().with("schedulers", dues.describe(chosen(definitions, dues)));
+            ScheduleTrigger trigger = new ScheduleTrigger(database(platform));
+            return Json.object().with("schedulers", trigger.describe(apply(definitions, trigger)));
         }
 
         @Override
         final void show(Json result, PrintWriter out) {
-            TextTable grid =
+            TextTable table =
                     new TextTable(80).add("SCHEDULER", "STATE", "CATEGORY", "EVERY", "NEXT DUE", "ZONE", "DESCRIPTION");
             result.get("schedulers")
                     .items()
-                    .forEach(each -> grid.add(
+                    .forEach(each -> table.add(
                             each.get("name").text(),
                             Boolean.TRUE.equals(each.get("paused").value())
                                     ? "paused"
@@ -60,7 +60,7 @@ final class SchedulerCommand {
                             each.get("nextDue").text(""),
                             each.get("timezone").text(),
                             each.get("description").text()));
-            grid.print(out, "");
+            table.print(out, "");
         }
     }
 
@@ -70,8 +70,8 @@ final class SchedulerCommand {
         String name = "";
 
         @Override
-        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
-            dues.pause(definitions.scheduler(name), true);
+        List<Scheduler> apply(Definitions definitions, ScheduleTrigger trigger) {
+            trigger.pause(definitions.scheduler(name), true);
             return List.of(definitions.scheduler(name));
         }
     }
@@ -85,12 +85,12 @@ final class SchedulerCommand {
         boolean skip;
 
         @Override
-        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
+        List<Scheduler> apply(Definitions definitions, ScheduleTrigger trigger) {
             Scheduler scheduler = definitions.scheduler(name);
             if (skip) {
-                dues.resumeAfter(scheduler, CLOCK.instant());
+                trigger.resumeAfter(scheduler, CLOCK.instant());
             } else {
-                dues.pause(scheduler, false);
+                trigger.pause(scheduler, false);
             }
             return List.of(scheduler);
         }
@@ -117,7 +117,7 @@ final class SchedulerCommand {
             List<Execution> shown = !wait
                     ? made
                     : Stream.concat(
-                                    new Executions(database, CLOCK).openDues().stream(),
+                                    new Executions(database, CLOCK).unfinishedScheduled().stream(),
                                     made.stream().map(Execution::id))
                             .distinct()
                             .sorted()

@@ -11,7 +11,6 @@ import dev.saltworks.pipeline.ScheduleTrigger;
 import dev.saltworks.web.Access;
 import dev.saltworks.web.Services;
 import dev.saltworks.web.WebConsole;
-import java.io.PrintWriter;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -67,10 +66,13 @@ final class ServeCommand extends ControlPlaneCommand {
         return Json.object();
     }
 
-    /** The files are read anew each time. While one is bad, dues wait and open executions go on. */
-    private void tick(Platform platform, ScheduleTrigger dues, boolean onAirflow) {
+    /**
+     * Reloads the definitions on each tick. While one is invalid, nothing new is scheduled, but running executions go
+     * on.
+     */
+    private void tick(Platform platform, ScheduleTrigger trigger, boolean onAirflow) {
         try {
-            for (Execution made : dues.tick(definitions(platform), CLOCK.instant(), onAirflow)) {
+            for (Execution made : trigger.tick(definitions(platform), CLOCK.instant(), onAirflow)) {
                 Json summary = made.summary();
                 platform.progress()
                         .event("Execution " + made.id() + " is due at "
@@ -82,15 +84,10 @@ final class ServeCommand extends ControlPlaneCommand {
         } catch (RefusedException e) {
             if (!e.faults().equals(faults)) {
                 e.faults()
-                        .forEach(fault ->
-                                platform.progress().event("error: " + fault + " No due is made until this is mended."));
+                        .forEach(fault -> platform.progress()
+                                .event("error: " + fault + " Nothing is scheduled until this is fixed."));
             }
             faults = e.faults();
         }
-    }
-
-    @Override
-    void show(Json result, PrintWriter out) {
-        // It has told of everything as it happened.
     }
 }

@@ -27,17 +27,17 @@ final class ShowCommand extends BaseCommand {
     @Override
     Json run(Platform platform) {
         AssetPath wanted = AssetPath.parse(path);
-        Lake assets = Lake.of(platform);
-        Asset asset = assets.asset(wanted);
+        Lake opened = Lake.of(platform);
+        Asset asset = opened.asset(wanted);
         Assets.catchUp(platform, asset);
         Revision revision = asset.require(wanted.revision());
-        Asset.Status standing = asset.status().orElseThrow();
+        Asset.Status status = asset.status().orElseThrow();
         List<AssetPath> causes =
-                Staleness.causes(asset.path(), other -> assets.asset(other).status());
+                Staleness.causes(asset.path(), other -> opened.asset(other).status());
         return asset.describe(revision)
                 .with("downstream", asset.downstream(revision))
                 .withAll(Staleness.flags(
-                        revision.number() == standing.active(), revision.number() < standing.firstKept(), causes));
+                        revision.number() == status.active(), revision.number() < status.firstKept(), causes));
     }
 
     static String producer(Json revision) {
@@ -50,21 +50,23 @@ final class ShowCommand extends BaseCommand {
     void show(Json result, PrintWriter out) {
         out.println(Text.printable(result.get("path").text()) + ", revision " + result.get("revision") + " ("
                 + Lineage.state(Optional.of(result)) + ")");
-        TextTable facts = new TextTable(Integer.MAX_VALUE)
+        TextTable details = new TextTable()
                 .add("Rows", TextTable.count(result.get("rowCount").number(0)))
                 .add("Published", result.get("publishTime").text())
                 .add("Data time", result.get("dataTime").text());
         result.get("locations")
                 .items()
-                .forEach(each -> facts.add(
+                .forEach(each -> details.add(
                         "Location",
                         each.get("uri").text() + " (" + each.get("format").text()
                                 + (each.has("version") ? " version " + each.get("version") : "") + ")"));
-        facts.add("Made by", producer(result));
-        result.get("upstream").items().forEach(other -> facts.add("Upstream", other.text()));
-        result.get("downstream").items().forEach(other -> facts.add("Downstream", other.text()));
-        result.get("staleBecause").items().forEach(other -> facts.add("Stale", other.text() + " has been superseded"));
-        facts.print(out, "  ");
+        details.add("Made by", producer(result));
+        result.get("upstream").items().forEach(other -> details.add("Upstream", other.text()));
+        result.get("downstream").items().forEach(other -> details.add("Downstream", other.text()));
+        result.get("staleBecause")
+                .items()
+                .forEach(other -> details.add("Stale", other.text() + " has been superseded"));
+        details.print(out, "  ");
         for (Json step : result.get("steps").items()) {
             out.println(Text.printable(
                     ("SQL of " + step.get("name").text() + "  " + TextTable.pairs(step.get("params"))).strip()));
@@ -85,9 +87,9 @@ final class ShowCommand extends BaseCommand {
 
     static void printSchema(Json schema, PrintWriter out) {
         out.println("Schema");
-        TextTable grid = new TextTable(160);
+        TextTable table = new TextTable(160);
         Stream.of(SparkTypes.fromJson(schema).fields())
-                .forEach(field -> grid.add(field.name(), field.dataType().catalogString()));
-        grid.print(out, "  ");
+                .forEach(field -> table.add(field.name(), field.dataType().catalogString()));
+        table.print(out, "  ");
     }
 }

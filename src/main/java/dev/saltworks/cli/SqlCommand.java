@@ -4,7 +4,6 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.apps.sql.Script;
 import dev.saltworks.apps.sql.Step;
-import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,10 +49,5 @@ final class SqlCommand extends BaseCommand {
                 .rows();
         platform.progress().status("");
         return json ? printer.toJson(rows) : printer.print(rows, out());
-    }
-
-    @Override
-    void show(Json result, PrintWriter out) {
-        // The rows are out already.
     }
 }

@@ -46,19 +46,19 @@ final class StateCommand extends JobCommand {
 
     @Override
     Json run(Platform platform) {
-        IngestRequest order =
+        IngestRequest request =
                 IngestRequest.read(platform, input(words.get(words.size() - 1)).with("units", units(units)));
         String action = words.size() == 1 ? "show" : words.get(0);
         if (action.equals("reset") && !all && units.isEmpty() && from == null && to == null) {
             throw new RefusedException("state reset: say what to forget, with --unit, --from and --to, or --all.");
         }
         return switch (action) {
-            case "show" -> Coverage.show(platform, order);
-            case "reset" -> Coverage.reset(platform, order, Optional.ofNullable(from), Optional.ofNullable(to));
+            case "show" -> Coverage.show(platform, request);
+            case "reset" -> Coverage.reset(platform, request, Optional.ofNullable(from), Optional.ofNullable(to));
             case "set" ->
                 Coverage.set(
                         platform,
-                        order,
+                        request,
                         Optional.ofNullable(from),
                         Optional.ofNullable(to)
                                 .orElseThrow(() ->
@@ -72,12 +72,12 @@ final class StateCommand extends JobCommand {
     void show(Json result, PrintWriter out) {
         out.println("Job " + Text.printable(result.get("job").text()) + " of "
                 + result.get("asset").text());
-        TextTable grid = new TextTable(Integer.MAX_VALUE);
+        TextTable table = new TextTable();
         for (Json unit : result.get("units").items()) {
             String name = TextTable.pairs(unit.get("unit"));
             for (String kind : List.of("covered", "gaps", "owed", "failed")) {
                 for (Json span : unit.get(kind).items()) {
-                    grid.add(
+                    table.add(
                             name,
                             kind.equals("gaps") ? "gap" : kind,
                             span.get("low").text() + " to " + span.get("high").text());
@@ -85,9 +85,9 @@ final class StateCommand extends JobCommand {
                 }
             }
             if (unit.has("lastError")) {
-                grid.add(name, "error", unit.get("lastError").text());
+                table.add(name, "error", unit.get("lastError").text());
             }
         }
-        grid.print(out, "  ");
+        table.print(out, "  ");
     }
 }

@@ -10,14 +10,18 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Text in aligned columns, for a person. */
+/** Prints text in aligned columns. */
 final class TextTable {
     private final List<List<String>> rows = new ArrayList<>();
-    private final int widest;
+    private final int maxCellWidth;
 
-    /** Cells are cut to a width; the last of a row is never padded. */
-    TextTable(int widest) {
-        this.widest = widest;
+    TextTable() {
+        this(Integer.MAX_VALUE);
+    }
+
+    /** Longer cells are truncated. */
+    TextTable(int maxCellWidth) {
+        this.maxCellWidth = maxCellWidth;
     }
 
     static String count(long number) {
@@ -38,7 +42,7 @@ final class TextTable {
     TextTable add(String... cells) {
         rows.add(Stream.of(cells)
                 .map(Text::printable)
-                .map(cell -> cell.length() > widest ? cell.substring(0, widest - 3) + "..." : cell)
+                .map(cell -> cell.length() > maxCellWidth ? cell.substring(0, maxCellWidth - 3) + "..." : cell)
                 .toList());
         return this;
     }

@@ -9,11 +9,10 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URL;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,7 +20,6 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -34,6 +32,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
+import org.apache.commons.lang3.function.Failable;
 
 /** Serves {@code /customers/ID/events?from=&to=&offset=} from seeded data, slowly, as a real API would. */
 public final class AdsApi implements AutoCloseable {
@@ -58,20 +58,24 @@ public final class AdsApi implements AutoCloseable {
     private int days;
     private volatile boolean corrected;
 
-    private record Event(long id, Instant at, int campaign, int clicks) {}
+    private record Event(long id, Instant at, int campaign, int clicks) {
+        LocalDate day() {
+            return LocalDate.ofInstant(at, ZoneOffset.UTC);
+        }
+    }
 
     private AdsApi(int port) throws IOException {
         // Without it, every small response waits 40 ms for an acknowledgement.
         System.setProperty("sun.net.httpserver.nodelay", "true");
         server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 128);
-        server.createContext("/", this::answer);
-        server.createContext("/reports", new Reports(this::clicksByCampaign)::answer);
-        server.createContext("/conversions", AdsApi::takeConversions);
-        server.createContext("/loads", new Loads()::answer);
+        server.createContext("/", this::handle);
+        server.createContext("/reports", new Reports(this::clicksByCampaign)::handle);
+        server.createContext("/conversions", AdsApi::receiveConversions);
+        server.createContext("/loads", new Loads()::handle);
         server.setExecutor(threads);
     }
 
-    /** On a port of loopback, or any free one for 0. */
+    /** Listens on loopback. Port 0 picks a free one. */
     public static AdsApi start(int port) {
         try {
             AdsApi api = new AdsApi(port);
@@ -92,7 +96,7 @@ public final class AdsApi implements AutoCloseable {
         }
     }
 
-    /** A day's events come in, and some for the day before, late. */
+    /** Advances the clock by a day: adds that day's events, and some late ones for the day before. */
     public synchronized void passADay() {
         addEvents(days - 1, LATE_ROWS);
         addEvents(days++, ROWS_A_DAY);
@@ -102,7 +106,7 @@ public final class AdsApi implements AutoCloseable {
         corrected = true;
     }
 
-    /** The API's own time. */
+    /** The API's simulated time. */
     public synchronized Instant now() {
         return START.plus(Duration.ofDays(days));
     }
@@ -115,20 +119,17 @@ public final class AdsApi implements AutoCloseable {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
-    /** The job that reads it. */
+    /** The ingest job for this API. */
     public Json job(AssetPath asset) {
-        try (InputStream in = requireNonNull(AdsApi.class.getResourceAsStream("ads.json"))) {
-            return Json.parse(new String(in.readAllBytes(), UTF_8))
-                    .with("sw.asset", asset)
-                    .with("sw.connections", CONNECTIONS)
-                    .with("ms.source.uri", address() + "/customers/{{customerId}}/events")
-                    .with("ms.pagination", Map.of("initialvalues", List.of(0, PAGE)));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        URL template = requireNonNull(AdsApi.class.getResource("ads.json"));
+        return Json.parse(Failable.get(() -> IOUtils.toString(template, UTF_8)))
+                .with("sw.asset", asset)
+                .with("sw.connections", CONNECTIONS)
+                .with("ms.source.uri", address() + "/customers/{{customerId}}/events")
+                .with("ms.pagination", Map.of("initialvalues", List.of(0, PAGE)));
     }
 
-    private void answer(HttpExchange exchange) throws IOException {
+    private void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             Thread.sleep(LATENCY_MILLIS);
             Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
@@ -137,7 +138,7 @@ public final class AdsApi implements AutoCloseable {
                 return;
             }
             try {
-                send(exchange, "application/json", page(Integer.parseInt(path.group(1)), query(exchange)));
+                sendJson(exchange, page(Integer.parseInt(path.group(1)), query(exchange)));
             } catch (DateTimeException | IllegalArgumentException e) {
                 send(exchange, 400, "text/plain", "from and to are times such as " + START + ", and offset is a count");
             }
@@ -154,33 +155,37 @@ public final class AdsApi implements AutoCloseable {
                 .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1], (first, last) -> last));
     }
 
-    static void send(HttpExchange exchange, String type, Object content) throws IOException {
-        send(exchange, 200, type, content);
+    static Json body(HttpExchange exchange) throws IOException {
+        return Json.parse(IOUtils.toString(exchange.getRequestBody(), UTF_8));
     }
 
-    private static void send(HttpExchange exchange, int status, String type, Object content) throws IOException {
+    static void sendJson(HttpExchange exchange, Object content) throws IOException {
+        send(exchange, 200, "application/json", content);
+    }
+
+    static void send(HttpExchange exchange, int status, String type, Object content) throws IOException {
         byte[] body = content.toString().getBytes(UTF_8);
         exchange.getResponseHeaders().set("Content-Type", type);
         exchange.sendResponseHeaders(status, body.length);
         exchange.getResponseBody().write(body);
     }
 
-    /** Somewhere for an egress to send to. */
-    private static void takeConversions(HttpExchange exchange) throws IOException {
+    /** A destination for the egress example. */
+    private static void receiveConversions(HttpExchange exchange) throws IOException {
         try (exchange) {
-            Json batch = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-            send(
+            sendJson(
                     exchange,
-                    "application/json",
                     Json.object()
-                            .with("received", batch.get("conversions").items().size()));
+                            .with(
+                                    "received",
+                                    body(exchange).get("conversions").items().size()));
         }
     }
 
     private synchronized Map<Integer, Integer> clicksByCampaign(LocalDate day) {
         return events.values().stream()
                 .flatMap(List::stream)
-                .filter(event -> LocalDate.ofInstant(event.at(), ZoneOffset.UTC).equals(day))
+                .filter(event -> event.day().equals(day))
                 .collect(Collectors.groupingBy(Event::campaign, TreeMap::new, Collectors.summingInt(Event::clicks)));
     }
 
@@ -195,23 +200,23 @@ public final class AdsApi implements AutoCloseable {
                 customer,
                 Instant.parse(query.getOrDefault("from", START.toString())),
                 Instant.parse(query.getOrDefault("to", now().toString())));
-        List<Map<String, Object>> results = new ArrayList<>();
-        found.stream()
+        List<Json> results = found.stream()
                 .skip(Long.parseLong(query.getOrDefault("offset", "0")))
                 .limit(PAGE)
-                .forEach(event -> {
-                    boolean cheaper = corrected
-                            && LocalDate.ofInstant(event.at(), ZoneOffset.UTC).equals(CORRECTED_DAY);
-                    Map<String, Object> row = new LinkedHashMap<>();
-                    row.put("id", event.id());
-                    row.put("customerId", String.valueOf(customer));
-                    row.put("occurredAt", event.at());
-                    row.put("campaign", "campaign-" + event.campaign());
-                    row.put("clicks", event.clicks());
-                    row.put("cost", BigDecimal.valueOf(event.clicks() * (cheaper ? 31L : 37L), 2));
-                    results.add(row);
-                });
+                .map(event -> toJson(customer, event))
+                .toList();
         return Json.object().with("total", found.size()).with("results", results);
+    }
+
+    private Json toJson(int customer, Event event) {
+        boolean cheaper = corrected && event.day().equals(CORRECTED_DAY);
+        return Json.object()
+                .with("id", event.id())
+                .with("customerId", String.valueOf(customer))
+                .with("occurredAt", event.at())
+                .with("campaign", "campaign-" + event.campaign())
+                .with("clicks", event.clicks())
+                .with("cost", BigDecimal.valueOf(event.clicks() * (cheaper ? 31L : 37L), 2));
     }
 
     @Override

@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32;
 
-/** Any number of seeded events, worked out when asked for. Ids rise by customer and then by time. */
+/** A seeded benchmark dataset of any size, generated on demand. Ids increase by customer, and then by time. */
 final class Load {
     private static final int FIRST_CUSTOMER = 1000;
     private static final long START = Instant.parse("2024-01-01T00:00:00Z").getEpochSecond();
@@ -27,9 +27,9 @@ final class Load {
     private final long seed;
     private final List<Customer> customers = new ArrayList<>();
 
-    /** Its events lie evenly over the quarter, but for those of the burst, which lie evenly over one day. */
+    /** A customer's events are spread evenly over the quarter, except for {@code burst} events that fall on one day. */
     record Customer(int id, long firstId, long size, long burst) {
-        /** How many of its events are earlier. */
+        /** The number of the customer's events before this epoch second. */
         long before(long second) {
             return share(size - burst, second - START, SPAN) + share(burst, second - BURST_DAY, DAY);
         }
@@ -109,7 +109,7 @@ final class Load {
                 .append("\"}");
     }
 
-    /** What an exact table gives for {@code sum(id * clicks + crc32(landingPage))}. */
+    /** The expected value of {@code sum(id * clicks + crc32(landingPage))} over a correctly ingested table. */
     long checksum() {
         return LongStream.range(firstId, firstId + records)
                 .map(id -> {

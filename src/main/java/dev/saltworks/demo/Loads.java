@@ -17,14 +17,14 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * The demo API's routes for benchmarks and faults. {@code POST /loads} sets up a {@link Load}, which may have
- * {@code latencyMillis} and {@code faultPercent} too. {@code /loads/N} says what it saw, and {@code /loads/N/checksum} what it holds.
- * {@code /loads/N/customers/ID/events} pages by offset with a total, and {@code .../feed} by a cursor without one.
+ * The demo API's routes for benchmarks and fault injection. {@code POST /loads} creates a {@link Load}, optionally with
+ * {@code latencyMillis} and {@code faultPercent}. {@code /loads/N} returns its request statistics, and {@code
+ * /loads/N/checksum} its checksum. {@code /loads/N/customers/ID/events} pages by offset with a total, and {@code
+ * .../feed} by cursor without one.
  */
 final class Loads {
     private static final Pattern PATH =
             Pattern.compile("/loads/(\\d{1,9})(?:(/checksum)|/customers/(\\d{1,9})/(events|feed))?");
-    private static final String JSON = "application/json";
 
     private static final List<Fault> FAULTS = List.of(Fault.values());
 
@@ -40,47 +40,46 @@ final class Loads {
     private static final class Served {
         final Load load;
         final Json shape;
-        private final Random luck;
+        private final Random random;
         private long requests;
         private long faults;
-        private long firstAsked;
-        private long lastAnswered;
+        private long firstRequestNanos;
+        private long lastResponseNanos;
 
         Served(Json shape) {
             this.load = new Load(shape);
             this.shape = shape;
-            this.luck = new Random(shape.get("seed").number(1));
+            this.random = new Random(shape.get("seed").number(1));
         }
 
-        synchronized Optional<Fault> asked() {
-            firstAsked = requests++ == 0 ? System.nanoTime() : firstAsked;
-            if (luck.nextInt(100) >= shape.get("faultPercent").number(0)) {
+        synchronized Optional<Fault> recordRequest() {
+            firstRequestNanos = requests++ == 0 ? System.nanoTime() : firstRequestNanos;
+            if (random.nextInt(100) >= shape.get("faultPercent").number(0)) {
                 return Optional.empty();
             }
             faults++;
-            return Optional.of(FAULTS.get(luck.nextInt(FAULTS.size())));
+            return Optional.of(FAULTS.get(random.nextInt(FAULTS.size())));
         }
 
-        synchronized void answered() {
-            lastAnswered = System.nanoTime();
+        synchronized void recordResponse() {
+            lastResponseNanos = System.nanoTime();
         }
 
-        synchronized Json seen() {
+        synchronized Json statistics() {
             return Json.object()
                     .with("requests", requests)
                     .with("faults", faults)
-                    .with("fetchSeconds", BigDecimal.valueOf((lastAnswered - firstAsked) / 1_000_000, 3));
+                    .with("fetchSeconds", BigDecimal.valueOf((lastResponseNanos - firstRequestNanos) / 1_000_000, 3));
         }
     }
 
-    void answer(HttpExchange exchange) throws IOException {
+    void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
             if (exchange.getRequestMethod().equals("POST")) {
-                Served served = new Served(
-                        Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8)));
+                Served served = new Served(AdsApi.body(exchange));
                 loads.add(served);
-                AdsApi.send(exchange, JSON, Json.object().with("load", loads.indexOf(served)));
+                AdsApi.sendJson(exchange, Json.object().with("load", loads.indexOf(served)));
                 return;
             }
             if (!path.matches() || Integer.parseInt(path.group(1)) >= loads.size()) {
@@ -89,7 +88,7 @@ final class Loads {
             }
             Served served = loads.get(Integer.parseInt(path.group(1)));
             if (path.group(3) == null) {
-                AdsApi.send(exchange, JSON, path.group(2) == null ? served.seen() : served.load.checksum());
+                AdsApi.sendJson(exchange, path.group(2) == null ? served.statistics() : served.load.checksum());
                 return;
             }
             Optional<Load.Customer> customer = served.load.customer(Integer.parseInt(path.group(3)));
@@ -108,17 +107,17 @@ final class Loads {
         long due = System.nanoTime()
                 + TimeUnit.MILLISECONDS.toNanos(
                         served.shape.get("latencyMillis").number(0));
-        Optional<Fault> fault = served.asked();
+        Optional<Fault> fault = served.recordRequest();
         String page = page(served.load, customer, AdsApi.query(exchange), byCursor);
         TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
         if (fault.isEmpty()) {
-            AdsApi.send(exchange, JSON, page);
+            AdsApi.sendJson(exchange, page);
         } else {
             String half = page.substring(0, page.length() / 2);
             switch (fault.get()) {
                 case UNAVAILABLE -> exchange.sendResponseHeaders(503, -1);
-                case HALF_A_BODY -> AdsApi.send(exchange, JSON, half);
-                case ERROR_PAGE -> AdsApi.send(exchange, "text/html", "<html>Please try again</html>");
+                case HALF_A_BODY -> AdsApi.sendJson(exchange, half);
+                case ERROR_PAGE -> AdsApi.send(exchange, 200, "text/html", "<html>Please try again</html>");
                 case BROKEN_CONNECTION -> {
                     exchange.sendResponseHeaders(200, page.length());
                     exchange.getResponseBody().write(half.getBytes(UTF_8));
@@ -127,7 +126,7 @@ final class Loads {
                 }
             }
         }
-        served.answered();
+        served.recordResponse();
     }
 
     private static String page(Load load, Load.Customer customer, Map<String, String> query, boolean byCursor) {

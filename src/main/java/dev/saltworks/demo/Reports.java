@@ -1,7 +1,5 @@
 package dev.saltworks.demo;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.sun.net.httpserver.HttpExchange;
 import dev.saltworks.api.Json;
 import java.io.IOException;
@@ -14,7 +12,10 @@ import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Reports that take a moment: {@code POST /reports} orders one, {@code /reports/ID} says whether it is ready, and {@code /reports/ID/file} is its CSV. */
+/**
+ * An asynchronous report API: {@code POST /reports} requests a report, {@code /reports/ID} returns its status, and
+ * {@code /reports/ID/file} its CSV.
+ */
 final class Reports {
     private static final Pattern PATH = Pattern.compile("/reports/(\\d{1,9})(/file)?");
     private static final int POLLS_UNTIL_READY = 2;
@@ -28,13 +29,13 @@ final class Reports {
         this.clicksByCampaign = clicksByCampaign;
     }
 
-    synchronized void answer(HttpExchange exchange) throws IOException {
+    synchronized void handle(HttpExchange exchange) throws IOException {
         try (exchange) {
             Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
             if (exchange.getRequestMethod().equals("POST")) {
-                Json order = Json.parse(new String(exchange.getRequestBody().readAllBytes(), UTF_8));
-                reports.add(new Report(LocalDate.parse(order.get("day").text()), new AtomicInteger()));
-                AdsApi.send(exchange, "application/json", Json.object().with("reportId", reports.size() - 1));
+                LocalDate day = LocalDate.parse(AdsApi.body(exchange).get("day").text());
+                reports.add(new Report(day, new AtomicInteger()));
+                AdsApi.sendJson(exchange, Json.object().with("reportId", reports.size() - 1));
             } else if (!path.matches() || Integer.parseInt(path.group(1)) >= reports.size()) {
                 exchange.sendResponseHeaders(404, -1);
             } else {
@@ -46,9 +47,8 @@ final class Reports {
     private void show(HttpExchange exchange, int id, boolean file) throws IOException {
         Report report = reports.get(id);
         if (!file) {
-            AdsApi.send(
+            AdsApi.sendJson(
                     exchange,
-                    "application/json",
                     Json.object()
                             .with("reportId", id)
                             .with(
@@ -62,7 +62,7 @@ final class Reports {
                     .apply(report.day())
                     .forEach((campaign, clicks) ->
                             csv.append(report.day() + ",campaign-" + campaign + "," + clicks + "\n"));
-            AdsApi.send(exchange, "text/csv", csv);
+            AdsApi.send(exchange, 200, "text/csv", csv);
         }
     }
 }

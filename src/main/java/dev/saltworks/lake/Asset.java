@@ -17,9 +17,9 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One asset, for reading. That needs no lock, and sees each commit whole or not at all. */
+/** Read access to one asset. Readers need no lock, and see each commit completely or not at all. */
 public final class Asset {
-    /** A file can vanish between a listing and its reading only when a commit lands just then. */
+    /** A concurrent commit can delete a file between listing and reading it, so reads are retried. */
     private static final int ATTEMPTS = 5;
 
     private final Lake lake;
@@ -27,9 +27,9 @@ public final class Asset {
     private final StoragePath table;
 
     /**
-     * How an asset stands.
+     * An asset's current status.
      *
-     * @param commit rises with every change of it
+     * @param commit increases with every change to the asset
      * @param firstKept the revisions below it have expired
      * @param upstream the revisions that the active one is up to date with
      */
@@ -58,47 +58,51 @@ public final class Asset {
         return lake.dataset(DatasetPath.of(path));
     }
 
-    /** VACUUM leaves a folder alone whose name starts with an underscore. */
-    StoragePath own(String name) {
+    /** A path in the asset's metadata folder. VACUUM skips that folder, because its name starts with an underscore. */
+    StoragePath metadata(String name) {
         return table.child("_saltworks").child(name);
     }
 
     public StoragePath staging() {
-        return own("staging");
+        return metadata("staging");
     }
 
     /** Where an egress keeps the batches that are not acknowledged yet. */
     public StoragePath outbox(String job) {
-        return own("outbox").child(UUID.nameUUIDFromBytes(job.getBytes(UTF_8)).toString());
+        return metadata("outbox")
+                .child(UUID.nameUUIDFromBytes(job.getBytes(UTF_8)).toString());
     }
 
     /** Where a run sets aside its rows without a key. */
     public StoragePath rejected(String runId) {
-        return own("rejected").child(runId);
+        return metadata("rejected").child(runId);
     }
 
     AssetHead head() {
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long number = StoredJson.lastNumber(own("heads"));
+            long number = StoredJson.lastNumber(metadata("heads"));
             Optional<AssetHead> head = number < 0
                     ? Optional.of(AssetHead.NONE)
-                    : StoredJson.read(StoredJson.numbered(own("heads"), number))
+                    : StoredJson.read(StoredJson.numbered(metadata("heads"), number))
                             .map(json -> AssetHead.fromJson(number, json));
             if (head.isPresent()) {
                 return head.get();
             }
         }
-        throw StoredJson.damaged(own("heads"), "its last file cannot be read");
+        throw StoredJson.damaged(metadata("heads"), "its last file cannot be read");
     }
 
-    /** Nothing before the first revision. */
+    /** Empty before the first revision. */
     public Optional<Status> status() {
         return Optional.of(head())
                 .filter(head -> head.revision() >= 0)
                 .map(head -> new Status(head.number(), head.revision(), head.firstKept(), head.upstream()));
     }
 
-    /** The same path in the last minor version, whose rows and coverage an ingest starts from if this one has none. */
+    /**
+     * The same asset in the previous minor version. While this asset has no commit, an ingest starts from that one's
+     * rows and coverage.
+     */
     public Optional<Asset> predecessor() {
         return head().number() >= 0
                 ? Optional.empty()
@@ -109,7 +113,7 @@ public final class Asset {
                         .filter(other -> !other.require(null).isRegistered());
     }
 
-    /** What a job last committed as its state. */
+    /** A job's last committed state. */
     public Optional<Json> state(String job) {
         StateFiles files = new StateFiles(this);
         for (int attempt = 1; ; attempt++) {
@@ -124,7 +128,7 @@ public final class Asset {
         }
     }
 
-    /** The jobs' states as of a revision; nothing once it is past its retention. */
+    /** The jobs' states as of a revision; empty once the revision is past its retention. */
     public Optional<Map<String, Json>> statesAt(Revision revision) {
         return new StateFiles(this).readRevision(revision.number());
     }
@@ -137,13 +141,14 @@ public final class Asset {
         return revision(null);
     }
 
-    /** The active revision's, which a recompute keeps. */
+    /** The active revision's data time. */
     public Optional<Instant> dataTime() {
         return active().map(active -> active.provenance().dataTime());
     }
 
     /**
-     * A revision by its number, or the active one for null. It is at the table's last version that has the same rows, since the files of an earlier one may have been compacted and vacuumed.
+     * A revision by its number, or the active one for null. It points to the latest Delta version with the same rows,
+     * since the files of an earlier version may have been compacted and vacuumed.
      */
     public Optional<Revision> revision(@Nullable Integer number) {
         AssetHead head = head();
@@ -153,14 +158,14 @@ public final class Asset {
         }
         long version = wanted == head.revision()
                 ? head.deltaVersion()
-                : required(StoredJson.numbered(own("revisions"), wanted + 1))
+                : required(StoredJson.numbered(metadata("revisions"), wanted + 1))
                         .get("previousVersion")
                         .number(-1);
-        return Optional.of(
-                Revision.fromJson(required(StoredJson.numbered(own("revisions"), wanted)), path.at(wanted), version));
+        return Optional.of(Revision.fromJson(
+                required(StoredJson.numbered(metadata("revisions"), wanted)), path.at(wanted), version));
     }
 
-    /** As {@link #revision}, but one that is not there is a failure that says what is. */
+    /** Like {@link #revision}, but throws if the revision does not exist. */
     public Revision require(@Nullable Integer number) {
         return revision(number)
                 .orElseThrow(() -> new FailedException(active().map(last -> path + " has no revision " + number
@@ -169,7 +174,7 @@ public final class Asset {
                                 + ". Check the path and --lake, or run its job first.")));
     }
 
-    /** Where a revision's rows lie, in the order in which they are tried. */
+    /** The locations of a revision's rows, in the order in which to try them. */
     public List<Location> locations(Revision revision) {
         StoragePath added = copiesOf(revision.number());
         return Stream.concat(
@@ -183,12 +188,12 @@ public final class Asset {
 
     /** How many copies have been added to its revisions. */
     public int copies() {
-        return own("copies").list().stream()
+        return metadata("copies").list().stream()
                 .mapToInt(folder -> StoredJson.numbers(folder).size())
                 .sum();
     }
 
-    /** All that is stored of a revision, as it is shown. */
+    /** A revision's metadata, for display. */
     public Json describe(Revision revision) {
         Origin origin = revision.provenance().origin();
         Json shown = Json.object()
@@ -206,14 +211,14 @@ public final class Asset {
     }
 
     StoragePath copiesOf(int revision) {
-        return own("copies").child(String.valueOf(revision));
+        return metadata("copies").child(String.valueOf(revision));
     }
 
     StoragePath downstreamOf(int revision) {
-        return own("downstream").child(String.valueOf(revision));
+        return metadata("downstream").child(String.valueOf(revision));
     }
 
-    /** The revisions that were made from one of this asset's. A link counts only once the commit that wrote it does. */
+    /** The revisions derived from this revision. A link whose commit never finished is ignored. */
     public List<AssetPath> downstream(Revision revision) {
         return downstreamOf(revision.number()).list().stream()
                 .filter(file -> !file.name().startsWith("."))
@@ -229,7 +234,7 @@ public final class Asset {
 
     /** Keeps the record of a run, failed or not. */
     public void recordRun(String runId, Json record) {
-        StoredJson.write(own("runs").child(runId + ".json"), record);
+        StoredJson.write(metadata("runs").child(runId + ".json"), record);
     }
 
     /** The names of the jobs that have a state here. */
@@ -237,9 +242,9 @@ public final class Asset {
         return head().jobs().keySet();
     }
 
-    /** Of the runs that have a record, the latest first. */
+    /** The ids of the runs that have a record, latest first. */
     public List<String> runIds() {
-        return own("runs").list().stream()
+        return metadata("runs").list().stream()
                 .map(StoragePath::name)
                 .filter(name -> name.matches("\\w.*\\.json"))
                 .map(name -> name.replaceFirst("\\.json$", ""))
@@ -252,11 +257,11 @@ public final class Asset {
         return Optional.ofNullable(head().jobs().get(job));
     }
 
-    /** A run's record, which it leaves unless it is killed. */
+    /** A run's record. A run that was killed has none. */
     public Optional<Json> findRun(String runId) {
         return Optional.of(runId)
                 .filter(id -> id.matches("[\\w-]+"))
-                .flatMap(id -> StoredJson.read(own("runs").child(id + ".json")));
+                .flatMap(id -> StoredJson.read(metadata("runs").child(id + ".json")));
     }
 
     public Json run(String runId) {

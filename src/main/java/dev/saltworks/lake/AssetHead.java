@@ -8,15 +8,15 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * An asset as of one commit. Writing the next head is the one step that makes a revision and a job's state count.
+ * An asset's metadata as of one commit. Writing the next head atomically publishes a revision and the jobs' states.
  *
  * @param revision the active one; -1 before the first
  * @param firstKept the revisions below it have expired
- * @param deltaVersion the last version of the table that has been accounted for; -1 before the first
- * @param rows how many the table has at that version
- * @param extracted the highest {@code dilExtractedDate} that has been given out
- * @param jobs by job, the run whose state file holds the job's
- * @param upstream the revisions that the rows are up to date with. A run that changes no row moves them too
+ * @param deltaVersion the last Delta version that this head reflects; -1 before the first
+ * @param rows the table's row count at that version
+ * @param extracted the highest {@code dilExtractedDate} assigned so far
+ * @param jobs for each job, the id of the run whose state file has its state
+ * @param upstream the revisions that the rows are up to date with. Even a run that changes no row updates them
  */
 record AssetHead(
         long number,
@@ -49,8 +49,8 @@ record AssetHead(
                 number, revision, firstKept, deltaVersion, rows, extracted, retentionDays, jobs, revisions);
     }
 
-    AssetHead withStates(Collection<String> names, String runId, boolean alone) {
-        Map<String, String> states = new TreeMap<>(alone ? Map.of() : jobs);
+    AssetHead withStates(Collection<String> names, String runId, boolean dropOthers) {
+        Map<String, String> states = new TreeMap<>(dropOthers ? Map.of() : jobs);
         names.forEach(job -> states.put(job, runId));
         return new AssetHead(
                 number, revision, firstKept, deltaVersion, rows, extracted, retentionDays, states, upstream);

@@ -15,7 +15,9 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
-/** Writes an asset's own files for the holder of its lock: states, revisions, and the head that makes them count. */
+/**
+ * Writes an asset's metadata files: job states, revisions, and the head that publishes them. Requires the asset's lock.
+ */
 final class AssetMetadataWriter {
     private final Asset asset;
     private final Lock lock;
@@ -38,7 +40,7 @@ final class AssetMetadataWriter {
         new StateFiles(asset).store(runId, states, head);
     }
 
-    /** Stores the next revision, and gives the head that will make it the active one. Every step can be repeated. */
+    /** Stores the next revision, and returns the head that will make it active. Every step is idempotent. */
     AssetHead publish(AssetHead next, long rows, Json schema, Provenance provenance, List<Location> registered) {
         int number = head.revision() + 1;
         Revision revision = new Revision(
@@ -49,23 +51,26 @@ final class AssetMetadataWriter {
                 provenance,
                 registered);
         StoredJson.write(
-                StoredJson.numbered(asset.own("revisions"), number),
+                StoredJson.numbered(asset.metadata("revisions"), number),
                 revision.toJson().with("previousVersion", head.deltaVersion()));
         new StateFiles(asset).storeRevision(number, next);
         revision.upstream().forEach(upstream -> link(upstream, revision.path()));
-        asset.dataset().admit(schema, provenance.publishTime(), stopping);
+        asset.dataset().mergeSchema(schema, provenance.publishTime(), stopping);
         return next.withRevisions(next.firstKept(), number).withUpstream(revision.upstream());
     }
 
-    /** The link lies in another asset's folder, which may be read-only. The revision names its upstream itself, so it stands without. */
-    private void link(AssetPath upstream, AssetPath made) {
-        String name = UUID.nameUUIDFromBytes(made.toString().getBytes(UTF_8)) + ".json";
+    /**
+     * Writes a downstream link into the upstream asset's folder, which may be read-only. A failure is only a warning,
+     * since the revision records its upstream itself.
+     */
+    private void link(AssetPath upstream, AssetPath downstream) {
+        String name = UUID.nameUUIDFromBytes(downstream.toString().getBytes(UTF_8)) + ".json";
         StoragePath links = asset.lake().asset(upstream).downstreamOf(requireNonNull(upstream.revision()));
         try {
-            StoredJson.write(links.child(name), Json.object().with("path", made));
+            StoredJson.write(links.child(name), Json.object().with("path", downstream));
         } catch (UncheckedIOException e) {
             warnings.add("The folder of " + upstream + " cannot be written (" + e.getCause()
-                    + "), so saltworks show does not list " + made
+                    + "), so saltworks show does not list " + downstream
                     + " as its downstream. saltworks catalog lineage does.");
         }
     }
@@ -76,13 +81,13 @@ final class AssetMetadataWriter {
 
     void advance(AssetHead next) {
         lock.confirm();
-        StoragePath heads = asset.own("heads");
+        StoragePath heads = asset.metadata("heads");
         AssetHead written = next.numbered(head.number() + 1);
         StoredJson.write(StoredJson.numbered(heads, written.number()), written.toJson());
         head = written;
         StoredJson.numbers(heads).stream()
                 .filter(number -> number < written.number())
                 .forEach(number -> StoredJson.numbered(heads, number).delete());
-        new StateFiles(asset).sweep(written);
+        new StateFiles(asset).deleteUnused(written);
     }
 }

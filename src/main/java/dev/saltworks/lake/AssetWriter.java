@@ -17,9 +17,12 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The one writer of an asset. Rows, revision and jobs' states change together or not at all.
+ * The single writer of an asset. Rows, revision and job states change together or not at all.
  *
- * <p>A commit stores the states and an intent, commits to Delta under the run's id, and then writes the revision and the next head. Until the head is there, readers see what was before. Whoever takes the lock next looks for the intent's id in Delta's log, and finishes the commit if it is there or forgets it if not. Every step can be repeated.
+ * <p>A commit stores the states and an intent file, commits to Delta under the run's id, and then writes the revision
+ * and the next head. Until the head is written, readers see the previous state. After a crash, the next lock holder
+ * looks for the intent's run id in the Delta log: if it is there, it finishes the commit, and otherwise it discards the
+ * intent. Every step is idempotent.
  */
 public final class AssetWriter implements AutoCloseable {
     private final Platform platform;
@@ -43,13 +46,13 @@ public final class AssetWriter implements AutoCloseable {
         this.metadata = new AssetMetadataWriter(asset, lock, platform::stopping);
     }
 
-    /** Waits for the asset's lock, and settles whatever the last writer or another tool left. */
+    /** Waits for the asset's lock, then recovers any interrupted commit and adopts other tools' commits. */
     public static AssetWriter open(Platform platform, Asset asset, Table table) {
-        return settled(
+        return openLocked(
                 platform,
                 asset,
                 table,
-                asset.own("lock")
+                asset.metadata("lock")
                         .awaitLock(
                                 platform::stopping,
                                 () -> platform.progress()
@@ -58,24 +61,27 @@ public final class AssetWriter implements AutoCloseable {
                                 + ". Nothing was changed; run the job again when that has ended.")));
     }
 
-    /** For readers: publishes what Delta has and the revisions lack, unless a writer is at work or the lake is read-only. */
+    /**
+     * For readers: publishes Delta commits that have no revision yet, unless the asset is locked or the lake read-only.
+     */
     public static void catchUp(Platform platform, Asset asset, Table table) {
         try {
             if (!new DeltaLog(asset.table()).after(asset.head().deltaVersion()).isEmpty()) {
-                asset.own("lock")
+                asset.metadata("lock")
                         .tryLock()
-                        .ifPresent(lock -> settled(platform, asset, table, lock).close());
+                        .ifPresent(
+                                lock -> openLocked(platform, asset, table, lock).close());
             }
         } catch (UncheckedIOException e) {
             platform.progress().event(asset.table() + " has commits that no revision holds yet (" + e.getCause() + ")");
         }
     }
 
-    private static AssetWriter settled(Platform platform, Asset asset, Table table, Lock lock) {
+    private static AssetWriter openLocked(Platform platform, Asset asset, Table table, Lock lock) {
         boolean opened = false;
         try {
             AssetWriter writer = new AssetWriter(platform, asset, table, lock);
-            writer.settleIntent();
+            writer.resolveIntent();
             writer.adopt();
             opened = true;
             return writer;
@@ -90,7 +96,7 @@ public final class AssetWriter implements AutoCloseable {
         return asset;
     }
 
-    /** What went wrong beside its commits, without failing them. */
+    /** Problems that did not fail a commit. */
     public List<String> warnings() {
         return metadata.warnings();
     }
@@ -112,12 +118,12 @@ public final class AssetWriter implements AutoCloseable {
         return head().deltaVersion() >= 0;
     }
 
-    /** How many rows the table has. */
+    /** The table's row count. */
     public long rows() {
         return head().rows();
     }
 
-    /** The revision whose rows the table starts from, until it has one of its own. */
+    /** The revision that the table inherited its rows from; empty once the asset has a revision of its own. */
     public List<AssetPath> inherited() {
         return head().revision() < 0 ? head().upstream() : List.of();
     }
@@ -153,7 +159,7 @@ public final class AssetWriter implements AutoCloseable {
         return states;
     }
 
-    /** Publishes rows that lie elsewhere as the next revision, and voids the jobs' states. */
+    /** Publishes external data as the next revision, and clears the jobs' states. */
     public void register(long rows, Json schema, Provenance provenance, List<Location> locations) {
         metadata.advance(metadata.publish(
                 head().withStates(List.of(), provenance.runId(), true), rows, schema, provenance, locations));
@@ -180,7 +186,7 @@ public final class AssetWriter implements AutoCloseable {
         metadata.advance(head().withStates(List.of(job), runId, false));
     }
 
-    /** Notes that the rows, although they have not changed, are up to date with these later revisions of their upstream. */
+    /** Records that the rows, though unchanged, are up to date with these later upstream revisions. */
     public void upToDateWith(List<AssetPath> revisions) {
         List<AssetPath> moved = head().upstream().stream()
                 .map(old -> revisions.stream()
@@ -193,16 +199,16 @@ public final class AssetWriter implements AutoCloseable {
         }
     }
 
-    /** Commits rows, with the states of jobs by their names. */
+    /** Commits rows together with job states, which are keyed by job name. */
     public Counts commit(Table.Change change, CommitIntent intent, Map<String, Json> states) {
         String runId = intent.provenance().runId();
         if (hasTable() && head().retentionDays() != intent.retentionDays()) {
             table.retain(intent.retentionDays());
         }
         Json schema = change.prepare();
-        step("storing the state");
+        reportStep("storing the state");
         metadata.storeStates(runId, states);
-        step("storing the intent");
+        reportStep("storing the intent");
         StoredJson.write(
                 intentFile(),
                 intent.toJson()
@@ -210,26 +216,27 @@ public final class AssetWriter implements AutoCloseable {
                         .with("jobs", states.keySet())
                         .with("replaces", change.replacesAllRows())
                         .with("schema", schema));
-        step("writing to Delta");
+        reportStep("writing to Delta");
         lock.confirm();
         try {
             change.commit(new Table.Transaction(runId, head().deltaVersion(), intent.retentionDays()));
         } catch (Exception e) {
-            // Delta can fail after its commit, as in a checkpoint. The intent stays for the next writer to look again.
+            // Delta can fail after its commit, as in a checkpoint. The intent stays, so that the next writer checks
+            // again.
             if (ownCommit(runId).isEmpty()) {
                 throw e;
             }
         }
-        return settleIntent()
+        return resolveIntent()
                 .orElseThrow(() -> new FailedException("Delta passed over this run's commit to " + asset.table()
                         + ", as another run's came first. Nothing was published; run the job again."));
     }
 
     private StoragePath intentFile() {
-        return asset.own("intent.json");
+        return asset.metadata("intent.json");
     }
 
-    private void step(String doing) {
+    private void reportStep(String doing) {
         platform.progress().status("Committing: " + doing);
     }
 
@@ -239,7 +246,7 @@ public final class AssetWriter implements AutoCloseable {
                 .findFirst();
     }
 
-    private Optional<Counts> settleIntent() {
+    private Optional<Counts> resolveIntent() {
         Optional<Counts> counts = StoredJson.read(intentFile())
                 .filter(intent -> intent.get("head").number(-2) == head().number())
                 .flatMap(intent -> ownCommit(intent.get("runId").text()).map(commit -> finish(intent, commit)));
@@ -259,43 +266,43 @@ public final class AssetWriter implements AutoCloseable {
                         commit.metric("numOutputRows"),
                         0,
                         Boolean.TRUE.equals(stored.get("replaces").value()) ? rows() : 0);
-        boolean shared = log.after(head().deltaVersion()).stream()
+        boolean hasForeignChange = log.after(head().deltaVersion()).stream()
                 .anyMatch(other -> other.version() < commit.version() && other.isForeignChange());
-        // A session of the user's may have switched Delta's metrics off.
-        long rows = shared || commit.metrics().isNull()
+        // A user's session may have switched Delta's commit metrics off.
+        long rows = hasForeignChange || commit.metrics().isNull()
                 ? table.rowCount(commit.version())
                 : rows() + counts.inserted() - counts.deleted();
         AssetHead next = head().at(commit.version(), rows)
                 .withStates(
                         stored.get("jobs").items().stream().map(Json::text).toList(),
                         provenance.runId(),
-                        intent.alone())
+                        intent.replacesStates())
                 .withTable(intent.extracted(), intent.retentionDays());
         if (intent.revises() == CommitIntent.Revises.NEVER) {
             next = next.withUpstream(provenance.origin().upstream());
         } else if (intent.revises() == CommitIntent.Revises.ALWAYS
                 || next.revision() < 0
-                || shared
+                || hasForeignChange
                 || !counts.equals(Counts.NONE)) {
-            step("storing the revision");
+            reportStep("storing the revision");
             next = metadata.publish(next, rows, stored.get("schema"), provenance, List.of());
         }
-        step("moving the head");
+        reportStep("moving the head");
         metadata.advance(next);
-        step("cleaning up");
+        reportStep("cleaning up");
         return counts;
     }
 
-    /** Another tool's commits become one revision. Those that leave the rows as they were only move the head. */
+    /** Publishes other tools' Delta commits as one revision. Commits that change no row only advance the head. */
     public void adopt() {
         List<DeltaLog.Commit> commits = log.after(head().deltaVersion());
         if (commits.isEmpty()) {
             return;
         }
         DeltaLog.Commit last = commits.get(commits.size() - 1);
-        boolean cleanedAway = commits.get(0).version() > head().deltaVersion() + 1;
+        boolean logTruncated = commits.get(0).version() > head().deltaVersion() + 1;
         AssetHead next = head().at(last.version(), rows());
-        if (!hasTable() || cleanedAway || commits.stream().anyMatch(DeltaLog.Commit::isForeignChange)) {
+        if (!hasTable() || logTruncated || commits.stream().anyMatch(DeltaLog.Commit::isForeignChange)) {
             long count = table.rowCount(last.version());
             Json operations = Json.object()
                     .with(

@@ -3,18 +3,19 @@ package dev.saltworks.lake;
 import dev.saltworks.api.Json;
 
 /**
- * What goes with a change of rows. It is stored as the commit's intent, so that whoever comes next can finish it.
+ * The metadata of a commit. It is stored before the Delta commit, so that the next writer can finish after a crash.
  *
  * @param extracted the {@code dilExtractedDate} of the rows
- * @param alone whether the states that come with it void all others, as when the table is replaced
+ * @param replacesStates whether the commit's job states replace those of all jobs, as when the table is overwritten
  */
-public record CommitIntent(Provenance provenance, Revises revises, long extracted, int retentionDays, boolean alone) {
+public record CommitIntent(
+        Provenance provenance, Revises revises, long extracted, int retentionDays, boolean replacesStates) {
     /** When the commit makes a revision. */
     public enum Revises {
         ALWAYS,
         /** If it changes a row, or is the first. */
         ON_CHANGE,
-        /** The rows are inherited from the upstream revision, and wait for the first run. */
+        /** For rows inherited from the previous minor version, which the first run then publishes. */
         NEVER
     }
 
@@ -24,7 +25,7 @@ public record CommitIntent(Provenance provenance, Revises revises, long extracte
                 .with("revises", revises)
                 .with("extracted", extracted)
                 .with("retentionDays", retentionDays)
-                .with("alone", alone);
+                .with("alone", replacesStates);
     }
 
     static CommitIntent fromJson(Json json) {

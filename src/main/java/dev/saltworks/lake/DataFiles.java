@@ -19,37 +19,37 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** The files of rows that a user names: to register them, or as a secondary input. */
+/** Finds and reads the data files that a user registers, or names as a secondary input. */
 public final class DataFiles {
-    private static final int START = 1 << 20;
+    private static final int SAMPLE_BYTES = 1 << 20;
 
     private DataFiles() {}
 
-    /** The file itself, or those in the folder at any depth, as Spark sees them. */
-    public static Stream<StoragePath> within(StoragePath place) {
-        return place.isFolder()
-                ? place.list().stream()
+    /** The file itself, or all files below the folder. Like Spark, it skips names that start with "_" or ".". */
+    public static Stream<StoragePath> within(StoragePath path) {
+        return path.isFolder()
+                ? path.list().stream()
                         .filter(child -> !child.name().matches("[_.].*"))
                         .flatMap(DataFiles::within)
-                : Stream.of(place);
+                : Stream.of(path);
     }
 
-    /** As the first of them starts. */
-    public static String format(StoragePath place) {
-        if (place.isFolder() && place.child("_delta_log").exists()) {
+    /** Detects the format from the first bytes of the first file. */
+    public static String format(StoragePath path) {
+        if (isDelta(path)) {
             return Location.DELTA;
         }
-        String start = new String(start(place), UTF_8).replace("\uFEFF", "").stripLeading();
+        String start = new String(start(path), UTF_8).replace("\uFEFF", "").stripLeading();
         return start.startsWith("PAR1") ? "parquet" : start.startsWith("{") || start.startsWith("[") ? "jsonl" : "csv";
     }
 
-    /** The first bytes of the first of them, unpacked. */
-    public static byte[] start(StoragePath place) {
-        StoragePath file = within(place)
+    /** The first bytes of the first file, decompressed. */
+    public static byte[] start(StoragePath path) {
+        StoragePath file = within(path)
                 .findFirst()
-                .orElseThrow(() -> new RefusedException(place + " holds no file. Give the folder of the data."));
+                .orElseThrow(() -> new RefusedException(path + " holds no file. Give the folder of the data."));
         try (InputStream in = file.name().endsWith(".gz") ? new GzipMembers(file.open(0)) : file.open(0)) {
-            return in.readNBytes(START);
+            return in.readNBytes(SAMPLE_BYTES);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -66,20 +66,24 @@ public final class DataFiles {
         }
     }
 
-    public static boolean isCsv(StoragePath file) throws IOException {
-        return !file.name().matches("(?i).*\\.(json|jsonl|ndjson|avro)(\\.gz)?")
-                && !head(file).matches("(?s)[\\[{].*");
+    public static boolean isDelta(StoragePath path) {
+        return path.isFolder() && path.child("_delta_log").exists();
     }
 
-    private static String head(StoragePath file) throws IOException {
+    public static boolean isCsv(StoragePath file) throws IOException {
+        return !file.name().matches("(?i).*\\.(json|jsonl|ndjson|avro)(\\.gz)?")
+                && !magicBytes(file).matches("(?s)[\\[{].*");
+    }
+
+    private static String magicBytes(StoragePath file) throws IOException {
         try (InputStream in = file.open(0)) {
             return new String(in.readNBytes(4), ISO_8859_1);
         }
     }
 
-    /** By the first of its files. */
-    public static boolean isParquet(StoragePath place) throws IOException {
-        Optional<StoragePath> first = within(place).findFirst();
-        return first.isPresent() && head(first.get()).startsWith("PAR1");
+    /** Checks the first file only. */
+    public static boolean isParquet(StoragePath path) throws IOException {
+        Optional<StoragePath> first = within(path).findFirst();
+        return first.isPresent() && magicBytes(first.get()).startsWith("PAR1");
     }
 }

@@ -5,7 +5,7 @@ import java.time.Instant;
 import java.util.Optional;
 
 /**
- * What is known of a dataset.
+ * A dataset's metadata.
  *
  * @param schema Spark's JSON form of all its assets' columns; null before the first asset
  */
@@ -16,9 +16,6 @@ public record DatasetEntry(
         Instant publishTime,
         Optional<Instant> expirationTime,
         Json schema) {
-    public boolean hasExpired(Instant now) {
-        return expirationTime.filter(time -> !time.isAfter(now)).isPresent();
-    }
 
     public DatasetEntry described(
             Optional<String> newAuthor, Optional<String> newDescription, Optional<String> newTeam) {

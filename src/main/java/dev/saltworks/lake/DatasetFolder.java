@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** One dataset in the lake: its entry, its assets, and the rules for what it takes. It need not exist yet. */
+/** One dataset in the lake: its metadata, its assets, and the checks on new revisions. It need not exist yet. */
 public final class DatasetFolder {
     private final Lake lake;
     private final DatasetPath path;
@@ -31,7 +31,7 @@ public final class DatasetFolder {
         return path;
     }
 
-    /** A series of which the last counts, since not every file system replaces a file in one step. */
+    /** Numbered files of which the last is current, since not every file system replaces a file atomically. */
     private StoragePath entries() {
         return folder.child("_saltworks").child("dataset");
     }
@@ -43,7 +43,7 @@ public final class DatasetFolder {
                 .map(DatasetEntry::fromJson);
     }
 
-    /** Those that have a folder; some may have no revision yet. */
+    /** The assets that have a folder. Some may have no revision yet. */
     public List<Asset> assets() {
         return folder.list().stream()
                 .flatMap(table -> Lake.pathOf(table.name()).stream())
@@ -73,12 +73,12 @@ public final class DatasetFolder {
     }
 
     public void requireOpen(Instant now) {
-        entry().filter(entry -> entry.hasExpired(now)).ifPresent(entry -> {
-            throw new RefusedException("The dataset " + path + " expired at "
-                    + entry.expirationTime().orElseThrow()
+        Optional<Instant> expiry = entry().flatMap(DatasetEntry::expirationTime);
+        if (expiry.isPresent() && !expiry.get().isAfter(now)) {
+            throw new RefusedException("The dataset " + path + " expired at " + expiry.get()
                     + ", and takes nothing new. Write to a new version, or run: saltworks catalog expire " + path
                     + " --never");
-        });
+        }
     }
 
     public void requireCompatible(Json later) {
@@ -92,8 +92,8 @@ public final class DatasetFolder {
         }
     }
 
-    /** Takes in the columns of a revision that is being published. */
-    void admit(Json columns, Instant now, BooleanSupplier stopping) {
+    /** Merges the columns of a new revision into the dataset's schema. */
+    void mergeSchema(Json columns, Instant now, BooleanSupplier stopping) {
         update(
                 now,
                 stopping,

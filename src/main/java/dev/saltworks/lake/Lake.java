@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 
 /** The folder that holds every asset. */
 public record Lake(StoragePath root) {
-    /** Most file systems end a name at 255 bytes. */
+    /** Most file systems limit a name to 255 bytes. */
     private static final int MAX_FOLDER = 240;
 
     private static final String NAME = "[A-Za-z0-9][A-Za-z0-9_.-]{0,127}";
@@ -23,7 +23,7 @@ public record Lake(StoragePath root) {
         return new Lake(StoragePath.of(platform.lake(), platform::hadoop));
     }
 
-    /** The asset, which need not exist yet. A revision in the path is not looked at. */
+    /** The asset, which need not exist yet. A revision in the path is ignored. */
     public Asset asset(AssetPath path) {
         return new Asset(
                 this, path.withoutRevision(), folder(DatasetPath.of(path)).child(folderName(path.path())));
@@ -56,7 +56,7 @@ public record Lake(StoragePath root) {
                 .map(StoragePath::name);
     }
 
-    /** The asset's path that a folder's name stands for, if it stands for one. */
+    /** The inverse of {@link #folderName}; empty if the folder is not an asset's. */
     static Optional<String> pathOf(String folder) {
         if (folder.length() > MAX_FOLDER || !folder.matches("data(\\.([a-z0-9.-]|_[0-9a-f]{2})+)?")) {
             return Optional.empty();
@@ -70,9 +70,10 @@ public record Lake(StoragePath root) {
     }
 
     /**
-     * One folder for any path, since a table inside another would lose its files to that one's VACUUM. "/" is
-     * {@code data} and "/2024/eu" is {@code data.2024.eu}. All but a-z, 0-9 and '-' is written {@code _xx}, which no
-     * file system folds and neither Hadoop nor Spark takes for an escape, a glob or a partition.
+     * Flattens a path into one folder name, since VACUUM would delete the files of a table nested inside another. "/"
+     * is {@code data} and "/2024/eu" is {@code data.2024.eu}. Every byte other than a-z, 0-9 and '-' is written as
+     * {@code _xx}, which is safe on case-insensitive file systems, and which neither Hadoop nor Spark reads as an
+     * escape, a glob or a partition.
      */
     static String folderName(String path) {
         StringBuilder name = new StringBuilder("data");

@@ -6,11 +6,11 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place that holds a revision's rows.
+ * Where a revision's rows are stored.
  *
  * @param format {@code delta}, {@code parquet}, {@code csv} or {@code jsonl}
  * @param version of a Delta table; null for the other formats
- * @param options Spark's, for reading it
+ * @param options Spark's reader options
  * @param size of the files when they were registered, to notice a change; empty for Delta
  */
 public record Location(String format, String uri, @Nullable Long version, Map<String, String> options, String size) {

@@ -14,10 +14,13 @@ import java.util.stream.Stream;
 public record Origin(String producerType, String application, Json arguments, List<AssetPath> upstream) {
     public static final String APPLICATION = "Application";
     public static final String SQL = "Spark-SQL";
-    /** Data that was registered where it lies, or another tool's commit. */
+    /** Data that was registered in place, or another tool's commit. */
     public static final String EXTERNAL = "External";
 
-    /** Of the same data in another form. It keeps that revision's upstream, so it is as stale as that is. */
+    /**
+     * The origin of a rewrite of the same data, such as a compaction. It keeps the source's upstream, and so its
+     * staleness.
+     */
     public static Origin reworking(
             String application, Json arguments, Revision source, List<AssetPath> sourcesUpstream) {
         AssetPath asset = source.path().withoutRevision();

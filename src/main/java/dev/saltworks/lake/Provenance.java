@@ -20,7 +20,7 @@ public record Provenance(String runId, Instant publishTime, Instant dataTime, Or
         return ID_TIME.format(now) + "-" + UUID.randomUUID().toString().substring(0, 8);
     }
 
-    /** Of a revision that is made now. Without a data time it keeps the asset's. */
+    /** The provenance of a revision published now. Without a data time, the asset's current one is kept. */
     public static Provenance next(Asset asset, Optional<Instant> dataTime, Origin origin) {
         Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         return new Provenance(newRunId(now), now, dataTime.or(asset::dataTime).orElse(now), origin);

@@ -12,9 +12,9 @@ import java.util.stream.Stream;
  * One published state of an asset.
  *
  * @param path with the revision's number
- * @param version of the asset's Delta table, which it pins; -1 if the rows were registered where they lie
- * @param schema Spark's JSON form of it
- * @param registered where the rows lie, if not in the asset's table
+ * @param version the Delta version that it pins; -1 for registered external data
+ * @param schema in Spark's JSON format
+ * @param registered the locations of external data; empty if the rows are in the asset's table
  */
 public record Revision(
         AssetPath path, long version, long rowCount, Json schema, Provenance provenance, List<Location> registered) {
@@ -30,7 +30,7 @@ public record Revision(
         return provenance.origin().upstream();
     }
 
-    /** What the source calls its top-level columns. */
+    /** The top-level columns' original names in the source. */
     public Stream<String> sourceNames() {
         return schema.get("fields").items().stream().map(DeltaSchema::sourceOf);
     }

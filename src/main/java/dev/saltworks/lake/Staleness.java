@@ -13,21 +13,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 
-/** An asset is stale if something that it was made from, directly or through others, has been published again since. */
+/** An asset is stale if a direct or indirect upstream asset has a newer revision than the one it was built from. */
 public final class Staleness {
     private Staleness() {}
 
-    /** The superseded revisions that the asset's active one rests on; none if it is fresh. */
+    /** The superseded revisions that the asset's active revision depends on; empty if it is fresh. */
     public static List<AssetPath> causes(AssetPath asset, Function<AssetPath, Optional<Asset.Status>> statuses) {
         Set<AssetPath> causes = new LinkedHashSet<>();
         Set<AssetPath> seen = new HashSet<>(List.of(asset));
-        Deque<AssetPath> open = new ArrayDeque<>(seen);
-        while (!open.isEmpty()) {
-            AssetPath made = open.remove();
+        Deque<AssetPath> queue = new ArrayDeque<>(seen);
+        while (!queue.isEmpty()) {
+            AssetPath current = queue.remove();
             for (AssetPath source :
-                    statuses.apply(made).map(Asset.Status::upstream).orElse(List.of())) {
+                    statuses.apply(current).map(Asset.Status::upstream).orElse(List.of())) {
                 AssetPath other = source.withoutRevision();
-                if (other.equals(made) || other.equals(asset)) {
+                if (other.equals(current) || other.equals(asset)) {
                     continue;
                 }
                 if (statuses.apply(other)
@@ -35,14 +35,14 @@ public final class Staleness {
                         .isPresent()) {
                     causes.add(source);
                 } else if (seen.add(other)) {
-                    open.add(other);
+                    queue.add(other);
                 }
             }
         }
         return List.copyOf(causes);
     }
 
-    /** How a revision stands, as it is shown. Only an active one can be stale. */
+    /** A revision's status flags, for display. Only an active revision can be stale. */
     public static Json flags(boolean active, boolean expired, List<?> causes) {
         return Json.object()
                 .with("active", active)

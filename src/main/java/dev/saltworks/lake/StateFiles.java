@@ -19,29 +19,29 @@ import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.math.NumberUtils;
 
 /**
- * Stores jobs' states: the present ones, and those of each revision. A small state is stored whole. A large one is
- * stored once as a base, and from then on as a {@link JsonPatch} of that, until the patch has grown too large.
+ * Stores job states: the current ones, and a snapshot for each revision. A small state is stored whole. A large one is
+ * stored once as a base, and from then on as a {@link JsonPatch} against the base, until the patch grows too large.
  */
 record StateFiles(Asset asset) {
-    /** Of a file that refers to a base. */
+    /** The format version of a file that refers to a base. */
     private static final int FORMAT = 2;
 
-    private static final int SMALL = 16 << 10;
+    private static final int MIN_SIZE_TO_PATCH = 16 << 10;
 
-    /** A patch may have this fraction of the state's size. */
-    private static final int MAX_PATCH = 32;
+    /** A patch must be smaller than the state's size divided by this. */
+    private static final int PATCH_DIVISOR = 32;
 
     private StoragePath ofRun(String runId) {
-        return asset.own("state").child(runId + ".json");
+        return asset.metadata("state").child(runId + ".json");
     }
 
     private StoragePath ofRevision(long revision) {
-        return StoredJson.numbered(asset.own("coverage"), revision);
+        return StoredJson.numbered(asset.metadata("coverage"), revision);
     }
 
-    /** Each is named for the first revision that can refer to it. */
+    /** Each base file is named after the first revision that can refer to it. */
     private StoragePath bases() {
-        return asset.own("state-bases");
+        return asset.metadata("state-bases");
     }
 
     private static Optional<Json> entries(StoragePath file) {
@@ -64,7 +64,7 @@ record StateFiles(Asset asset) {
                 : Optional.of(entry);
     }
 
-    /** Nothing if a later commit has just removed it. */
+    /** Empty if a concurrent commit has just deleted the file. */
     Optional<Json> read(String job, String runId) {
         return entries(ofRun(runId)).flatMap(all -> resolve(all.get(job)));
     }
@@ -73,7 +73,7 @@ record StateFiles(Asset asset) {
         return StoredJson.damaged(ofRun(runId), "it is missing, or its base in " + bases() + " is");
     }
 
-    /** Nothing once the revision is past its retention. */
+    /** Empty once the revision is past its retention. */
     Optional<Map<String, Json>> readRevision(int revision) {
         return entries(ofRevision(revision)).map(all -> {
             Map<String, Json> states = all.members();
@@ -93,7 +93,7 @@ record StateFiles(Asset asset) {
         return entries;
     }
 
-    /** They count once a head names the run. */
+    /** The states take effect only when a head refers to the run. */
     void store(String runId, Map<String, Json> states, AssetHead head) {
         Map<String, Json> entries = new TreeMap<>(states);
         entries.replaceAll((job, state) -> entryFor(job, state, head));
@@ -104,7 +104,7 @@ record StateFiles(Asset asset) {
 
     private Json entryFor(String job, Json state, AssetHead head) {
         int size = state.toString().length();
-        if (size < SMALL) {
+        if (size < MIN_SIZE_TO_PATCH) {
             return state;
         }
         return Optional.ofNullable(head.jobs().get(job))
@@ -112,7 +112,7 @@ record StateFiles(Asset asset) {
                 .map(all -> all.get(job))
                 .filter(last -> last.has("base"))
                 .flatMap(last -> base(last).map(base -> last.with("patch", JsonPatch.between(base, state))))
-                .filter(entry -> entry.toString().length() < size / MAX_PATCH)
+                .filter(entry -> entry.toString().length() < size / PATCH_DIVISOR)
                 .orElseGet(() -> {
                     String name = (head.revision() + 1) + "_" + UUID.randomUUID() + ".json";
                     StoredJson.write(bases().child(name), Json.object().with("state", state));
@@ -122,43 +122,43 @@ record StateFiles(Asset asset) {
                 });
     }
 
-    /** Keeps the states that a head names, for restoring its revision. */
+    /** Snapshots the head's job states, so that its revision can be restored. */
     void storeRevision(int revision, AssetHead head) {
         write(ofRevision(revision), entriesOf(head));
     }
 
     /** Removes what the head no longer needs. A revision's states are kept for as long as its rows are. */
-    void sweep(AssetHead head) {
+    void deleteUnused(AssetHead head) {
         Set<String> current =
                 head.jobs().values().stream().map(runId -> ofRun(runId).name()).collect(Collectors.toSet());
-        asset.own("state").list().stream()
+        asset.metadata("state").list().stream()
                 .filter(file -> !current.contains(file.name()))
                 .forEach(StoragePath::delete);
         long oldest = head.revision();
-        for (long revision : StoredJson.numbers(asset.own("coverage"))) {
+        for (long revision : StoredJson.numbers(asset.metadata("coverage"))) {
             if (revision >= head.revision() || (revision >= head.firstKept() && !isPastRetention(revision, head))) {
                 oldest = Math.min(oldest, revision);
                 break;
             }
             ofRevision(revision).delete();
         }
-        sweepBases(head, oldest);
+        deleteUnusedBases(head, oldest);
     }
 
     private boolean isPastRetention(long revision, AssetHead head) {
-        Instant edge = asset.require(null).provenance().publishTime().minus(Duration.ofDays(head.retentionDays()));
-        return asset.require((int) revision + 1).provenance().publishTime().isBefore(edge);
+        Instant cutoff = asset.require(null).provenance().publishTime().minus(Duration.ofDays(head.retentionDays()));
+        return asset.require((int) revision + 1).provenance().publishTime().isBefore(cutoff);
     }
 
-    /** The bases of the revisions between the oldest and the active one were swept while each was the active one. */
-    private void sweepBases(AssetHead head, long oldest) {
-        List<StoragePath> doubtful = bases().list().stream()
+    /** Skips the bases of revisions between the oldest and the active one, which were checked while each was active. */
+    private void deleteUnusedBases(AssetHead head, long oldest) {
+        List<StoragePath> candidates = bases().list().stream()
                 .filter(file -> {
                     long first = NumberUtils.toLong(StringUtils.substringBefore(file.name(), "_"));
                     return first <= oldest || first >= head.revision();
                 })
                 .toList();
-        if (!doubtful.isEmpty()) {
+        if (!candidates.isEmpty()) {
             Set<String> needed = Stream.concat(
                             entriesOf(head).values().stream(),
                             Stream.of(oldest, (long) head.revision())
@@ -166,7 +166,7 @@ record StateFiles(Asset asset) {
                                     .flatMap(all -> all.members().values().stream()))
                     .map(entry -> entry.get("base").text())
                     .collect(Collectors.toSet());
-            doubtful.stream().filter(file -> !needed.contains(file.name())).forEach(StoragePath::delete);
+            candidates.stream().filter(file -> !needed.contains(file.name())).forEach(StoragePath::delete);
         }
     }
 }

@@ -16,7 +16,7 @@ import okhttp3.Request;
 import okhttp3.RequestBody;
 import okhttp3.Response;
 
-/** The REST API of Airflow 3. */
+/** A client for the REST API of Airflow 3. */
 public final class Airflow {
     private static final MediaType JSON = MediaType.get("application/json");
 
@@ -28,11 +28,11 @@ public final class Airflow {
     private final Optional<Json> login;
     private String token;
 
-    /** Airflow cannot be used now, which says nothing of a run. Runs wait for it. */
-    static final class Away extends FailedException {
+    /** Airflow is unreachable or rejects our credentials. A DAG run may still be fine, so callers try again later. */
+    static final class UnavailableException extends FailedException {
         private static final long serialVersionUID = 1L;
 
-        Away(String message) {
+        UnavailableException(String message) {
             super(message);
         }
     }
@@ -55,34 +55,38 @@ public final class Airflow {
     }
 
     /** The path holds only names and ids, which need no escaping. */
-    String page(String path) {
+    String url(String path) {
         return base.toString().replaceFirst("/$", "") + "/" + path;
     }
 
-    /** Nothing if there is no such thing, or if what was to be made is there already. */
+    /** Empty on 404 (not found) and on 409 (already exists). Logs in again once if the token is rejected. */
     Optional<Json> call(String method, String path, Json body) {
         try {
-            for (boolean fresh = false; ; fresh = true) {
+            for (boolean loggedIn = false; ; loggedIn = true) {
                 try (Response response = send(method, "api/v2/" + path, body, token)) {
-                    if ((response.code() == 401 || response.code() == 403) && !fresh && login.isPresent()) {
-                        try (Response granted = send("POST", "auth/token", login.get(), "")) {
-                            token = content(granted).get("access_token").text("");
+                    if ((response.code() == 401 || response.code() == 403) && !loggedIn && login.isPresent()) {
+                        try (Response tokenResponse = send("POST", "auth/token", login.get(), "")) {
+                            token = parse(tokenResponse).get("access_token").text("");
                         }
                     } else {
                         return (response.code() == 404 || response.code() == 409)
                                 ? Optional.empty()
-                                : Optional.of(content(response));
+                                : Optional.of(parse(response));
                     }
                 }
             }
         } catch (IOException e) {
-            throw new Away("Airflow at " + base + " does not answer (" + e.getMessage() + ")");
+            throw new UnavailableException("Airflow at " + base + " does not answer (" + e.getMessage() + ")");
         }
+    }
+
+    Optional<Json> get(String path) {
+        return call("GET", path, Json.NULL);
     }
 
     private Response send(String method, String path, Json body, String bearer) throws IOException {
         Request.Builder request = new Request.Builder()
-                .url(page(path))
+                .url(url(path))
                 .method(
                         method,
                         body.isNull()
@@ -93,24 +97,25 @@ public final class Airflow {
                 .execute();
     }
 
-    private Json content(Response response) throws IOException {
-        String said = "Airflow at " + base + " answers " + response.code();
+    private Json parse(Response response) throws IOException {
+        String message = "Airflow at " + base + " answers " + response.code();
         if (response.code() == 429 || response.code() >= 500) {
-            throw new Away(said);
+            throw new UnavailableException(message);
         }
         if (response.code() == 401 || response.code() == 403) {
-            throw new Away(
-                    said
+            throw new UnavailableException(
+                    message
                             + ". Check SALTWORKS_AIRFLOW_USERNAME and SALTWORKS_AIRFLOW_PASSWORD, or SALTWORKS_AIRFLOW_TOKEN, and that user's rights");
         }
         try {
             Json content = Json.parse(response.body().string());
             if (!response.isSuccessful()) {
-                throw new FailedException(said + ": " + content.get("detail").text());
+                throw new FailedException(message + ": " + content.get("detail").text());
             }
             return content;
         } catch (IllegalArgumentException e) {
-            throw new Away(said + ", and not in JSON. Check that the address is that of Airflow 3's API server");
+            throw new UnavailableException(
+                    message + ", and not in JSON. Check that the address is that of Airflow 3's API server");
         }
     }
 }

@@ -15,24 +15,27 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
-/** Triggers a DAG run for a pipeline's run, and follows it. The DAG run's id follows from the execution, so every call can be repeated. */
+/**
+ * Triggers an Airflow DAG run for a pipeline run, and polls it. The DAG run's id is derived from the execution, so
+ * every call is idempotent.
+ */
 final class AirflowDriver implements PipelineDriver {
-    private static final Duration POLL = Duration.ofSeconds(2);
-    /** Airflow looks for new files every five minutes. */
-    private static final Duration UNTIL_PARSED = Duration.ofMinutes(10);
+    private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
+    /** How long to wait for a DAG to appear. Airflow scans for new files only every five minutes. */
+    private static final Duration DAG_PARSE_TIMEOUT = Duration.ofMinutes(10);
 
     private final Airflow airflow;
     private final Supplier<Lake> lake;
-    private final ExecutionLeases claims;
+    private final ExecutionLeases leases;
     private final InstantSource clock;
-    private final Map<PipelineRun, Instant> asked = new WeakHashMap<>();
-    /** While Airflow is away it is asked seldom, as each call may take until its timeout. */
-    private Instant quietUntil = Instant.MIN;
+    private final Map<PipelineRun, Instant> lastPolled = new WeakHashMap<>();
+    /** Polling backs off while Airflow is unavailable, since each call may block until its timeout. */
+    private Instant backOffUntil = Instant.MIN;
 
-    AirflowDriver(Airflow airflow, Supplier<Lake> lake, ExecutionLeases claims, InstantSource clock) {
+    AirflowDriver(Airflow airflow, Supplier<Lake> lake, ExecutionLeases leases, InstantSource clock) {
         this.lake = lake;
         this.airflow = airflow;
-        this.claims = claims;
+        this.leases = leases;
         this.clock = clock;
     }
 
@@ -48,18 +51,18 @@ final class AirflowDriver implements PipelineDriver {
         return dag(run) + "/dagRuns/" + runId(execution);
     }
 
-    private void polling(PipelineRun run, Runnable calls) {
+    private void poll(PipelineRun run, Runnable calls) {
         Instant now = clock.instant();
-        if (now.isBefore(quietUntil)
-                || now.isBefore(asked.getOrDefault(run, Instant.MIN).plus(POLL))) {
+        if (now.isBefore(backOffUntil)
+                || now.isBefore(lastPolled.getOrDefault(run, Instant.MIN).plus(POLL_INTERVAL))) {
             return;
         }
-        asked.put(run, now);
+        lastPolled.put(run, now);
         try {
             calls.run();
-        } catch (Airflow.Away e) {
+        } catch (Airflow.UnavailableException e) {
             run.note = e.getMessage() + "; trying again";
-            quietUntil = clock.instant().plus(POLL.multipliedBy(5));
+            backOffUntil = clock.instant().plus(POLL_INTERVAL.multipliedBy(5));
         } catch (FailedException e) {
             run.end(RunState.FAILED, String.valueOf(e.getMessage()));
         }
@@ -67,24 +70,24 @@ final class AirflowDriver implements PipelineDriver {
 
     @Override
     public void advance(Execution execution, PipelineRun run) {
-        polling(run, () -> {
+        poll(run, () -> {
             if (run.dagRunUrl.isEmpty()) {
                 trigger(execution, run);
-            } else if (run.retryOwed) {
+            } else if (run.needsClear) {
                 clear(execution, run);
             } else {
-                follow(execution, run);
+                update(execution, run);
             }
         });
     }
 
     @Override
     public void cancel(Execution execution, PipelineRun run) {
-        polling(run, () -> {
-            Optional<Json> found = airflow.call("GET", dagRun(execution, run), Json.NULL);
+        poll(run, () -> {
+            Optional<Json> found = airflow.get(dagRun(execution, run));
             if (found.filter(dagRun -> dagRun.get("state").text().equals("success"))
                     .isPresent()) {
-                follow(execution, run);
+                update(execution, run);
                 return;
             }
             if (found.isPresent()) {
@@ -96,12 +99,12 @@ final class AirflowDriver implements PipelineDriver {
     }
 
     private void trigger(Execution execution, PipelineRun run) {
-        Optional<Json> dag = airflow.call("GET", dag(run), Json.NULL)
+        Optional<Json> dag = airflow.get(dag(run))
                 .filter(found -> !Boolean.TRUE.equals(found.get("is_stale").value()));
         if (dag.isEmpty()) {
             run.note = "Airflow has no DAG " + Dags.id(run.pipeline)
                     + " yet. Write it into its DAG folder with: saltworks airflow export DIR";
-            if (clock.instant().isAfter(requireNonNull(run.since).plus(UNTIL_PARSED))) {
+            if (clock.instant().isAfter(requireNonNull(run.since).plus(DAG_PARSE_TIMEOUT))) {
                 run.end(RunState.FAILED, run.note);
             }
             return;
@@ -122,18 +125,20 @@ final class AirflowDriver implements PipelineDriver {
     }
 
     private void link(Execution execution, PipelineRun run) {
-        run.dagUrl = airflow.page(dag(run));
+        run.dagUrl = airflow.url(dag(run));
         run.dagRunUrl = run.dagUrl + "/runs/" + runId(execution);
     }
 
-    /** Not by "only failed", which would leave out the tasks that a cancelling has skipped. */
+    /**
+     * Reruns the tasks that did not succeed. Airflow's "only_failed" would miss the tasks that a cancellation skipped.
+     */
     private void clear(Execution execution, PipelineRun run) {
-        List<String> again = instances(execution, run).stream()
+        List<String> toRerun = instances(execution, run).stream()
                 .filter(task -> !task.get("state").text().equals("success"))
                 .map(task -> task.get("task_id").text())
                 .toList();
-        // It is going already if only the following failed, or if this runner's forerunner has cleared it.
-        if (!again.isEmpty() && state(execution, run).equals("failed")) {
+        // The DAG run is already running if only our polling failed, or if a previous runner has cleared it.
+        if (!toRerun.isEmpty() && state(execution, run).equals("failed")) {
             airflow.call(
                     "POST",
                     dag(run) + "/clearTaskInstances",
@@ -142,13 +147,13 @@ final class AirflowDriver implements PipelineDriver {
                             .with("only_failed", false)
                             .with("reset_dag_runs", true)
                             .with("dag_run_id", runId(execution))
-                            .with("task_ids", again));
+                            .with("task_ids", toRerun));
         }
-        run.retryOwed = false;
+        run.needsClear = false;
     }
 
     private String state(Execution execution, PipelineRun run) {
-        return airflow.call("GET", dagRun(execution, run), Json.NULL)
+        return airflow.get(dagRun(execution, run))
                 .orElseThrow(() -> {
                     run.dagRunUrl = "";
                     return new FailedException("Its DAG run is no longer in Airflow. A retry makes a new one.");
@@ -160,7 +165,7 @@ final class AirflowDriver implements PipelineDriver {
     private List<Json> instances(Execution execution, PipelineRun run) {
         List<Json> all = new ArrayList<>();
         while (true) {
-            Json page = airflow.call("GET", dagRun(execution, run) + "/taskInstances?offset=" + all.size(), Json.NULL)
+            Json page = airflow.get(dagRun(execution, run) + "/taskInstances?offset=" + all.size())
                     .orElse(Json.NULL);
             if (!all.addAll(page.get("task_instances").items())
                     || all.size() >= page.get("total_entries").number(0)) {
@@ -169,21 +174,23 @@ final class AirflowDriver implements PipelineDriver {
         }
     }
 
-    private void follow(Execution execution, PipelineRun run) {
-        // First, so that the tasks of a run that has ended are seen as they ended.
+    private void update(Execution execution, PipelineRun run) {
+        // Read the run's state before the tasks', so that a finished run never shows outdated task states.
         String state = state(execution, run);
         for (Json instance : instances(execution, run)) {
             run.tasks.stream()
                     .filter(task ->
                             task.task.name().equals(instance.get("task_id").text()))
-                    .forEach(task -> follow(execution, run, task, instance));
+                    .forEach(task -> updateTask(execution, run, task, instance));
         }
         run.note = state.equals("queued") ? run.note : "";
-        boolean whole = run.tasks.stream().allMatch(task -> task.state == RunState.SUCCEEDED);
+        boolean allSucceeded = run.allTasksSucceeded();
         if (state.equals("success")) {
             run.end(
-                    whole ? RunState.SUCCEEDED : RunState.FAILED,
-                    whole ? "" : "Its DAG ran without some of its tasks. Export it again, and make a new execution.");
+                    allSucceeded ? RunState.SUCCEEDED : RunState.FAILED,
+                    allSucceeded
+                            ? ""
+                            : "Its DAG ran without some of its tasks. Export it again, and make a new execution.");
         } else if (state.equals("failed")) {
             run.end(
                     RunState.FAILED,
@@ -193,7 +200,7 @@ final class AirflowDriver implements PipelineDriver {
         }
     }
 
-    private void follow(Execution execution, PipelineRun run, TaskRun task, Json instance) {
+    private void updateTask(Execution execution, PipelineRun run, TaskRun task, Json instance) {
         RunState state = switch (instance.get("state").text()) {
             case "success" -> RunState.SUCCEEDED;
             case "failed" -> RunState.FAILED;
@@ -208,12 +215,12 @@ final class AirflowDriver implements PipelineDriver {
         }
         boolean ran = (state == RunState.SUCCEEDED || state == RunState.FAILED || state == RunState.WAITING)
                 && task.task.type() != Task.Type.DUMMY;
-        Json told = ran ? told(dagRun(execution, run) + "/taskInstances/" + task.task.name()) : Json.NULL;
+        Json xcom = ran ? readXcom(dagRun(execution, run) + "/taskInstances/" + task.task.name()) : Json.NULL;
         task.state = state;
         task.attempts = attempts;
         task.started = Execution.time(instance.get("start_date"));
         task.ended = Execution.time(instance.get("end_date"));
-        task.result = (ran && !told.has("result"))
+        task.result = (ran && !xcom.has("result"))
                 ? Json.object()
                         .with(
                                 "errors",
@@ -221,17 +228,16 @@ final class AirflowDriver implements PipelineDriver {
                                         ? List.of()
                                         : List.of("It gave no result. See " + run.dagRunUrl + "/tasks/"
                                                 + task.task.name()))
-                : told.get("result");
+                : xcom.get("result");
 
-        if (told.has("log")) {
-            claims.saveLog(execution, run, task, told.get("log").text());
+        if (xcom.has("log")) {
+            leases.saveLog(execution, run, task, xcom.get("log").text());
         }
     }
 
-    /** What a task left in XCom. A backend that keeps values elsewhere gives only a reference, which says nothing. */
-    private Json told(String instance) {
-        Json entry = airflow.call(
-                        "GET", instance + "/xcomEntries/" + Dags.XCOM + "?deserialize=true&stringify=false", Json.NULL)
+    /** The result and log that a task pushed to XCom. Null if a custom XCom backend returns only a reference. */
+    private Json readXcom(String instance) {
+        Json entry = airflow.get(instance + "/xcomEntries/" + Dags.XCOM + "?deserialize=true&stringify=false")
                 .orElse(Json.NULL);
         try {
             return Json.parse(entry.get("value").text());

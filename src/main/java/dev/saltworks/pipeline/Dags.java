@@ -15,12 +15,12 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** Pipelines as Airflow's DAG files, and the work that their tasks call back for. */
+/** Exports pipelines as Airflow DAG files, and handles the calls that those DAGs' tasks make back to Saltworks. */
 public final class Dags {
-    /** The key under which a task keeps what {@link #runTask} gave, as JSON text so that numbers stay exact. */
+    /** The XCom key for the result of {@link #runTask}, which is stored as JSON text so that numbers stay exact. */
     static final String XCOM = "saltworks";
 
-    /** The member of a DAG run's conf by which its tasks know that they do what the execution has stored. */
+    /** The key in a DAG run's conf that lets tasks check that the exported pipeline matches the execution's. */
     static final String DIGEST = "saltworks.digest";
 
     private static final String HEADER =
@@ -32,7 +32,7 @@ public final class Dags {
         return "saltworks_" + pipeline.name();
     }
 
-    /** Writes one file for each pipeline, and removes those that an earlier export wrote for a pipeline that is gone. */
+    /** Writes one DAG file for each pipeline, and deletes the exported files of pipelines that no longer exist. */
     public static List<StoragePath> export(List<Pipeline> pipelines, Lake lake, StoragePath folder) {
         List<StoragePath> written = new ArrayList<>();
         for (Pipeline pipeline : pipelines) {
@@ -41,7 +41,7 @@ public final class Dags {
                     .with("lake", lake.root())
                     .with("folder", Path.of("").toAbsolutePath().toString())
                     .with("pipeline", pipeline.toJson());
-            // A JSON string is a Python one too, so no text of the pipeline can become code.
+            // A JSON string is also a Python string literal, so no text of the pipeline can become code.
             String lines = spec.pretty()
                     .lines()
                     .map(line -> "    " + Json.of(line + "\n"))
@@ -83,7 +83,7 @@ public final class Dags {
                 .toString();
     }
 
-    /** Gives the first required asset that is missing, if one is. */
+    /** Returns the first required asset that is missing, if any. */
     public static Json check(Platform platform, Json call) {
         return Json.object()
                 .with(

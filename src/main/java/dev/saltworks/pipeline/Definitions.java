@@ -23,23 +23,26 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The pipelines and schedulers of a config folder, checked. Each pipeline stands by itself: its SQL is written out, and its job files are named in full. */
+/**
+ * The validated pipelines and schedulers of a config folder. Each pipeline is self-contained: its SQL files are
+ * inlined, and the paths of its job files are resolved.
+ */
 public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) {
     private static final Pattern TEMPLATE = Pattern.compile("\\{\\{\\s*[A-Za-z_]|\\{%\\s*[a-z]");
 
-    /** Reads {@code pipelines/} and {@code schedulers/}, or refuses with every fault by its file. */
+    /** Reads {@code pipelines/} and {@code schedulers/}, and reports all errors together, each with its file. */
     public static Definitions load(Platform platform, StoragePath folder) {
         List<String> faults = new ArrayList<>();
         List<Pipeline> pipelines = all(
                 folder.child("pipelines"),
                 Pipeline::name,
                 faults,
-                file -> completed(Pipeline.read(file), file, folder, platform));
+                file -> resolveFiles(Pipeline.read(file), file, folder, platform));
         Set<String> categories = pipelines.stream().map(Pipeline::category).collect(Collectors.toSet());
-        boolean complete = faults.isEmpty();
+        boolean pipelinesValid = faults.isEmpty();
         List<Scheduler> schedulers = all(folder.child("schedulers"), Scheduler::name, faults, file -> {
             Scheduler scheduler = Scheduler.read(file);
-            if (complete && !categories.contains(scheduler.category())) {
+            if (pipelinesValid && !categories.contains(scheduler.category())) {
                 file.get("category").fault(unknown(scheduler.category(), categories));
             }
             return scheduler;
@@ -63,14 +66,14 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                 .filter(each -> each.name().matches("(?i)[^.].*\\.json"))
                 .toList()) {
             try {
-                ConfigValue member = ConfigValue.of(
+                ConfigValue config = ConfigValue.of(
                         file.toString(), Text.json(file.toString(), file.read().orElse(new byte[0])));
-                T read = reader.apply(member);
+                T read = reader.apply(config);
                 StoragePath other = seen.put(name.apply(read).toLowerCase(Locale.ROOT), file);
                 if (other != null) {
-                    member.get("name").fault("is that of " + other.name() + " too. Rename one.");
+                    config.get("name").fault("is that of " + other.name() + " too. Rename one.");
                 }
-                member.check();
+                config.check();
                 all.add(read);
             } catch (RefusedException e) {
                 faults.addAll(e.faults());
@@ -89,19 +92,21 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
         return name;
     }
 
-    private static Pipeline completed(Pipeline pipeline, ConfigValue file, StoragePath folder, Platform platform) {
+    private static Pipeline resolveFiles(Pipeline pipeline, ConfigValue file, StoragePath folder, Platform platform) {
         Function<String, Optional<StoragePath>> files =
                 name -> Stream.of(name, folder.parent() + "/" + name, folder + "/pipelines/" + name)
                         .limit(name.startsWith("/") || name.contains(":") ? 1 : 3)
                         .map(each -> StoragePath.of(each, platform::hadoop))
-                        .filter(place -> place.exists() && !place.isFolder())
+                        .filter(path -> path.exists() && !path.isFolder())
                         .findFirst();
         return pipeline.with(
                 pipeline.requires(),
                 pipeline.tasks().stream()
                         .map(task -> {
                             Consumer<String> fault = text -> file.fault("task \"" + task.name() + "\": " + text);
-                            if (!task.application().isEmpty() && !TaskAttempt.exists(platform, task.application())) {
+                            if (!task.application().isEmpty()
+                                    && !Applications.exists(task.application())
+                                    && !TaskSubmitter.hasManifest(platform, task.application())) {
                                 fault.accept("there is no application \"" + task.application()
                                         + "\". Name a folder of apps/, or a class on SALTWORKS_CLASSPATH.");
                             }
@@ -148,7 +153,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
         return Json.of(members);
     }
 
-    /** A URI is left to the platform that runs the task, which may be the only one to reach it. */
+    /** A URI is not checked here, since only the platform that runs the task may be able to reach it. */
     private static String job(Json job, Function<String, Optional<StoragePath>> files, Consumer<String> fault) {
         Optional<String> found = !job.isText()
                 ? Optional.empty()

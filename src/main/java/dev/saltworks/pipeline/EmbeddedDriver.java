@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
+import dev.saltworks.runtime.Launcher;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -13,39 +14,39 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Runs tasks from this process, side by side up to a limit. */
+/** Runs tasks from this process, up to {@code slots} at a time. */
 final class EmbeddedDriver implements PipelineDriver {
     /** How long a task has to save its work before it is interrupted. */
     static final Duration GRACE = Duration.ofSeconds(5);
-    /** How long after that a task that will not end is left behind. The asset's lock keeps its successor apart from it. */
-    private static final Duration ABANDON = Duration.ofMinutes(10);
+    /** How long after a stop request a hung task is abandoned. The asset lock keeps the next attempt from racing it. */
+    private static final Duration ABANDON_AFTER = Duration.ofMinutes(10);
 
     private static final int MAX_CRASHES = 3;
 
     private final Platform platform;
-    private final ExecutionLeases claims;
+    private final ExecutionLeases leases;
     private final InstantSource clock;
     private final int slots;
     private final Runnable onEnd;
-    private final Map<TaskRun, Live> live = new HashMap<>();
+    private final Map<TaskRun, RunningAttempt> live = new HashMap<>();
 
-    private static final class Live {
+    private static final class RunningAttempt {
         final TaskAttempt attempt;
         String savedLog = "";
 
         @Nullable
-        Instant stopped;
+        Instant stopRequested;
 
         boolean timedOut;
 
-        Live(TaskAttempt attempt) {
+        RunningAttempt(TaskAttempt attempt) {
             this.attempt = attempt;
         }
     }
 
-    EmbeddedDriver(Platform platform, ExecutionLeases claims, InstantSource clock, int slots, Runnable onEnd) {
+    EmbeddedDriver(Platform platform, ExecutionLeases leases, InstantSource clock, int slots, Runnable onEnd) {
         this.platform = platform;
-        this.claims = claims;
+        this.leases = leases;
         this.clock = clock;
         this.slots = slots;
         this.onEnd = onEnd;
@@ -62,20 +63,20 @@ final class EmbeddedDriver implements PipelineDriver {
     @Override
     public void advance(Execution execution, PipelineRun run) {
         for (TaskRun task : run.tasks) {
-            watch(execution, run, task, false);
-            List<RunState> before = run.states(task.task.after());
+            pollAttempt(execution, run, task, false);
+            List<RunState> upstream = run.states(task.task.after());
             if (task.state.hasEnded()
                     || task.state == RunState.RUNNING
-                    || !before.stream().allMatch(RunState::hasEnded)) {
+                    || !upstream.stream().allMatch(RunState::hasEnded)) {
                 continue;
             }
-            boolean rested = task.state != RunState.WAITING
+            boolean delayElapsed = task.state != RunState.WAITING
                     || !clock.instant().isBefore(requireNonNull(task.ended).plus(task.task.retryDelay()));
-            if (!before.stream().allMatch(RunState.SUCCEEDED::equals)) {
+            if (!upstream.stream().allMatch(RunState.SUCCEEDED::equals)) {
                 task.state = RunState.SKIPPED;
             } else if (task.task.type() == Task.Type.DUMMY) {
                 task.state = RunState.SUCCEEDED;
-            } else if (rested && freeSlots() > 0 && !platform.stopping()) {
+            } else if (delayElapsed && freeSlots() > 0 && !platform.stopping()) {
                 start(task);
             }
         }
@@ -86,17 +87,13 @@ final class EmbeddedDriver implements PipelineDriver {
 
     @Override
     public void cancel(Execution execution, PipelineRun run) {
-        run.tasks.forEach(task -> watch(execution, run, task, true));
+        run.tasks.forEach(task -> pollAttempt(execution, run, task, true));
         if (run.tasks.stream().noneMatch(live::containsKey)) {
-            run.end(
-                    run.tasks.stream().allMatch(task -> task.state == RunState.SUCCEEDED)
-                            ? RunState.SUCCEEDED
-                            : RunState.CANCELLED,
-                    "");
+            run.end(run.allTasksSucceeded() ? RunState.SUCCEEDED : RunState.CANCELLED, "");
         }
     }
 
-    /** Stops what runs of an execution that has passed to another runner. */
+    /** Stops the running tasks of an execution that this runner no longer holds. */
     void drop(Execution execution) {
         execution.pipelines.stream()
                 .flatMap(run -> run.tasks.stream())
@@ -116,15 +113,15 @@ final class EmbeddedDriver implements PipelineDriver {
         task.ended = null;
         task.result = Json.NULL;
         TaskAttempt attempt = new TaskAttempt(platform, task.task, line -> {});
-        live.put(task, new Live(attempt));
+        live.put(task, new RunningAttempt(attempt));
         attempt.start().result().thenRun(onEnd);
     }
 
-    private void watch(Execution execution, PipelineRun run, TaskRun task, boolean cancelling) {
-        Live running = live.get(task);
+    private void pollAttempt(Execution execution, PipelineRun run, TaskRun task, boolean cancelling) {
+        RunningAttempt running = live.get(task);
         if (running == null) {
             if (task.state == RunState.RUNNING) {
-                orphan(task);
+                recoverFromCrash(task);
             }
             return;
         }
@@ -132,21 +129,21 @@ final class EmbeddedDriver implements PipelineDriver {
         Duration timeout = task.task.timeout();
         boolean late =
                 !timeout.isZero() && now.isAfter(requireNonNull(task.started).plus(timeout));
-        if (running.stopped == null && (late || cancelling || platform.stopping())) {
-            running.stopped = now;
+        if (running.stopRequested == null && (late || cancelling || platform.stopping())) {
+            running.stopRequested = now;
             running.timedOut = late;
             running.attempt.stop();
         }
         Json result = running.attempt.result().getNow(Json.NULL);
-        if (result.isNull() && running.stopped != null && now.isAfter(running.stopped.plus(GRACE))) {
+        if (result.isNull() && running.stopRequested != null && now.isAfter(running.stopRequested.plus(GRACE))) {
             running.attempt.interrupt();
-            result = now.isAfter(running.stopped.plus(ABANDON))
-                    ? TaskAttempt.failure("It did not end when it was told to.")
+            result = now.isAfter(running.stopRequested.plus(ABANDON_AFTER))
+                    ? Launcher.failed("It did not end when it was told to.")
                     : result;
         }
         String log = running.attempt.log();
         if (!log.equals(running.savedLog)) {
-            claims.saveLog(execution, run, task, log);
+            leases.saveLog(execution, run, task, log);
             running.savedLog = log;
         }
         if (!result.isNull()) {
@@ -171,7 +168,7 @@ final class EmbeddedDriver implements PipelineDriver {
                         List.of("It ran for over " + task.task.timeout().toSeconds()
                                 + " s, and was stopped. Raise its timeoutSeconds."));
             }
-            // Bad input is as bad the next time.
+            // Invalid input would fail again, so it is not retried.
             task.state = (++task.failures > task.task.retries()
                             || result.get("status").text().equals("refused"))
                     ? RunState.FAILED
@@ -179,11 +176,14 @@ final class EmbeddedDriver implements PipelineDriver {
         }
     }
 
-    /** Its runner died. If that keeps happening, the task is the likely cause, and would end every runner after it too. */
-    private static void orphan(TaskRun task) {
+    /**
+     * Handles a task whose runner died. If that keeps happening, the task is the likely cause and must not crash more
+     * runners.
+     */
+    private static void recoverFromCrash(TaskRun task) {
         task.state = ++task.crashes < MAX_CRASHES ? RunState.PENDING : RunState.FAILED;
         if (task.state == RunState.FAILED) {
-            task.result = TaskAttempt.failure("Its runner died " + MAX_CRASHES
+            task.result = Launcher.failed("Its runner died " + MAX_CRASHES
                     + " times while it ran. Give the runner more memory, or the task a profile, and retry.");
         }
     }

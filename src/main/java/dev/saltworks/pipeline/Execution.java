@@ -8,25 +8,25 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One run of every pipeline of a category, with one context. Only its owner changes it. */
+/** One run of every pipeline of a category, with one context. Only the runner that holds its lease changes it. */
 public final class Execution {
     final long id;
-    /** Names its DAG runs, also beside those of another database. */
+    /** A random suffix that keeps DAG run ids unique when several databases share one Airflow. */
     final String key;
 
     final Request request;
     final Instant created;
     List<PipelineRun> pipelines = List.of();
-    /** Why it could not be bound, if it could not. */
+    /** Why the templates could not be rendered; empty if they could. */
     String error = "";
 
     @Nullable
     Instant ended;
 
     /**
-     * What was asked for.
+     * The request that created an execution.
      *
-     * @param scheduler null for one that was made by hand, as is its due
+     * @param scheduler null for a manual execution, which has no due time either
      */
     public record Request(
             String category,
@@ -47,9 +47,9 @@ public final class Execution {
     }
 
     void bind(Definitions definitions) {
-        PipelineBinder binding = new PipelineBinder(request.context());
+        PipelineBinder binder = new PipelineBinder(request.context());
         pipelines = definitions.of(request.category()).stream()
-                .map(binding::bind)
+                .map(binder::bind)
                 .map(PipelineRun::new)
                 .toList();
         error = "";
@@ -65,7 +65,7 @@ public final class Execution {
         return request.onAirflow() ? "airflow" : "embedded";
     }
 
-    /** What failed, for a person. */
+    /** The error messages to show to the user, with secrets redacted. */
     public List<String> errors() {
         List<String> errors = new ArrayList<>(error.isEmpty() ? List.of() : List.of(error));
         for (PipelineRun run : pipelines) {
@@ -74,12 +74,13 @@ public final class Execution {
             }
             run.tasks.stream()
                     .filter(task -> task.state == RunState.FAILED)
-                    .forEach(task -> errors.add(run.pipeline.name() + "." + task.task.name() + ": " + task.error()));
+                    .forEach(task ->
+                            errors.add(run.pipeline.name() + "." + task.task.name() + ": " + task.firstError()));
         }
         return errors.stream().map(secrets()::redact).toList();
     }
 
-    /** What its context and its arguments hold under names such as {@code token}. */
+    /** The secrets in the context and the task arguments, found by key names such as {@code token}. */
     Secrets secrets() {
         return Secrets.NONE.andWrittenIn(
                 "",
@@ -91,20 +92,21 @@ public final class Execution {
                                 .toList())));
     }
 
-    /** As it is listed, without secrets. */
+    /** The list view, with secrets redacted. */
     public Json summary() {
-        return secrets().redact(facts());
+        return secrets().redact(commonFields());
     }
 
-    /** As it is shown, without secrets. */
+    /** The detail view, with secrets redacted. */
     public Json describe() {
         return secrets()
-                .redact(facts().with(
+                .redact(commonFields()
+                        .with(
                                 "pipelines",
                                 pipelines.stream().map(PipelineRun::describe).toList()));
     }
 
-    private Json facts() {
+    private Json commonFields() {
         return Json.object()
                 .with("id", id)
                 .with("state", state())
@@ -119,7 +121,8 @@ public final class Execution {
     }
 
     Json toJson() {
-        return facts().with("key", key)
+        return commonFields()
+                .with("key", key)
                 .with("pipelines", pipelines.stream().map(PipelineRun::toJson).toList());
     }
 

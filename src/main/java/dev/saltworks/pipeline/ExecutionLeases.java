@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
-import java.util.stream.Collectors;
 
-/** One runner's hold on the executions that it drives. It is a lease, so that another takes over from one that died. */
+/**
+ * One runner's leases on the executions that it drives. They expire, so that another runner can take over after a
+ * crash.
+ */
 final class ExecutionLeases {
     static final Duration TERM = Duration.ofSeconds(60);
 
@@ -21,30 +23,27 @@ final class ExecutionLeases {
 
     private final Database database;
     private final InstantSource clock;
-    private final String owner = process(ProcessHandle.current()) + " " + Executions.newKey();
+    private final String owner = MACHINE + " " + ProcessHandle.current().pid() + " " + Executions.newKey();
 
-    private record Open(long id, String owner, long lease) {}
+    private record Lease(long id, String owner, long lease) {}
 
     ExecutionLeases(Database database, InstantSource clock) {
         this.database = database;
         this.clock = clock;
     }
 
-    /** Containers may share a host's name and still number their processes apart. */
+    /** Identifies the PID namespace. A host name would not do, as containers can share one and still reuse PIDs. */
     private static String machine() {
-        Path space = Path.of("/proc/self/ns/pid");
+        Path namespace = Path.of("/proc/self/ns/pid");
         try {
-            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip() + Files.readSymbolicLink(space);
+            return Files.readString(Path.of("/proc/sys/kernel/random/boot_id")).strip()
+                    + Files.readSymbolicLink(namespace);
         } catch (IOException e) {
             return UUID.randomUUID().toString();
         }
     }
 
-    private static String process(ProcessHandle process) {
-        return MACHINE + " " + process.pid();
-    }
-
-    /** A dead process of this machine need not be waited for. */
+    /** If the owner was a process on this machine and has exited, there is no need to wait for its lease to expire. */
     private static boolean isDead(String owner) {
         String[] parts = owner.split(" ", -1);
         return parts[0].equals(MACHINE)
@@ -52,54 +51,55 @@ final class ExecutionLeases {
     }
 
     /**
-     * Takes executions that nobody holds, the oldest first. Those of one scheduler take turns, in the order of their dues.
+     * Leases unclaimed executions, oldest first. A scheduler's executions run one at a time, in order of due time.
      *
-     * @param only this one, whatever its turn
+     * @param only the id of the one execution to lease, regardless of that order
      */
-    List<Execution> take(int most, boolean withAirflow, OptionalLong only) {
-        String turn = only.isPresent()
+    List<Execution> take(int limit, boolean withAirflow, OptionalLong only) {
+        String eligible = only.isPresent()
                 ? "e.id = " + only.getAsLong()
                 : "(e.cancelling = 1 OR NOT EXISTS (SELECT 1 FROM executions p WHERE p.ended IS NULL AND p.scheduler = e.scheduler AND p.due < e.due))";
         return database.read(handle -> handle
                 .select("SELECT id, coalesce(owner, '') AS owner, lease FROM executions e WHERE ended IS NULL AND "
-                        + turn + (withAirflow ? "" : " AND runner = 'embedded'"))
-                .map((row, context) -> new Open(row.getLong("id"), row.getString("owner"), row.getLong("lease")))
+                        + eligible + (withAirflow ? "" : " AND runner = 'embedded'"))
+                .map((row, context) -> new Lease(row.getLong("id"), row.getString("owner"), row.getLong("lease")))
                 .list()
                 .stream()
-                .sorted(Comparator.comparingLong(Open::id))
-                .filter(open -> !open.owner.equals(owner) && (open.lease <= clock.millis() || isDead(open.owner)))
-                .filter(open -> handle.execute(
+                .sorted(Comparator.comparingLong(Lease::id))
+                .filter(candidate -> !candidate.owner.equals(owner)
+                        && (candidate.lease <= clock.millis() || isDead(candidate.owner)))
+                .filter(candidate -> handle.execute(
                                 "UPDATE executions SET owner = ?, lease = ? WHERE id = ? AND coalesce(owner, '') = ? AND lease = ? AND ended IS NULL",
                                 owner,
-                                until(),
-                                open.id,
-                                open.owner,
-                                open.lease)
+                                newExpiry(),
+                                candidate.id,
+                                candidate.owner,
+                                candidate.lease)
                         == 1)
-                .limit(most)
-                .map(open -> Executions.load(handle, open.id))
+                .limit(limit)
+                .map(candidate -> Executions.load(handle, candidate.id))
                 .toList());
     }
 
-    private long until() {
+    private long newExpiry() {
         return clock.millis() + TERM.toMillis();
     }
 
-    /** Renews the leases, and gives each execution that is still held with whether it is to be cancelled. */
+    /** Renews the leases. Returns, for each execution still held, whether its cancellation was requested. */
     Map<Long, Boolean> renew() {
         return database.read(handle -> {
             handle.execute(
                     "UPDATE executions SET lease = ? WHERE ended IS NULL AND owner = ? AND lease < ?",
-                    until(),
+                    newExpiry(),
                     owner,
-                    until() - TERM.toMillis() / 10);
+                    newExpiry() - TERM.toMillis() / 10);
             return handle.select("SELECT id, cancelling FROM executions WHERE ended IS NULL AND owner = ?", owner)
                     .map((row, context) -> Map.entry(row.getLong("id"), row.getInt("cancelling") == 1))
-                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+                    .collectToMap(Map.Entry::getKey, Map.Entry::getValue);
         });
     }
 
-    /** False if it has passed to another runner. */
+    /** Returns false if another runner has taken over the execution. */
     boolean save(Execution execution) {
         return database.read(handle -> handle.createUpdate(
                                 "UPDATE executions SET state = ?, ended = ?, document = ? WHERE id = ? AND owner = ?")

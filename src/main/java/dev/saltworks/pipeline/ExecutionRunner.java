@@ -20,15 +20,15 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import org.slf4j.LoggerFactory;
 
-/** Drives the open executions that it can claim, and stores each change of state as it happens. It is used from one thread. */
+/** Runs the unfinished executions that it can lease, and stores each state change at once. Not thread-safe. */
 public final class ExecutionRunner {
-    private static final Duration BEAT = Duration.ofMillis(500);
-    /** How often the lake is asked for a required asset, unless a task has just ended. */
-    private static final Duration LOOK = Duration.ofSeconds(10);
+    private static final Duration POLL_INTERVAL = Duration.ofMillis(500);
+    /** How often to check the lake for a required asset, unless a task has just ended. */
+    private static final Duration ASSET_CHECK_INTERVAL = Duration.ofSeconds(10);
 
     private final Platform platform;
     private final InstantSource clock;
-    private final ExecutionLeases claims;
+    private final ExecutionLeases leases;
     private final Executions executions;
     private final EmbeddedDriver embedded;
     private final Optional<AirflowDriver> airflow;
@@ -38,7 +38,7 @@ public final class ExecutionRunner {
     private static final class Held {
         final Execution execution;
         Json saved;
-        Instant nextLook = Instant.MIN;
+        Instant nextAssetCheck = Instant.MIN;
 
         Held(Execution execution) {
             this.execution = execution;
@@ -46,23 +46,23 @@ public final class ExecutionRunner {
         }
     }
 
-    /** At most {@code slots} tasks run at once. Without Airflow, its executions are left alone. */
+    /** At most {@code slots} tasks run at once. Without an Airflow client, executions on Airflow are skipped. */
     public ExecutionRunner(
             Platform platform, Database database, InstantSource clock, int slots, Optional<Airflow> airflow) {
         this.platform = platform;
         this.clock = clock;
-        this.claims = new ExecutionLeases(database, clock);
+        this.leases = new ExecutionLeases(database, clock);
         this.executions = new Executions(database, clock);
-        this.embedded = new EmbeddedDriver(platform, claims, clock, slots, wake::release);
-        this.airflow = airflow.map(api -> new AirflowDriver(api, () -> Lake.of(platform), claims, clock));
+        this.embedded = new EmbeddedDriver(platform, leases, clock, slots, wake::release);
+        this.airflow = airflow.map(api -> new AirflowDriver(api, () -> Lake.of(platform), leases, clock));
     }
 
-    /** Runs until the process is told to end, and does a chore between steps. A database that is away is waited for. */
-    public void serve(Runnable chore) {
+    /** Runs until shutdown, calling {@code beforeStep} before each step. It survives a database outage. */
+    public void serve(Runnable beforeStep) {
         String last = "";
         while (!platform.stopping()) {
             try {
-                chore.run();
+                beforeStep.run();
                 step(OptionalLong.empty());
                 last = "";
             } catch (RuntimeException e) {
@@ -72,12 +72,12 @@ public final class ExecutionRunner {
                 }
                 last = fault;
             }
-            rest();
+            awaitChange();
         }
-        leave();
+        shutDown();
     }
 
-    /** Runs one execution to its end, or waits for the runner that has it. */
+    /** Runs one execution to its end, or waits if another runner holds it. */
     public Execution finish(long id) {
         if (executions.get(id).request.onAirflow() && airflow.isEmpty()) {
             throw new RefusedException(
@@ -86,32 +86,32 @@ public final class ExecutionRunner {
         return follow(id, Instant.MAX);
     }
 
-    /** As {@link #finish}, but it gives the execution as it stands at a deadline. */
+    /** Like {@link #finish}, but returns the execution in its current state at the deadline. */
     public Execution follow(long id, Instant deadline) {
         step(OptionalLong.of(id));
         while (!platform.stopping()
                 && clock.instant().isBefore(deadline)
                 && (held.containsKey(id) || executions.get(id).ended == null)) {
-            rest();
+            awaitChange();
             step(OptionalLong.of(id));
         }
-        leave();
+        shutDown();
         return executions.get(id);
     }
 
-    /** Lets the tasks save their work, and gives the executions to the next runner. */
-    private void leave() {
+    /** Waits for the tasks to save their work, and releases the leases for the next runner. */
+    private void shutDown() {
         while (!embedded.isIdle()) {
-            rest();
+            awaitChange();
             advanceAll();
         }
         held.clear();
-        claims.release();
+        leases.release();
     }
 
-    private void rest() {
+    private void awaitChange() {
         try {
-            if (wake.tryAcquire(BEAT.toMillis(), TimeUnit.MILLISECONDS)) {
+            if (wake.tryAcquire(POLL_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
                 wake.drainPermits();
             }
         } catch (InterruptedException e) {
@@ -121,8 +121,8 @@ public final class ExecutionRunner {
 
     void step(OptionalLong only) {
         advanceAll();
-        // Only as many as can start, so that other runners get their share.
-        claims.take(platform.stopping() ? 0 : embedded.freeSlots(), airflow.isPresent(), only)
+        // Lease only as many as can start now, so that other runners get their share.
+        leases.take(platform.stopping() ? 0 : embedded.freeSlots(), airflow.isPresent(), only)
                 .forEach(execution -> {
                     held.put(execution.id, new Held(execution));
                     wake.release();
@@ -130,26 +130,26 @@ public final class ExecutionRunner {
     }
 
     private void advanceAll() {
-        Map<Long, Boolean> cancelling = held.isEmpty() ? Map.of() : claims.renew();
+        Map<Long, Boolean> cancelling = held.isEmpty() ? Map.of() : leases.renew();
         for (Held each : List.copyOf(held.values())) {
             Execution execution = each.execution;
-            boolean kept = cancelling.containsKey(execution.id);
-            if (kept) {
+            boolean stillHeld = cancelling.containsKey(execution.id);
+            if (stillHeld) {
                 try {
                     advance(each, cancelling.getOrDefault(execution.id, false));
                 } catch (FailedException | UncheckedIOException e) {
                     throw e;
                 } catch (RuntimeException e) {
-                    // A fault of one execution must not hold up the others.
+                    // A bug that hits one execution must not block the others.
                     LoggerFactory.getLogger(ExecutionRunner.class).error("Execution {} failed", execution.id, e);
                     execution.pipelines.stream()
                             .filter(run -> !run.state.hasEnded())
                             .forEach(run -> run.end(RunState.FAILED, FailedException.explain(e)));
                     execution.ended = clock.instant();
                 }
-                kept = save(each);
+                stillHeld = save(each);
             }
-            if (!kept || execution.ended != null) {
+            if (!stillHeld || execution.ended != null) {
                 embedded.drop(execution);
                 held.remove(execution.id);
             }
@@ -166,12 +166,12 @@ public final class ExecutionRunner {
                 driver.advance(execution, run);
             }
         }
-        if (!execution.toJson().equals(each.saved) || !clock.instant().isBefore(each.nextLook)) {
-            each.nextLook = clock.instant().plus(LOOK);
+        if (!execution.toJson().equals(each.saved) || !clock.instant().isBefore(each.nextAssetCheck)) {
+            each.nextAssetCheck = clock.instant().plus(ASSET_CHECK_INTERVAL);
             execution.pipelines.stream()
-                    .filter(run -> !cancelling && (run.state == RunState.PENDING || run.state == RunState.WAITING))
-                    .forEach(run -> admit(run, execution));
-            // What a failed pipeline was to publish will not come.
+                    .filter(run -> !cancelling && run.isUnstarted())
+                    .forEach(run -> startIfReady(run, execution));
+            // A failed pipeline will not publish its assets, so the pipelines that wait for assets fail too.
             if (execution.pipelines.stream().anyMatch(run -> run.state == RunState.FAILED)
                     && execution.pipelines.stream().noneMatch(run -> run.state == RunState.RUNNING)) {
                 execution.pipelines.stream()
@@ -186,14 +186,14 @@ public final class ExecutionRunner {
         }
     }
 
-    private void admit(PipelineRun run, Execution execution) {
+    private void startIfReady(PipelineRun run, Execution execution) {
         Instant since = run.since == null ? clock.instant() : run.since;
         try {
             Lake lake = Lake.of(platform);
             Optional<String> missing = run.pipeline.missing(lake);
             Optional<String> awaited = missing.or(() -> new UpstreamPipelines(
                             execution.pipelines, other -> other.missing(lake).isPresent())
-                    .owedTo(run));
+                    .awaitedBy(run));
             run.since = awaited.isPresent() ? since : clock.instant();
             run.state = awaited.isPresent() ? RunState.WAITING : RunState.RUNNING;
             run.note = awaited.map(asset -> "It needs " + asset).orElse("");
@@ -205,10 +205,11 @@ public final class ExecutionRunner {
             run.state = RunState.WAITING;
             run.note = "Its required assets cannot be looked up (" + e.getMessage() + ")";
         }
-        if (!clock.instant().isBefore(since.plus(run.pipeline.patience()))) {
+        if (!clock.instant().isBefore(since.plus(run.pipeline.requiresTimeout()))) {
             run.end(
                     RunState.FAILED,
-                    run.note + ", and has waited for " + run.pipeline.patience().toSeconds()
+                    run.note + ", and has waited for "
+                            + run.pipeline.requiresTimeout().toSeconds()
                             + " s. Retry when that is there, or raise requiresTimeoutSeconds.");
         }
     }
@@ -218,7 +219,7 @@ public final class ExecutionRunner {
         if (now.equals(each.saved)) {
             return true;
         }
-        if (!claims.save(each.execution)) {
+        if (!leases.save(each.execution)) {
             return false;
         }
         Map<String, String> before = states(each.saved);

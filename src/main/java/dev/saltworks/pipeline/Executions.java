@@ -17,9 +17,9 @@ import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** The executions in the database, as their users see them. */
+/** Creates, lists, retries and cancels the executions in the database. */
 public final class Executions {
-    static final String TURN = "executions";
+    static final String LOCK = "executions";
 
     private final Database database;
     private final InstantSource clock;
@@ -29,13 +29,13 @@ public final class Executions {
         this.clock = clock;
     }
 
-    /** Binds the category's pipelines, or refuses. */
+    /** Creates an execution of the category's pipelines. Nothing is stored if a template cannot be rendered. */
     public Execution create(Definitions definitions, Execution.Request request) {
         return create(request, execution -> execution.bind(definitions));
     }
 
-    /** One run of an application, on the embedded runner, with no pipeline's file behind it. The context only describes it. */
-    public Execution createAlone(String category, Json context, String application, Json arguments) {
+    /** Creates an embedded execution of one application, without a pipeline file. The context is only for display. */
+    public Execution createAdHoc(String category, Json context, String application, Json arguments) {
         Task task = new Task(
                 application,
                 Task.Type.APPLICATION,
@@ -55,7 +55,7 @@ public final class Executions {
     }
 
     private Execution create(Execution.Request request, Consumer<Execution> fill) {
-        return database.write(TURN, handle -> {
+        return database.write(LOCK, handle -> {
             Execution execution = new Execution(lastId(handle) + 1, newKey(), request, clock.instant());
             fill.accept(execution);
             try {
@@ -82,8 +82,8 @@ public final class Executions {
         return time == null ? null : time.toEpochMilli();
     }
 
-    /** Those that schedulers have made and that have not ended, in the order of their making. */
-    public List<Long> openDues() {
+    /** The ids of the scheduled executions that have not ended, oldest first. */
+    public List<Long> unfinishedScheduled() {
         return database.read(handle -> handle.select(
                         "SELECT id FROM executions WHERE ended IS NULL AND scheduler IS NOT NULL ORDER BY id")
                 .mapTo(Long.class)
@@ -131,7 +131,7 @@ public final class Executions {
                 .list());
     }
 
-    /** Each attempt's, in order. */
+    /** The log of each task attempt, in order. */
     public List<Json> logs(long id) {
         return database.read(handle -> handle.select(
                         "SELECT * FROM task_logs WHERE execution = ? ORDER BY pipeline, task, attempt", id)
@@ -143,16 +143,19 @@ public final class Executions {
                 .list());
     }
 
-    /** Opens an ended execution again for the tasks that did not succeed. One that could not be bound is bound now. */
+    /**
+     * Reopens an ended execution to rerun the tasks that did not succeed. If its templates failed to render, they are
+     * rendered again from the current files.
+     */
     public Execution retry(long id, Supplier<Definitions> definitions) {
-        return database.write(TURN, handle -> {
+        return database.write(LOCK, handle -> {
             Execution execution = load(handle, id);
             if (execution.ended == null || execution.state() == RunState.SUCCEEDED) {
                 throw new RefusedException("Execution " + id + " is " + execution.state()
                         + ", and only one that failed or was cancelled can be retried.");
             }
             if (execution.pipelines.isEmpty()) {
-                execution = rebound(execution, definitions.get());
+                execution = rebind(execution, definitions.get());
             }
             execution.pipelines.stream()
                     .filter(run -> run.state != RunState.SUCCEEDED)
@@ -167,7 +170,7 @@ public final class Executions {
         });
     }
 
-    private static Execution rebound(Execution failed, Definitions definitions) {
+    private static Execution rebind(Execution failed, Definitions definitions) {
         Execution.Request old = failed.request;
         Scheduler scheduler = definitions.scheduler(String.valueOf(old.scheduler()));
         Execution.Request request = new Execution.Request(
@@ -181,10 +184,10 @@ public final class Executions {
         return execution;
     }
 
-    /** Asks whoever runs it, now or next, to stop it. */
+    /** Requests cancellation. The current runner, or else the next one, stops the tasks. */
     public void cancel(long id) {
         if (database.write(
-                        TURN,
+                        LOCK,
                         handle -> handle.execute(
                                 "UPDATE executions SET cancelling = 1 WHERE id = ? AND ended IS NULL", id))
                 == 0) {

@@ -18,8 +18,8 @@ import java.util.Set;
  * Tasks whose dependencies form a DAG.
  *
  * @param requires the assets that must exist before any task starts
- * @param patience how long to wait for them
- * @param tasks each after those that it depends on
+ * @param requiresTimeout how long to wait for those assets
+ * @param tasks in dependency order
  */
 public record Pipeline(
         String name,
@@ -27,9 +27,9 @@ public record Pipeline(
         String team,
         String category,
         List<String> requires,
-        Duration patience,
+        Duration requiresTimeout,
         List<Task> tasks) {
-    /** Faults are noted in the member. */
+    /** Validation errors are collected in {@code file}. */
     static Pipeline read(ConfigValue file) {
         file.allowing("name", "description", "team", "category", "requires", "requiresTimeoutSeconds", "tasks");
         Map<String, Task> tasks = new LinkedHashMap<>();
@@ -52,27 +52,27 @@ public record Pipeline(
                 ordered(tasks, file));
     }
 
-    /** One that has been checked before, from {@link #toJson}. */
+    /** Reads the output of {@link #toJson}. */
     public static Pipeline fromJson(Json json) {
-        ConfigValue member = ConfigValue.of(json);
-        Pipeline pipeline = read(member);
-        member.check();
+        ConfigValue config = ConfigValue.of(json);
+        Pipeline pipeline = read(config);
+        config.check();
         return pipeline;
     }
 
     private static List<Task> ordered(Map<String, Task> tasks, ConfigValue file) {
-        Set<Task> placed = new LinkedHashSet<>();
-        tasks.values().forEach(task -> place(task, tasks, new ArrayList<>(), placed, file));
-        return List.copyOf(placed);
+        Set<Task> sorted = new LinkedHashSet<>();
+        tasks.values().forEach(task -> visit(task, tasks, new ArrayList<>(), sorted, file));
+        return List.copyOf(sorted);
     }
 
-    private static void place(
-            Task task, Map<String, Task> tasks, List<String> path, Set<Task> placed, ConfigValue file) {
+    private static void visit(
+            Task task, Map<String, Task> tasks, List<String> path, Set<Task> sorted, ConfigValue file) {
         if (path.contains(task.name())) {
             file.fault("the tasks form a cycle: "
                     + String.join(" after ", path.subList(path.indexOf(task.name()), path.size())) + " after "
                     + task.name() + ". Remove one of these dependencies.");
-        } else if (!placed.contains(task)) {
+        } else if (!sorted.contains(task)) {
             path.add(task.name());
             for (String name : task.after()) {
                 Task earlier = tasks.get(name);
@@ -80,16 +80,16 @@ public record Pipeline(
                     file.fault("task \"" + task.name() + "\" comes after \"" + name + "\", which is no task. "
                             + Spelling.suggest(name, tasks.keySet()));
                 } else {
-                    place(earlier, tasks, path, placed, file);
+                    visit(earlier, tasks, path, sorted, file);
                 }
             }
             path.remove(task.name());
-            placed.add(task);
+            sorted.add(task);
         }
     }
 
     Pipeline with(List<String> otherRequires, List<Task> otherTasks) {
-        return new Pipeline(name, description, team, category, otherRequires, patience, otherTasks);
+        return new Pipeline(name, description, team, category, otherRequires, requiresTimeout, otherTasks);
     }
 
     /** The first required asset that the lake lacks. */
@@ -101,7 +101,7 @@ public record Pipeline(
                 .findFirst();
     }
 
-    /** In the form of its file. */
+    /** In the format of a pipeline file. */
     public Json toJson() {
         return Json.object()
                 .with("name", name)
@@ -109,7 +109,7 @@ public record Pipeline(
                 .with("team", team)
                 .with("category", category)
                 .with("requires", requires)
-                .with("requiresTimeoutSeconds", patience.toSeconds())
+                .with("requiresTimeoutSeconds", requiresTimeout.toSeconds())
                 .with("tasks", tasks.stream().map(Task::toJson).toList());
     }
 }

@@ -9,14 +9,14 @@ import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 
-/** Makes a pipeline's templates concrete with an execution's context, in which each value stays a value. */
-public final class PipelineBinder {
+/** Renders a pipeline's templates with an execution's context. Context values cannot inject SQL or job syntax. */
+final class PipelineBinder {
     private static final Pattern JOB_SYNTAX = Pattern.compile("\\$\\{|\\{\\{");
 
     private final Json context;
     private final Templates templates;
 
-    public PipelineBinder(Json context) {
+    PipelineBinder(Json context) {
         if (!context.isObject()) {
             throw new RefusedException("The context is not a JSON object. Write it as {\"name\": value}.");
         }
@@ -24,60 +24,62 @@ public final class PipelineBinder {
         this.templates = Templates.of(context);
     }
 
-    public Pipeline bind(Pipeline pipeline) {
-        String place = "Pipeline " + pipeline.name();
+    Pipeline bind(Pipeline pipeline) {
+        String location = "Pipeline " + pipeline.name();
         List<String> requires = pipeline.requires().stream()
-                .map(asset -> AssetPath.parse(templates.text(place + ", requires", asset))
+                .map(asset -> AssetPath.parse(templates.text(location + ", requires", asset))
                         .toString())
                 .toList();
         return pipeline.with(
                 requires,
                 pipeline.tasks().stream()
-                        .map(task -> task.with(arguments(place + ", task " + task.name() + ", ", task)))
+                        .map(task -> task.with(arguments(location + ", task " + task.name() + ", ", task)))
                         .toList());
     }
 
-    private Json arguments(String place, Task task) {
+    private Json arguments(String location, Task task) {
         return switch (task.application()) {
             case "sql" ->
                 task.arguments()
                         .with(
                                 "steps",
                                 task.arguments().get("steps").items().stream()
-                                        .map(step -> except(
-                                                "sql", step, (name, value) -> templates.render(place + name, value)))
+                                        .map(step -> renderExcept(
+                                                "sql", step, (name, value) -> templates.render(location + name, value)))
                                         .toList());
             case "ingest", "egress" ->
-                except(
+                renderExcept(
                         "job",
                         task.arguments(),
                         (name, value) -> name.equals("set")
-                                ? except("", value, (key, given) -> property(place + "set." + key, given))
-                                : templates.render(place + name, value));
-            default -> templates.render(place + "arguments", task.arguments());
+                                ? renderExcept("", value, (key, given) -> property(location + "set." + key, given))
+                                : templates.render(location + name, value));
+            default -> templates.render(location + "arguments", task.arguments());
         };
     }
 
-    private static Json except(String kept, Json object, BiFunction<String, Json, Json> render) {
+    private static Json renderExcept(String kept, Json object, BiFunction<String, Json, Json> render) {
         Map<String, Json> members = object.members();
         members.replaceAll((name, value) -> name.equals(kept) ? value : render.apply(name, value));
         return Json.of(members);
     }
 
-    /** A job reads JSON, references and variables out of a property's text, so a value must bring none of those. */
-    private Json property(String place, Json given) {
+    /**
+     * A job parses JSON, references and variables in a property's text, so a context value must not add any of them.
+     */
+    private Json property(String location, Json given) {
         boolean jsonInText = given.isText() && given.text().matches("(?s)\\s*(\\[|\\{(?![{%#])).*\\{[{%].*");
-        Json template = jsonInText ? Text.json(place, given.text()) : given;
-        Json value = templates.render(place, template);
-        Json harmless = Templates.of(context.mapText(text -> text.replaceAll("[{$]", "_")))
-                .render(place, template);
-        boolean bringsJson =
+        Json template = jsonInText ? Text.json(location, given.text()) : given;
+        Json value = templates.render(location, template);
+        Json sanitized = Templates.of(context.mapText(text -> text.replaceAll("[{$]", "_")))
+                .render(location, template);
+        boolean injectsJson =
                 template.isText() && !value.equals(template) && value.text().matches("(?s)\\s*(\\[|\\{(?!\\{)).*");
-        if (bringsJson
+        if (injectsJson
                 || JOB_SYNTAX.matcher(value.toString()).results().count()
-                        > JOB_SYNTAX.matcher(harmless.toString()).results().count()) {
+                        > JOB_SYNTAX.matcher(sanitized.toString()).results().count()) {
             throw new RefusedException(
-                    place
+                    location
                             + ": the context gives it a value that the job would read as JSON, a ${reference} or a {{variable}}. Write those into the pipeline, and pass only plain values.");
         }
         return value;

@@ -1,8 +1,8 @@
 package dev.saltworks.pipeline;
 
-/** Moves a pipeline's run forward, once its required assets are there. No call waits for a task. */
+/** Advances a pipeline run once its required assets exist. No method blocks on a task. */
 interface PipelineDriver {
-    /** Brings the run's state and its tasks' up to date, and starts what can start. */
+    /** Updates the states of the run and its tasks, and starts the tasks that are ready. */
     void advance(Execution execution, PipelineRun run);
 
     /** Called in place of {@link #advance} until the run has ended. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A bound pipeline within an execution, and how far it has come. */
+/** A pipeline with its templates rendered, and its progress within one execution. */
 final class PipelineRun {
     final Pipeline pipeline;
     final List<TaskRun> tasks;
@@ -20,8 +20,8 @@ final class PipelineRun {
 
     String dagUrl = "";
     String dagRunUrl = "";
-    /** Whether Airflow has yet to hear that it is to run again. */
-    boolean retryOwed;
+    /** Whether a retry was requested and the DAG run's tasks have yet to be cleared in Airflow. */
+    boolean needsClear;
 
     PipelineRun(Pipeline pipeline) {
         this(pipeline, pipeline.tasks().stream().map(TaskRun::new).toList());
@@ -45,8 +45,16 @@ final class PipelineRun {
         run.note = json.get("note").text("");
         run.dagUrl = json.get("dagUrl").text("");
         run.dagRunUrl = json.get("dagRunUrl").text("");
-        run.retryOwed = Boolean.TRUE.equals(json.get("retryOwed").value());
+        run.needsClear = Boolean.TRUE.equals(json.get("retryOwed").value());
         return run;
+    }
+
+    boolean isUnstarted() {
+        return state == RunState.PENDING || state == RunState.WAITING;
+    }
+
+    boolean allTasksSucceeded() {
+        return tasks.stream().allMatch(run -> run.state == RunState.SUCCEEDED);
     }
 
     List<RunState> states(Collection<String> names) {
@@ -56,20 +64,20 @@ final class PipelineRun {
                 .toList();
     }
 
-    /** Ends it, with all tasks that have not ended. */
-    void end(RunState how, String why) {
-        state = how;
-        note = why;
+    /** Ends the run, and all its unfinished tasks. */
+    void end(RunState outcome, String reason) {
+        state = outcome;
+        note = reason;
         tasks.stream()
                 .filter(run -> !run.state.hasEnded())
-                .forEach(run -> run.state = how == RunState.CANCELLED ? how : RunState.SKIPPED);
+                .forEach(run -> run.state = outcome == RunState.CANCELLED ? outcome : RunState.SKIPPED);
     }
 
     void retry() {
         state = RunState.PENDING;
         since = null;
         note = "";
-        retryOwed = !dagRunUrl.isEmpty();
+        needsClear = !dagRunUrl.isEmpty();
         tasks.stream().filter(run -> run.state != RunState.SUCCEEDED).forEach(run -> {
             run.state = RunState.PENDING;
             run.failures = 0;
@@ -77,7 +85,7 @@ final class PipelineRun {
         });
     }
 
-    private Json facts() {
+    private Json commonFields() {
         return Json.object()
                 .with("name", pipeline.name())
                 .with("state", state)
@@ -87,15 +95,17 @@ final class PipelineRun {
     }
 
     Json toJson() {
-        return facts().with("since", since)
-                .with("retryOwed", retryOwed)
+        return commonFields()
+                .with("since", since)
+                .with("retryOwed", needsClear)
                 .with("tasks", tasks.stream().map(TaskRun::toJson).toList())
                 .with("definition", pipeline.toJson());
     }
 
-    /** As it is shown: each task with its definition. */
+    /** The detail view, in which each task includes its definition. */
     Json describe() {
-        return facts().with("description", pipeline.description())
+        return commonFields()
+                .with("description", pipeline.description())
                 .with("team", pipeline.team())
                 .with("requires", pipeline.requires())
                 .with(

@@ -4,7 +4,7 @@ import dev.saltworks.api.Json;
 import java.util.List;
 import java.util.Locale;
 
-/** How a task, a pipeline's run or an execution stands. */
+/** The state of a task, a pipeline run or an execution. */
 public enum RunState {
     PENDING,
     /** For a required asset, or for the next attempt. */
@@ -12,7 +12,7 @@ public enum RunState {
     RUNNING,
     SUCCEEDED,
     FAILED,
-    /** A task that it comes after did not succeed. */
+    /** An upstream task did not succeed. */
     SKIPPED,
     CANCELLED;
 
@@ -24,7 +24,7 @@ public enum RunState {
         return this != PENDING && this != WAITING && this != RUNNING;
     }
 
-    /** That of a whole, from those of its parts. */
+    /** The state of a pipeline run from its tasks' states, or of an execution from its pipeline runs'. */
     static RunState ofAll(List<RunState> parts) {
         if (parts.stream().allMatch(RunState::hasEnded)) {
             return parts.contains(CANCELLED)

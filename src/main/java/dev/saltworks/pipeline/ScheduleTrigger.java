@@ -5,7 +5,6 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.catalog.Database;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,10 +12,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jdbi.v3.core.Handle;
 
-/** Turns schedulers' dues into executions. A due and its execution are stored in one transaction, so each makes exactly one. */
+/**
+ * Creates an execution for each due time of a scheduler. The execution and the scheduler's last due time are stored in
+ * one transaction, so each due time creates exactly one.
+ */
 public final class ScheduleTrigger {
-    /** Of one scheduler in one tick, so that a long catching up holds up no other. */
-    private static final int MAX_AT_ONCE = 1000;
+    /** Executions per scheduler and tick, so that one long catch-up does not block the other schedulers. */
+    private static final int MAX_PER_TICK = 1000;
 
     private final Database database;
 
@@ -35,8 +37,7 @@ public final class ScheduleTrigger {
     }
 
     private static Map<String, Status> statuses(Handle handle) {
-        Map<String, Status> all = new HashMap<>();
-        handle.select("SELECT * FROM schedulers")
+        return handle.select("SELECT * FROM schedulers")
                 .map((row, context) -> Map.entry(
                         row.getString("name"),
                         new Status(
@@ -44,35 +45,34 @@ public final class ScheduleTrigger {
                                 Optional.ofNullable(row.getString("last_due"))
                                         .map(Long::valueOf)
                                         .map(Instant::ofEpochMilli))))
-                .forEach(each -> all.put(each.getKey(), each.getValue()));
-        return all;
+                .collectToMap(Map.Entry::getKey, Map.Entry::getValue);
     }
 
-    /** Makes the executions that are due, each scheduler's in order. One that cannot be bound is made too, as failed. */
+    /** Creates the executions that are due, in order. One whose templates cannot be rendered is stored as failed. */
     public List<Execution> tick(Definitions definitions, Instant now, boolean onAirflow) {
-        return database.write(Executions.TURN, handle -> {
+        return database.write(Executions.LOCK, handle -> {
             Map<String, Status> statuses = statuses(handle);
             long lastId = Executions.lastId(handle);
-            List<Execution> made = new ArrayList<>();
+            List<Execution> created = new ArrayList<>();
             for (Scheduler scheduler : definitions.schedulers()) {
-                List<Instant> dues = Stream.iterate(
+                List<Instant> dueTimes = Stream.iterate(
                                 statuses.getOrDefault(scheduler.name(), Status.NEW)
                                         .due(scheduler, now),
                                 due -> due.filter(time -> !time.isAfter(now)).isPresent(),
                                 scheduler::next)
-                        .limit(MAX_AT_ONCE)
+                        .limit(MAX_PER_TICK)
                         .map(Optional::orElseThrow)
                         .toList();
-                for (Instant due : dues) {
+                for (Instant due : dueTimes) {
                     Execution execution = execution(++lastId, scheduler, due, definitions, now, onAirflow);
                     Executions.insert(handle, execution);
-                    made.add(execution);
+                    created.add(execution);
                 }
-                if (!dues.isEmpty()) {
-                    pass(handle, scheduler, dues.get(dues.size() - 1));
+                if (!dueTimes.isEmpty()) {
+                    saveLastDue(handle, scheduler, dueTimes.get(dueTimes.size() - 1));
                 }
             }
-            return made;
+            return created;
         });
     }
 
@@ -94,16 +94,16 @@ public final class ScheduleTrigger {
         return execution;
     }
 
-    private static void pass(Handle handle, Scheduler scheduler, Instant due) {
+    private static void saveLastDue(Handle handle, Scheduler scheduler, Instant due) {
         handle.execute(
                 "INSERT INTO schedulers (name, last_due) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET last_due = excluded.last_due",
                 scheduler.name(),
                 due.toEpochMilli());
     }
 
-    /** From now on this decides, and not the scheduler's file. */
+    /** The stored value overrides {@code paused} in the scheduler's file from now on. */
     public void pause(Scheduler scheduler, boolean paused) {
-        database.write(Executions.TURN, handle -> pause(handle, scheduler, paused));
+        database.write(Executions.LOCK, handle -> pause(handle, scheduler, paused));
     }
 
     private static int pause(Handle handle, Scheduler scheduler, boolean paused) {
@@ -113,10 +113,10 @@ public final class ScheduleTrigger {
                 paused ? 1 : 0);
     }
 
-    /** Resumes it without the dues up to a time. */
+    /** Resumes a scheduler, and skips its due times up to {@code time}. */
     public void resumeAfter(Scheduler scheduler, Instant time) {
-        database.write(Executions.TURN, handle -> {
-            pass(
+        database.write(Executions.LOCK, handle -> {
+            saveLastDue(
                     handle,
                     scheduler,
                     statuses(handle)
@@ -128,23 +128,20 @@ public final class ScheduleTrigger {
         });
     }
 
-    /** Each scheduler as it stands. */
+    /** Each scheduler with its current state and next due times. */
     public List<Json> describe(List<Scheduler> schedulers) {
         Map<String, Status> statuses = database.read(ScheduleTrigger::statuses);
         return schedulers.stream()
                 .map(scheduler -> {
-                    Status standing = statuses.getOrDefault(scheduler.name(), Status.NEW);
+                    Status status = statuses.getOrDefault(scheduler.name(), Status.NEW);
                     Json shown = scheduler
                             .toJson()
-                            .with("paused", standing.paused.orElse(scheduler.paused()))
-                            .with("lastDue", standing.lastDue.orElse(null))
-                            .with("nextDue", scheduler.next(standing.lastDue).orElse(null))
+                            .with("paused", status.paused.orElse(scheduler.paused()))
+                            .with("lastDue", status.lastDue.orElse(null))
+                            .with("nextDue", scheduler.next(status.lastDue).orElse(null))
                             .with(
                                     "nextDues",
-                                    Stream.iterate(
-                                                    scheduler.next(standing.lastDue),
-                                                    Optional::isPresent,
-                                                    scheduler::next)
+                                    Stream.iterate(scheduler.next(status.lastDue), Optional::isPresent, scheduler::next)
                                             .limit(3)
                                             .map(Optional::orElseThrow)
                                             .toList());

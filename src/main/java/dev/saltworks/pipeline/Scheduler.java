@@ -19,10 +19,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Makes an execution at each due. Due n is n intervals after the start, so months do not drift. Minutes and hours are elapsed time; longer units keep the start's time on the zone's clock.
+ * A schedule of executions. Due time n is n intervals after the start, so monthly schedules do not drift. Minutes and
+ * hours are elapsed time; longer units keep the start's local time of day across DST changes.
  *
  * @param context a template in which {@code due} is defined: an object, or the text of one
- * @param end every due is before it
+ * @param end exclusive
  */
 public record Scheduler(
         String name,
@@ -44,7 +45,7 @@ public record Scheduler(
             ChronoUnit.MONTHS,
             ChronoUnit.YEARS);
 
-    /** Faults are noted in the member. */
+    /** Validation errors are collected in {@code file}. */
     static Scheduler read(ConfigValue file) {
         file.allowing(
                 "name",
@@ -64,9 +65,9 @@ public record Scheduler(
                 .parsed(Scheduler::unit, ChronoUnit.DAYS);
         ConfigValue first = file.get("start").require("Give the first due.");
         Instant begin = first.time(zone).orElse(Instant.EPOCH);
-        // A time that the clocks skip on the first day still stands for the later days.
-        boolean bare = !first.time(ZoneOffset.UTC).equals(first.time(ZoneOffset.MAX));
-        LocalDateTime start = bare
+        // A local start time that falls into a DST gap on the first day still applies unchanged to later days.
+        boolean isLocalTime = !first.time(ZoneOffset.UTC).equals(first.time(ZoneOffset.MAX));
+        LocalDateTime start = isLocalTime
                 ? LocalDateTime.ofInstant(first.time(ZoneOffset.UTC).orElse(begin), ZoneOffset.UTC)
                 : LocalDateTime.ofInstant(begin, zone);
         Optional<Instant> end = file.get("end").time(zone);
@@ -112,7 +113,7 @@ public record Scheduler(
                 .toInstant();
     }
 
-    /** The first due after one, or the very first; nothing once the scheduler has ended. */
+    /** The first due time after {@code last}, or the very first. Empty once the schedule has ended. */
     public Optional<Instant> next(Optional<Instant> last) {
         long n = last.map(time -> Math.max(0, unit.between(start.atZone(zone), time.atZone(zone)) / interval - 1))
                 .orElse(0L);
@@ -139,7 +140,7 @@ public record Scheduler(
         return rendered;
     }
 
-    /** Those that its context holds. In one that is text they can be told only once it is rendered. */
+    /** The secrets in the context. A context given as text must be rendered before they can be found. */
     Secrets secrets() {
         try {
             return Secrets.NONE.andWrittenIn("", context.isText() ? contextAt(due(0)) : context);

@@ -88,13 +88,13 @@ public record Task(
         return new Task(name, type, application, other, after, retries, retryDelay, timeout, profile, allowPartial);
     }
 
-    /** Whether a result ends the task well. */
+    /** Whether an application's result counts as success for this task. */
     public boolean accepts(Json result) {
         String status = result.get("status").text();
         return Launcher.exitCode(result) == 0 && (allowPartial || !status.equals("partial"));
     }
 
-    /** In the form of its file. */
+    /** In the format of a pipeline file. */
     Json toJson() {
         Json json = Json.object().with("name", name).with("type", type.name().toLowerCase(Locale.ROOT));
         json = switch (type) {

@@ -17,7 +17,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** One try of a task, on a thread of its own: in this process on the shared Spark session, or else through its profile. */
+/** One attempt of a task, on its own thread. It runs on the shared Spark context, or is submitted to its profile. */
 final class TaskAttempt implements Platform, Progress {
     private static final int MAX_LOG = 200_000;
 
@@ -31,7 +31,7 @@ final class TaskAttempt implements Platform, Progress {
     private volatile boolean stopping;
     private volatile @Nullable SparkSession session;
 
-    /** The echo gets each line of its log. */
+    /** {@code echo} receives each log line. */
     TaskAttempt(Platform shared, Task task, Consumer<String> echo) {
         this.shared = shared;
         this.task = task;
@@ -45,43 +45,35 @@ final class TaskAttempt implements Platform, Progress {
         return this;
     }
 
-    static boolean exists(Platform platform, String application) {
-        return Applications.exists(application) || TaskSubmitter.knows(platform, application);
-    }
-
     private void work() {
         try {
-            boolean here = task.profile().equals(Task.LOCAL) && Applications.exists(task.application());
+            boolean inProcess = task.profile().equals(Task.LOCAL) && Applications.exists(task.application());
             Json ended = Launcher.result(() -> task.type() == Task.Type.DUMMY
                     ? Json.object()
-                    : here ? Launcher.run(task.application(), this, task.arguments()) : TaskSubmitter.run(this, task));
-            if (here) {
+                    : inProcess
+                            ? Launcher.run(task.application(), this, task.arguments())
+                            : TaskSubmitter.run(this, task));
+            if (inProcess) {
                 Stream.of("warning", "error")
                         .forEach(kind ->
                                 ended.get(kind + "s").items().forEach(line -> event(kind + ": " + line.text())));
             }
             result.complete(ended);
         } catch (Error e) {
-            result.complete(failure(FailedException.explain(e)));
+            result.complete(Launcher.failed(FailedException.explain(e)));
         }
-    }
-
-    static Json failure(String error) {
-        return Launcher.result(() -> {
-            throw new FailedException(error);
-        });
     }
 
     CompletableFuture<Json> result() {
         return result;
     }
 
-    /** Asks it to save its work and end. */
+    /** Asks the task to save its work and end. */
     void stop() {
         stopping = true;
     }
 
-    /** For one that does not heed {@link #stop}. A submitted run is left to finish its cancelling. */
+    /** For a task that ignores {@link #stop}. A submitted task still waits for its remote run to be cancelled. */
     void interrupt() {
         SparkSession spark = session;
         if (spark != null) {
@@ -108,7 +100,7 @@ final class TaskAttempt implements Platform, Progress {
 
     @Override
     public void status(String line) {
-        // A log keeps what happened, and not how things stood.
+        // The log keeps events only, since each status line would just replace the last.
     }
 
     /** A session of its own on the shared context, so that tasks do not see each other's views and settings. */

@@ -4,14 +4,14 @@ import dev.saltworks.api.Json;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A bound task within an execution, and how far it has come. */
+/** A task with its templates rendered, and its progress within one execution. */
 final class TaskRun {
     final Task task;
     RunState state = RunState.PENDING;
     int attempts;
-    /** Since it was last retried by hand. An attempt that a crash cut off is none. */
+    /** Failed attempts since the last manual retry, not counting those cut off by a runner's crash. */
     int failures;
-    /** Likewise, the attempts during which its runner died. */
+    /** Attempts since the last manual retry during which the runner died. */
     int crashes;
 
     @Nullable
@@ -50,8 +50,7 @@ final class TaskRun {
                 .with("result", result);
     }
 
-    /** The first of its errors. */
-    String error() {
+    String firstError() {
         return result.get("errors").items().stream()
                 .findFirst()
                 .orElse(result.get("status"))

@@ -16,7 +16,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** Runs a task through {@code etl.py}'s package, which knows the profiles. Its input goes by a file, never on a command line. */
+/**
+ * Submits a task to its profile through the Python package behind {@code etl.py}. The input is passed in a file, since
+ * a command line would expose secrets.
+ */
 final class TaskSubmitter {
     private static final long POLL_MILLIS = 200;
 
@@ -26,7 +29,7 @@ final class TaskSubmitter {
         return platform.setting("saltworks.home").orElse(".");
     }
 
-    static boolean knows(Platform platform, String application) {
+    static boolean hasManifest(Platform platform, String application) {
         return application.matches("\\w[\\w.-]*")
                 && Stream.of(Config.find(null, "apps_dir").orElse("apps"), home(platform) + "/apps")
                         .anyMatch(apps -> Files.isRegularFile(Path.of(apps, application, "manifest.json")));
@@ -74,10 +77,10 @@ final class TaskSubmitter {
         Thread logger = new Thread(() -> process.errorReader(UTF_8).lines().forEach(platform.progress()::event));
         logger.setDaemon(true);
         logger.start();
-        // The first signal cancels the remote run, and a second would leave it going.
-        for (boolean told = false; process.isAlive(); Thread.interrupted()) {
-            if (platform.stopping() && !told) {
-                told = process.toHandle().destroy();
+        // Signal only once: the first signal cancels the remote run, but a second would exit and leave it running.
+        for (boolean signalled = false; process.isAlive(); Thread.interrupted()) {
+            if (platform.stopping() && !signalled) {
+                signalled = process.toHandle().destroy();
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
         }

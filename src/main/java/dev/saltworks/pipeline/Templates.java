@@ -19,7 +19,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Renders Jinja within the strings of a JSON value, each by itself, so that no variable can change the value's shape. A template reaches no file and no Java object but its variables, and what a variable holds is never rendered again.
+ * Renders Jinja in each string of a JSON value separately, so that no variable can change the JSON's structure.
+ * Templates have no access to files or to Java objects other than their variables, and variable values are never
+ * rendered again.
  */
 final class Templates {
     private static final int MAX_CHARACTERS = 1 << 20;
@@ -46,23 +48,23 @@ final class Templates {
         return new Templates(variables);
     }
 
-    /** A string that is one variable alone keeps the type of a number or a boolean. The place is for messages. */
-    Json render(String place, Json value) {
+    /** A string that is just one variable keeps a number or boolean type. {@code location} is for error messages. */
+    Json render(String location, Json value) {
         if (value.isObject()) {
             Map<String, Json> members = value.members();
-            members.replaceAll((name, member) -> render(place + "." + name, member));
+            members.replaceAll((name, member) -> render(location + "." + name, member));
             return Json.of(members);
         }
         if (value.isArray()) {
             return Json.of(
-                    value.items().stream().map(item -> render(place, item)).toList());
+                    value.items().stream().map(item -> render(location, item)).toList());
         }
         if (!value.isText()) {
             return value;
         }
-        Matcher alone = ONE_VARIABLE.matcher(value.text());
-        Object found = alone.matches() ? lookUp(alone.group(1)) : null;
-        return Json.of((found instanceof Number || found instanceof Boolean) ? found : text(place, value.text()));
+        Matcher single = ONE_VARIABLE.matcher(value.text());
+        Object found = single.matches() ? lookUp(single.group(1)) : null;
+        return Json.of((found instanceof Number || found instanceof Boolean) ? found : text(location, value.text()));
     }
 
     private @Nullable Object lookUp(String path) {
@@ -73,16 +75,16 @@ final class Templates {
         return found;
     }
 
-    String text(String place, String template) {
+    String text(String location, String template) {
         if (!SYNTAX.matcher(template).find()) {
             return template;
         }
         // Jinjava alone lets an undefined name pass as null within a filter, a sum or a condition.
         Set<String> undefined = new TreeSet<>();
-        Map<String, @Nullable Object> watched = new HashMap<>();
-        variables.forEach((name, value) -> watched.put(name, watching(value, undefined)));
+        Map<String, @Nullable Object> tracked = new HashMap<>();
+        variables.forEach((name, value) -> tracked.put(name, trackMissingKeys(value, undefined)));
         Context context = new Context(
-                JINJA.getGlobalContext(), watched, JINJA.getGlobalConfig().getDisabled());
+                JINJA.getGlobalContext(), tracked, JINJA.getGlobalConfig().getDisabled());
         context.setDynamicVariableResolver(name -> {
             undefined.add(name);
             return null;
@@ -108,26 +110,26 @@ final class Templates {
                 .find());
         if (!undefined.isEmpty()) {
             throw new RefusedException(
-                    place + ": \"" + undefined.iterator().next() + "\" is not defined. The context has: "
+                    location + ": \"" + undefined.iterator().next() + "\" is not defined. The context has: "
                             + (variables.isEmpty() ? "nothing" : String.join(", ", new TreeSet<>(variables.keySet())))
                             + ". To keep {{...}} as it is, put it between {% raw %} and {% endraw %}.");
         }
         if (!faults.isEmpty()) {
-            throw new RefusedException(place + ": the template cannot be rendered ("
+            throw new RefusedException(location + ": the template cannot be rendered ("
                     + faults.get(0).lines().findFirst().orElse("") + "). Check its syntax and names.");
         }
         return text;
     }
 
-    /** The same value, in which each object notes the members that it is asked for and lacks. */
-    private static @Nullable Object watching(@Nullable Object value, Set<String> undefined) {
+    /** A copy of the value whose maps add each missing key that is looked up to {@code undefined}. */
+    private static @Nullable Object trackMissingKeys(@Nullable Object value, Set<String> undefined) {
         if (value instanceof List<?> items) {
-            return items.stream().map(item -> watching(item, undefined)).toList();
+            return items.stream().map(item -> trackMissingKeys(item, undefined)).toList();
         }
         if (!(value instanceof Map<?, ?> members)) {
             return value;
         }
-        Map<Object, @Nullable Object> watched = new LinkedHashMap<>() {
+        Map<Object, @Nullable Object> tracked = new LinkedHashMap<>() {
             @Override
             public @Nullable Object get(@Nullable Object name) {
                 if (!containsKey(name)) {
@@ -136,7 +138,7 @@ final class Templates {
                 return super.get(name);
             }
         };
-        members.forEach((name, member) -> watched.put(name, watching(member, undefined)));
-        return watched;
+        members.forEach((name, member) -> tracked.put(name, trackMissingKeys(member, undefined)));
+        return tracked;
     }
 }

@@ -10,39 +10,40 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Which pipelines of an execution have yet to publish what another requires, so that an older revision does not pass for theirs.
+ * Makes a pipeline wait for another of the same execution that has yet to publish an asset that it requires. Otherwise
+ * it would start at once, on an older revision.
  *
- * <p>Such a wait needs no timeout: it leads to a pipeline that runs, can start, or has failed, which ends all waits.
+ * <p>This wait needs no timeout: the upstream pipeline is running, can start, or has failed, which ends all waits.
  *
- * @param lacksAssets whether something that it requires does not exist at all
+ * @param lacksAssets whether one of a pipeline's required assets does not exist at all
  */
 record UpstreamPipelines(List<PipelineRun> all, Predicate<Pipeline> lacksAssets) {
-    /** Of pipelines that would wait for each other, the first does not. */
-    Optional<String> owedTo(PipelineRun run) {
-        return feeding(run)
+    /** The asset that the run must wait for, and its producer. In a cycle, the pipeline checked first does not wait. */
+    Optional<String> awaitedBy(PipelineRun run) {
+        return producersFor(run)
                 .filter(other -> !waitsFor(other, run, new HashSet<>()))
-                .filter(other -> !isUnstarted(other) || !lacksAssets.test(other.pipeline))
-                .flatMap(other -> owed(other, run).map(asset -> asset + " from " + other.pipeline.name()))
+                .filter(other -> !other.isUnstarted() || !lacksAssets.test(other.pipeline))
+                .flatMap(other -> unpublished(other, run).map(asset -> asset + " from " + other.pipeline.name()))
                 .findFirst();
     }
 
-    private static boolean isUnstarted(PipelineRun run) {
-        return run.state == RunState.PENDING || run.state == RunState.WAITING;
-    }
-
-    private Stream<PipelineRun> feeding(PipelineRun run) {
+    private Stream<PipelineRun> producersFor(PipelineRun run) {
         return all.stream()
                 .filter(other -> !other.state.hasEnded() || other.state == RunState.FAILED)
-                .filter(other -> owed(other, run).findAny().isPresent());
+                .filter(other -> unpublished(other, run).findAny().isPresent());
     }
 
-    private boolean waitsFor(PipelineRun run, PipelineRun feeder, Set<PipelineRun> seen) {
-        return run.equals(feeder)
-                || (isUnstarted(run) && seen.add(run) && feeding(run).anyMatch(other -> waitsFor(other, feeder, seen)));
+    private boolean waitsFor(PipelineRun run, PipelineRun producer, Set<PipelineRun> seen) {
+        return run.equals(producer)
+                || (run.isUnstarted()
+                        && seen.add(run)
+                        && producersFor(run).anyMatch(other -> waitsFor(other, producer, seen)));
     }
 
-    /** Only SQL tasks say beforehand what they publish. */
-    private static Stream<String> owed(PipelineRun from, PipelineRun to) {
+    /**
+     * The assets that {@code to} requires and {@code from} has yet to publish. Only SQL tasks declare their outputs.
+     */
+    private static Stream<String> unpublished(PipelineRun from, PipelineRun to) {
         return from.tasks.stream()
                 .filter(run -> run.state != RunState.SUCCEEDED
                         && run.task.application().equals("sql"))

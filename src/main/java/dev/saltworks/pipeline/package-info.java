@@ -1,2 +1,5 @@
-/** Pipelines and schedulers as files, executions in the database, and the two runners that drive them: embedded, and Airflow. */
+/**
+ * Pipeline and scheduler definitions, their executions in the database, and the drivers that run them: embedded and
+ * Airflow.
+ */
 package dev.saltworks.pipeline;

@@ -13,7 +13,7 @@ import java.io.UncheckedIOException;
 public final class Applications {
     private Applications() {}
 
-    /** Whether its input is a job, whose file and variables are to be left as they are. */
+    /** Whether the application's input is a job, whose {{variables}} belong to the job and not to a pipeline. */
     public static boolean takesJob(String name) {
         return name.equals("ingest") || name.equals("egress");
     }
@@ -30,9 +30,10 @@ public final class Applications {
 
     public static DataApplication find(String name) {
         // A thread of PySpark's gateway need not see the jar that this class came from.
-        ClassLoader threads = Thread.currentThread().getContextClassLoader();
-        boolean sees = threads != null && threads.getResource("META-INF/saltworks/apps/ingest/manifest.json") != null;
-        ClassLoader loader = sees ? threads : Applications.class.getClassLoader();
+        ClassLoader contextLoader = Thread.currentThread().getContextClassLoader();
+        boolean seesOurJar = contextLoader != null
+                && contextLoader.getResource("META-INF/saltworks/apps/ingest/manifest.json") != null;
+        ClassLoader loader = seesOurJar ? contextLoader : Applications.class.getClassLoader();
         try (InputStream manifest = name.matches("[\\w-]+")
                 ? loader.getResourceAsStream("META-INF/saltworks/apps/" + name + "/manifest.json")
                 : null) {

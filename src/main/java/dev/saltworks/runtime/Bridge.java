@@ -8,11 +8,14 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Saltworks for a program that has a session of its own, such as PySpark. A null lake means {@code spark.saltworks.lake}, or else {@code SALTWORKS_LAKE}. */
+/**
+ * The entry point for a program that has its own Spark session, such as PySpark. A null lake means {@code
+ * spark.saltworks.lake}, or else {@code SALTWORKS_LAKE}.
+ */
 public final class Bridge {
     private Bridge() {}
 
-    /** Runs an application on a JSON object, and returns its result as JSON, a failure or a refusal too. */
+    /** Runs an application on a JSON object. Returns the result as JSON, also if the run failed or was refused. */
     public static String run(SparkSession spark, String application, String input, @Nullable String lake) {
         Platform platform = new HostPlatform(spark, lake, Console.onStderr());
         return Launcher.result(() -> Launcher.run(application, platform, Launcher.input(application, input, platform)))

@@ -12,7 +12,7 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the lake of a run on someone else's Spark, and refuses early what could not work there. */
+/** Finds the lake for a run on a cluster or in the caller's session, and fails early if it cannot work there. */
 final class ClusterLake {
     private static final String SETTING = "spark.saltworks.lake";
 
@@ -45,22 +45,22 @@ final class ClusterLake {
         return lake;
     }
 
-    /** Executors stage records in the lake, so they must see the same one as the driver, with the same right to write. */
+    /** Executors stage records in the lake, so they must be able to write to the same storage that the driver sees. */
     static void probe(SparkSession spark, String lake) {
         JavaSparkContext cluster = JavaSparkContext.fromSparkContext(spark.sparkContext());
         if (cluster.isLocal() && !onDatabricks()) {
             return;
         }
-        StoragePath mark = StoragePath.of(lake, cluster::hadoopConfiguration)
+        StoragePath marker = StoragePath.of(lake, cluster::hadoopConfiguration)
                 .child("_probe")
                 .child(UUID.randomUUID().toString());
         try {
-            cluster.parallelize(List.of(mark), 1).foreach(place -> place.write(new byte[0]));
-            if (!mark.exists()) {
+            cluster.parallelize(List.of(marker), 1).foreach(file -> file.write(new byte[0]));
+            if (!marker.exists()) {
                 throw new RefusedException("The driver does not see what an executor writes to " + lake
                         + ". Give a lake that all machines share, such as s3a:// or hdfs://.");
             }
-            mark.delete();
+            marker.delete();
         } catch (RefusedException e) {
             throw e;
         } catch (Exception e) {

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that a flag, an environment variable or {@code config/config.json} gives, in that order. */
+/** Looks up a setting in a flag, an environment variable and {@code config/config.json}, in that order. */
 public final class Config {
     private Config() {}
 

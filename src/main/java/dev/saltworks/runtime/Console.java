@@ -7,7 +7,7 @@ import dev.saltworks.input.Text;
 import java.io.PrintWriter;
 import java.util.concurrent.TimeUnit;
 
-/** Progress on stderr: one line that is redrawn on a terminal, and a plain line now and then in a log. */
+/** Prints progress to stderr: one redrawn status line on a terminal, or else a plain line every ten seconds. */
 public final class Console implements Progress {
     private static final long LOG_EVERY = TimeUnit.SECONDS.toNanos(10);
 
@@ -37,7 +37,7 @@ public final class Console implements Progress {
         if (line.isEmpty()) {
             clear();
         } else if (terminal) {
-            // Wrapping is off meanwhile, since a line that wraps cannot be redrawn.
+            // Turns line wrapping off while printing, since a wrapped line cannot be redrawn.
             err.print("\r\033[K\033[?7l" + Text.printable(line) + "\033[?7h");
             err.flush();
             drawn = true;

@@ -8,7 +8,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** A session that someone else started. It is neither stopped nor changed. */
+/** The platform around a Spark session that the caller owns. The session is neither stopped nor reconfigured. */
 final class HostPlatform implements Platform {
     private final SparkSession spark;
     private final @Nullable String givenLake;

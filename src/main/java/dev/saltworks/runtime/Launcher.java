@@ -15,7 +15,9 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
-/** Turns whatever an application does into a result with {@code status}, {@code warnings} and {@code errors}. */
+/**
+ * Runs an application, and turns its outcome into a result with {@code status}, {@code warnings} and {@code errors}.
+ */
 public final class Launcher {
     private Launcher() {}
 
@@ -32,7 +34,7 @@ public final class Launcher {
             return Text.json(given, content);
         }
         Json input = Json.of(JobFile.read(given, content));
-        // A job's file is passed by name, since that names its asset and places the files that it refers to.
+        // A job file is passed by name, since its name gives the default asset and its folder resolves relative paths.
         return input.has("job") ? input : Json.object().with("job", given);
     }
 
@@ -47,7 +49,7 @@ public final class Launcher {
         });
         if (!context.published().isEmpty()) {
             result = result.has("assets") ? result : result.with("assets", context.published());
-            // A refusal promises that nothing was done.
+            // "refused" means that nothing was written, which is no longer true.
             result = result.get("status").text().equals("refused") ? result.with("status", "failed") : result;
         }
         List<Object> warnings = new ArrayList<>(result.get("warnings").items());
@@ -56,31 +58,43 @@ public final class Launcher {
                 .with("errors", secrets.redact(result.get("errors")));
     }
 
-    /** The result of any work that gives a JSON object, a refusal and a failure included. */
+    /** Runs the work and returns its result. An exception becomes a refused or failed result. */
     public static Json result(Supplier<Json> work) {
         Json result;
         try {
             result = work.get();
         } catch (RefusedException e) {
-            result = ended("refused", e.faults());
+            return ended("refused", e.faults());
         } catch (Exception e) {
             if (FailedException.within(e).isEmpty()) {
                 LoggerFactory.getLogger(Launcher.class).error("The application failed", e);
             }
-            result = ended("failed", List.of(FailedException.explain(e)));
+            return failed(FailedException.explain(e));
         }
+        return complete(result);
+    }
+
+    public static Json failed(String error) {
+        return ended("failed", List.of(error));
+    }
+
+    public static Json refused(String error) {
+        return ended("refused", List.of(error));
+    }
+
+    private static Json complete(Json result) {
         return result.with("status", result.get("status").text("succeeded"))
                 .with("warnings", messages(result.get("warnings")))
                 .with("errors", messages(result.get("errors")));
     }
 
-    /** A setting that no stream has put under its own name gets that of a job file. */
+    /** Replaces any remaining setting placeholders in messages by their property names in a job file. */
     private static List<Json> messages(Json list) {
         return JobReader.NAMES.spell(list).items();
     }
 
     private static Json ended(String status, List<String> errors) {
-        return Json.object().with("status", status).with("errors", errors);
+        return complete(Json.object().with("status", status).with("errors", errors));
     }
 
     public static int exitCode(Json result) {

@@ -25,7 +25,7 @@ public final class OwnPlatform implements Platform, AutoCloseable {
     private final Supplier<SparkSession> starter;
     private final Progress progress;
     private final CountDownLatch closed = new CountDownLatch(1);
-    private final AtomicBoolean watching = new AtomicBoolean();
+    private final AtomicBoolean hookInstalled = new AtomicBoolean();
     private volatile boolean stopping;
     private @Nullable SparkSession spark;
     private @Nullable Configuration hadoop;
@@ -40,21 +40,21 @@ public final class OwnPlatform implements Platform, AutoCloseable {
     public synchronized SparkSession spark() {
         if (spark == null) {
             progress.status("Starting Spark");
-            watchSignals();
+            installShutdownHook();
             spark = starter.get();
         }
         return spark;
     }
 
-    /** From now on a signal sets {@link #stopping}, and leaves the process a few seconds. */
-    private void watchSignals() {
-        if (!watching.getAndSet(true) && !ShutdownHookManager.get().isShutdownInProgress()) {
+    /** Installs a shutdown hook that sets {@link #stopping} and delays the exit for a few seconds. */
+    private void installShutdownHook() {
+        if (!hookInstalled.getAndSet(true) && !ShutdownHookManager.get().isShutdownInProgress()) {
             ShutdownHookManager.get()
                     .addShutdownHook(this::stop, HOOK_PRIORITY, 2 * STOP_GRACE.toSeconds(), TimeUnit.SECONDS);
         }
     }
 
-    /** On Ctrl-C or SIGTERM. A commit that does not end in time is cut off, which it is built for. */
+    /** Runs on Ctrl-C or SIGTERM. A commit that does not finish in time is cut off, and the next run recovers it. */
     private void stop() {
         stopping = true;
         try {
@@ -96,12 +96,12 @@ public final class OwnPlatform implements Platform, AutoCloseable {
 
     @Override
     public boolean stopping() {
-        // Whoever asks has work to save, with or without Spark.
-        watchSignals();
+        // A caller that checks this has work to save, so it needs the hook even if Spark never starts.
+        installShutdownHook();
         return stopping;
     }
 
-    /** Says that the result is out. Spark stops with the process. */
+    /** Tells the shutdown hook that the result has been printed. Spark stops with the process. */
     @Override
     public void close() {
         closed.countDown();

@@ -18,7 +18,7 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 
-/** The context of one run, which notes what the application loads and publishes. */
+/** The context of one application run. It records the loaded and published revisions for lineage. */
 final class RunContext implements AppContext {
     private final Platform platform;
     private final String application;

@@ -16,7 +16,7 @@ public final class Sessions {
 
     private Sessions() {}
 
-    /** On all cores and bound to loopback, with the settings that suit one machine. A system property of the same name wins. */
+    /** A local session on all cores, bound to loopback. System properties override these settings. */
     public static SparkSession embedded() {
         Map<String, String> settings = new HashMap<>();
         settings.put("spark.master", "local[*]");
@@ -24,8 +24,7 @@ public final class Sessions {
         settings.put("spark.driver.host", "127.0.0.1");
         settings.put("spark.driver.bindAddress", "127.0.0.1");
         settings.put("spark.ui.enabled", "false");
-        // The executor is this process. A task that runs out of memory must fail its run, and not end the JVM with code
-        // 50.
+        // The executor is this process. A task that runs out of memory must fail its run, not exit the JVM.
         settings.put("spark.executor.killOnFatalError.depth", "0");
         settings.put("spark.sql.session.timeZone", "UTC");
         settings.put(EXTENSIONS, DELTA_EXTENSION);
@@ -47,7 +46,7 @@ public final class Sessions {
         return builder.getOrCreate();
     }
 
-    /** As spark-submit set it up. Only Delta and a configured Hive metastore are switched on, where they are there to be had. */
+    /** The session that spark-submit configured, plus Delta and a Hive metastore if they are on the class path. */
     static SparkSession submitted() {
         SparkSession.Builder builder = SparkSession.builder();
         if (hasDelta()) {
@@ -60,8 +59,8 @@ public final class Sessions {
             throw noDelta();
         }
         if (System.getProperty("spark.sql.catalogImplementation") == null
-                && sees("hive-site.xml")
-                && sees("org/apache/spark/sql/hive/HiveExternalCatalog.class")) {
+                && isOnClassPath("hive-site.xml")
+                && isOnClassPath("org/apache/spark/sql/hive/HiveExternalCatalog.class")) {
             builder.enableHiveSupport();
         }
         return builder.getOrCreate();
@@ -77,10 +76,10 @@ public final class Sessions {
     }
 
     static boolean hasDelta() {
-        return sees(DELTA_EXTENSION.replace('.', '/') + ".class");
+        return isOnClassPath(DELTA_EXTENSION.replace('.', '/') + ".class");
     }
 
-    private static boolean sees(String resource) {
+    private static boolean isOnClassPath(String resource) {
         return Thread.currentThread().getContextClassLoader().getResource(resource) != null;
     }
 }

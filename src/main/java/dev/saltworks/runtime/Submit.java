@@ -27,7 +27,7 @@ public final class Submit {
     private final List<String> faults = new ArrayList<>();
 
     /** YARN fails an application that does not start its context soon. */
-    private boolean startsAtOnce;
+    private boolean startSparkEagerly;
 
     private Submit(String[] arguments) {
         Deque<String> words = new ArrayDeque<>(List.of(arguments));
@@ -59,7 +59,7 @@ public final class Submit {
         }
         boolean inCluster = "cluster".equals(System.getProperty("spark.submit.deployMode"));
         Optional<String> named = ClusterLake.named(lake, key -> Optional.ofNullable(System.getProperty(key)));
-        submit.startsAtOnce = inCluster;
+        submit.startSparkEagerly = inCluster;
         Json result;
         try (OwnPlatform platform = new OwnPlatform(
                 () -> ClusterLake.require(named, Sessions.hasDelta()),
@@ -75,7 +75,7 @@ public final class Submit {
             SparkSession.getDefaultSession().get().stop();
         }
         if (inCluster) {
-            // There an exit would read as a crash, and be tried again.
+            // In cluster mode, System.exit would count as a crash, and the application would be retried.
             failUnlessSucceeded(result);
         } else {
             System.exit(Launcher.exitCode(result));
@@ -84,7 +84,7 @@ public final class Submit {
 
     private Json run(Platform platform) {
         Json result = Launcher.result(() -> {
-            if (startsAtOnce) {
+            if (startSparkEagerly) {
                 platform.spark();
             }
             if (!faults.isEmpty()) {

@@ -13,11 +13,11 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * The exact rows of one side: for each key that may be hot, and for all others by partition.
+ * Exact row counts of one join side: per key for the hot key candidates, and per partition for the rest.
  *
- * @param seeds for each such key, Spark's hash of it, from which a salt's partition follows
- * @param plain by partition, all rows as a plain join would place them
- * @param cold by partition, the other keys' rows as the salted join places them
+ * @param seeds Spark's hash of each candidate, from which the partition of a salted key is computed
+ * @param plain rows per partition in an unsalted join
+ * @param cold rows of the other keys per partition in the salted join
  */
 @SuppressWarnings("ArrayRecordComponent") // They are counters, and never compared.
 record Census(long[] hot, int[] seeds, long[] plain, long[] cold) {

@@ -16,7 +16,7 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** Names the keys that may be hot. Which side they are hot on, and how hot, is counted afterwards. */
+/** Finds the hot key candidates. {@link Census} then counts their rows on each side. */
 final class HotKeys {
     private static final double SAMPLE_ROWS = 200_000;
     private static final long SEED = 1;
@@ -25,7 +25,7 @@ final class HotKeys {
 
     private HotKeys() {}
 
-    /** Those that a sample of either side shows often. */
+    /** The keys that are frequent in a sample of both sides. */
     static List<Row> sampled(List<JoinSide> sides, int partitions) {
         long total = sides.stream().mapToLong(side -> side.rows().count()).sum();
         double fraction = Math.min(1, SAMPLE_ROWS / Math.max(1, total));
@@ -42,7 +42,7 @@ final class HotKeys {
                 .collectAsList();
     }
 
-    /** Those that the user gave, in the types of the join's columns. */
+    /** The keys that the user listed, cast to the types of the join columns. */
     static List<Row> given(JoinSide side, List<? extends List<?>> hotKeys) {
         StructField[] fields = side.keySchema().fields();
         StructType texts = new StructType(Stream.of(fields)

@@ -22,11 +22,11 @@ import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * One side of a join, under names that cannot clash with the other's or with a salt's.
+ * One side of a join, with its columns renamed so that they cannot clash with the other side's or the salt's.
  *
- * @param names the columns' own names, in order
- * @param keyAt where the join's columns are among them
- * @param keys those columns, in the types that the two sides share
+ * @param names the original column names, in order
+ * @param keyAt the positions of the join columns
+ * @param keys the join columns, cast to the types that both sides share
  */
 record JoinSide(String prefix, Dataset<Row> rows, List<String> names, List<Integer> keyAt, List<Column> keys) {
     /** Both sides, the left first. */
@@ -56,7 +56,10 @@ record JoinSide(String prefix, Dataset<Row> rows, List<String> names, List<Integ
                         + "\". Name one of: " + String.join(", ", columns) + "."));
     }
 
-    /** Spark would compare text with a number by a cast that turns some keys into null, and so drop their rows unseen. */
+    /**
+     * The common key type. Text and numbers are refused: Spark's cast would turn some keys into null and silently drop
+     * rows.
+     */
     private static DataType shared(String name, SparkSession spark, DataType left, DataType right) {
         if (left.catalogString().equals(right.catalogString())) {
             return left;
@@ -89,7 +92,7 @@ record JoinSide(String prefix, Dataset<Row> rows, List<String> names, List<Integ
         return new JoinSide(prefix, other, names, keyAt, keys);
     }
 
-    /** Each key once, and nothing else. */
+    /** The distinct keys, without other columns. */
     JoinSide distinctKeys() {
         return new JoinSide(prefix, rows.select(keysAnd()).distinct(), List.of(), List.of(), keys);
     }
@@ -125,7 +128,7 @@ record JoinSide(String prefix, Dataset<Row> rows, List<String> names, List<Integ
                 .orElseThrow();
     }
 
-    /** The rows with the columns of a small table that is keyed as {@code hot0}, {@code hot1} and so on; null where it lacks the key. */
+    /** Left-joins a small table whose key columns are {@code hot0}, {@code hot1} and so on. */
     Dataset<Row> lookUp(Dataset<Row> table) {
         Column same = IntStream.range(0, keys.size())
                 .mapToObj(i -> keys.get(i).eqNullSafe(col("hot" + i)))
@@ -135,7 +138,7 @@ record JoinSide(String prefix, Dataset<Row> rows, List<String> names, List<Integ
                 .drop(IntStream.range(0, keys.size()).mapToObj(i -> "hot" + i).toArray(String[]::new));
     }
 
-    /** Such a table: each key with more values. */
+    /** Builds the table for {@link #lookUp}: each hot key with additional values. */
     Dataset<Row> table(List<Row> hotKeys, StructType more, IntFunction<List<Object>> values) {
         StructType schema = new StructType();
         StructField[] fields = keySchema().fields();

@@ -26,7 +26,7 @@ public enum JoinType {
                         "\"" + name + "\" is not a kind of join. Use inner, left, right, full, semi or anti."));
     }
 
-    /** Whether the result has the left side's columns alone. */
+    /** Whether this is a semi or anti join, whose result has only the left side's columns. */
     public boolean filters() {
         return this == SEMI || this == ANTI;
     }

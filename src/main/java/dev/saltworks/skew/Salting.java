@@ -23,7 +23,9 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
 
 /**
- * Cuts each hot key into a grid of cells, one salt for each: its left rows are dealt out over the grid's rows and copied along them, and its right rows likewise over the columns. So each pair of a left and a right row meets in exactly one cell.
+ * Splits each hot key into a grid with one salt per cell (fragment and replicate). Each left row is assigned to one
+ * grid row and copied to all its cells, and each right row likewise to one grid column. So each pair of a left and a
+ * right row meets in exactly one cell.
  */
 final class Salting {
     static final int NO_SALT = -1;
@@ -80,7 +82,7 @@ final class Salting {
         }
     }
 
-    /** A key that is null, or on one side only, matches nothing. Its rows are only dealt out, and never copied. */
+    /** A key that is null, or on one side only, matches nothing. Its rows are spread out, but never copied. */
     private Grid grid(int key, long leftRows, long rightRows, double cell) {
         boolean matched = leftRows > 0 && rightRows > 0 && !hotKeys.get(key).anyNull();
         if (!matched) {
@@ -95,7 +97,7 @@ final class Salting {
         }
         double height = Math.ceil(leftRows / cell);
         double width = Math.ceil(rightRows / cell);
-        // Every cell more means more copies.
+        // Each additional cell means more copied rows, so the grid's size is capped.
         double excess = Math.min(height, width) == 1
                 ? 1
                 : Math.sqrt(Math.max(1, height * width / (CELLS_A_PARTITION * partitions)));
@@ -109,7 +111,9 @@ final class Salting {
                 new ArrayList<>());
     }
 
-    /** Where Spark's hash partitioning puts a key with a salt. Only the evenness rests on this, never a row. */
+    /**
+     * Mirrors Spark's hash partitioning of a salted key. A mismatch would only unbalance partitions, never lose a row.
+     */
     private int partitionOf(int seed, int salt) {
         byte[] bytes = ByteBuffer.allocate(Integer.BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN)
@@ -118,7 +122,7 @@ final class Salting {
         return Math.floorMod(MurmurHash3.hash32x86(bytes, 0, bytes.length, seed), partitions);
     }
 
-    /** A side with its salts, in its partitions. */
+    /** Adds the salt column to a side, and repartitions it. */
     JoinSide salted(JoinSide side, boolean isLeft) {
         String prefix = side.prefix();
         List<List<List<Integer>>> fragments =
@@ -167,7 +171,8 @@ final class Salting {
     }
 
     /**
-     * Gives each row its turn. A hash of the row would send equal rows to one fragment, and a position alone can differ when a task is tried again. A position among rows sorted by their content does neither.
+     * Numbers the rows for round-robin assignment to fragments. A row hash would send duplicates to one fragment, and a
+     * plain position can differ when a task is retried. A position among rows sorted by content avoids both.
      */
     private static Dataset<Row> numbered(JoinSide side) {
         Column[] content = Stream.of(side.rows().schema().fields())
@@ -176,7 +181,7 @@ final class Salting {
                         : col(field.name()))
                 .toArray(Column[]::new);
         Column key = functions.hash(side.keysAnd()).cast("long");
-        // One number that keeps a key's rows together and nearly always decides, which Spark sorts by quickly.
+        // A sort prefix that keeps a key's rows together and rarely ties, which makes Spark's sort fast.
         Column first = functions
                 .shiftleft(key, Integer.SIZE)
                 .plus(functions.hash(content).cast("long").bitwiseAND(0xFFFFFFFFL));
@@ -199,7 +204,7 @@ final class Salting {
         return PartitionStats.of(Arrays.stream(after).mapToObj(Math::round).toList());
     }
 
-    /** The keys that were cut, the heaviest first. */
+    /** The keys that were split, heaviest first. */
     List<SkewJoin.HotKey> cut() {
         return grids.stream()
                 .filter(grid -> grid.salts.size() > 1)

@@ -37,7 +37,7 @@ public final class SkewJoin {
     }
 
     /**
-     * A key that was cut.
+     * A key that was split into fragments.
      *
      * @param rows on both sides together
      */
@@ -47,7 +47,7 @@ public final class SkewJoin {
      * A join that is ready to run.
      *
      * @param before the rows that each partition of a plain join would read
-     * @param after the same for this join, copies included; exact but for a row for each fragment and input partition
+     * @param after the same for this join, copies included; off by at most one row per fragment and input partition
      */
     public record Joined(Dataset<Row> rows, List<HotKey> hotKeys, PartitionStats before, PartitionStats after) {}
 
@@ -97,7 +97,7 @@ public final class SkewJoin {
             throw new RefusedException(
                     "broadcast: a semi or anti join cannot broadcast its left side. Broadcast the right, or neither.");
         }
-        // Of the right side a filter needs each key once, which also ends that side's skew.
+        // A semi or anti join needs only the right side's distinct keys, which also removes that side's skew.
         JoinSide other = how.filters() ? right.distinctKeys() : right;
         List<JoinSide> salted =
                 broadcast == null ? List.of(left, other) : List.of(broadcast == Side.LEFT ? other : left);
@@ -123,8 +123,8 @@ public final class SkewJoin {
         if (!how.keepsLeft() && !how.keepsRight()) {
             return rows;
         }
-        // A copy in a cell where the other side happens to have no row is not unmatched: the row meets its matches in
-        // other cells.
+        // Drop a copy that found no partner in its own cell: the row is not unmatched, since it has matches in other
+        // cells.
         Column matched = functions.coalesce(one.own(Salting.MATCHED), other.own(Salting.MATCHED), lit(false));
         return rows.where(functions
                 .not(matched)
@@ -149,7 +149,10 @@ public final class SkewJoin {
         return how.keepsLeft() ? rows.unionByName(unmatched(left, right), true) : rows;
     }
 
-    /** No one executor can tell that a broadcast row has no match anywhere. */
+    /**
+     * The broadcast side's unmatched rows. They need their own join, since each executor sees only part of the other
+     * side.
+     */
     private static Dataset<Row> unmatched(JoinSide small, JoinSide large) {
         return small.rows().join(large.distinctKeys().rows(), small.matches(large), "anti");
     }

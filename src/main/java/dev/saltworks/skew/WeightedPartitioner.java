@@ -11,10 +11,10 @@ import java.util.stream.IntStream;
 import org.apache.spark.Partitioner;
 
 /**
- * Sends each salted key where it was placed: the heaviest first, each into the lightest slot.
+ * Assigns salted keys to partitions by weight: the heaviest first, each to the least loaded slot.
  *
- * <p>A slot is one of the things that work side by side, such as a connection. Slot s belongs to partition
- * s % partitions, so a partition with more slots gets more weight.
+ * <p>A slot is a unit of parallelism, such as a connection. Slot s belongs to partition s % partitions, so a partition
+ * with more slots gets more weight.
  */
 public final class WeightedPartitioner extends Partitioner {
     private static final long serialVersionUID = 1L;

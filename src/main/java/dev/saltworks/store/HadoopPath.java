@@ -1,7 +1,5 @@
 package dev.saltworks.store;
 
-import static dev.saltworks.store.UncheckedIo.unchecked;
-
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -20,7 +19,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.jspecify.annotations.Nullable;
 
-/** A place on HDFS, an object store or any other Hadoop file system. */
+/** A path on HDFS, an object store or any other Hadoop file system. */
 final class HadoopPath implements StoragePath {
     private static final long serialVersionUID = 1L;
 
@@ -66,17 +65,17 @@ final class HadoopPath implements StoragePath {
 
     @Override
     public boolean exists() {
-        return unchecked(() -> files().exists(path()));
+        return Failable.get(() -> files().exists(path()));
     }
 
     @Override
     public boolean isFolder() {
-        return exists() && unchecked(() -> files().getFileStatus(path()).isDirectory());
+        return exists() && Failable.get(() -> files().getFileStatus(path()).isDirectory());
     }
 
     @Override
     public List<StoragePath> list() {
-        return unchecked(() -> {
+        return Failable.get(() -> {
             try {
                 return Stream.of(files().listStatus(path()))
                         .map(FileStatus::getPath)
@@ -92,7 +91,7 @@ final class HadoopPath implements StoragePath {
 
     @Override
     public InputStream open(long offset) {
-        return unchecked(() -> {
+        return Failable.get(() -> {
             FSDataInputStream in = files().open(path());
             in.seek(offset);
             return in;
@@ -101,37 +100,37 @@ final class HadoopPath implements StoragePath {
 
     @Override
     public OutputStream create() {
-        return unchecked(() -> files().create(path(), true));
+        return Failable.get(() -> files().create(path(), true));
     }
 
     /** Not every file system renames over a file, so one that is replaced may be absent for a moment. */
     @Override
     public void write(Content content, String permission) throws IOException {
-        HadoopPath draft = (HadoopPath) parent().child("." + UUID.randomUUID());
+        HadoopPath temporary = (HadoopPath) parent().child("." + UUID.randomUUID());
         FileSystem files = files();
-        boolean whole = false;
-        try (OutputStream out = draft.create()) {
+        boolean written = false;
+        try (OutputStream out = temporary.create()) {
             content.writeTo(out);
-            whole = true;
+            written = true;
         } finally {
-            if (!whole) {
-                draft.delete();
+            if (!written) {
+                temporary.delete();
             }
         }
         if (!permission.isEmpty()) {
-            files.setPermission(draft.path(), new FsPermission(permission));
+            files.setPermission(temporary.path(), new FsPermission(permission));
         }
         if (files.exists(path())) {
             files.delete(path(), false);
         }
-        if (!files.rename(draft.path(), path())) {
-            throw new IOException("could not rename " + draft + " to " + this);
+        if (!files.rename(temporary.path(), path())) {
+            throw new IOException("could not rename " + temporary + " to " + this);
         }
     }
 
     @Override
     public void delete() {
-        unchecked(() -> files().delete(path(), true));
+        Failable.get(() -> files().delete(path(), true));
     }
 
     @Override
@@ -144,7 +143,7 @@ final class HadoopPath implements StoragePath {
         return uri;
     }
 
-    /** Hadoop's settings, which are not serializable themselves. */
+    /** A serializable copy of a Hadoop {@code Configuration}. */
     private static final class Settings implements Serializable {
         private static final long serialVersionUID = 1L;
 

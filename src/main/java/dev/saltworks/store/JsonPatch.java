@@ -40,8 +40,8 @@ public final class JsonPatch {
     }
 
     private static List<Json> steps(List<Json> before, List<Json> after) {
-        Map<Json, Integer> places = new HashMap<>();
-        IntStream.range(0, before.size()).forEach(index -> places.putIfAbsent(before.get(index), index));
+        Map<Json, Integer> firstIndexOf = new HashMap<>();
+        IntStream.range(0, before.size()).forEach(index -> firstIndexOf.putIfAbsent(before.get(index), index));
         List<Json> steps = new ArrayList<>();
         // The old item that the next new one most likely comes from.
         int expected = 0;
@@ -49,7 +49,7 @@ public final class JsonPatch {
             Json item = after.get(next);
             int from = expected < before.size() && before.get(expected).equals(item)
                     ? expected
-                    : places.getOrDefault(item, -1);
+                    : firstIndexOf.getOrDefault(item, -1);
             int count = 0;
             while (from >= 0
                     && from + count < before.size()

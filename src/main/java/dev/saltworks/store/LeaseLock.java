@@ -16,12 +16,12 @@ import java.util.regex.Pattern;
 /**
  * A lock for file systems that have none.
  *
- * <p>A taker writes a file of its own, named by its expiry, and then lists the folder: it holds the lease only if no
- * other living file is there. Of two takers at least one sees the other, so this needs no atomic create, only a listing
- * that shows earlier writes. The holder renews its file, and a dead holder's file expires.
+ * <p>Each contender writes its own file, named by its expiry time, and then lists the folder. It holds the lease only
+ * if no other unexpired file is there. Of two contenders at least one sees the other, so this needs no atomic create,
+ * only read-after-write listings. The holder renews its file, and a dead holder's file expires.
  */
 final class LeaseLock implements Lock {
-    /** How long a dead run blocks the next. It must be far above the difference between two drivers' clocks. */
+    /** How long a crashed run blocks the next. It must far exceed the clock skew between two drivers. */
     static final Duration TERM = Duration.ofSeconds(90);
 
     private static final Duration RENEWAL = Duration.ofSeconds(15);
@@ -74,7 +74,7 @@ final class LeaseLock implements Lock {
                 extend();
             }
         } catch (UncheckedIOException e) {
-            // Tried again at the next renewal, of which a term has several.
+            // The next renewal tries again, and several fit into one term.
         }
     }
 

@@ -1,6 +1,5 @@
 package dev.saltworks.store;
 
-import static dev.saltworks.store.UncheckedIo.unchecked;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 
@@ -8,7 +7,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.channels.FileChannel;
@@ -24,11 +22,15 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.hadoop.fs.permission.FsPermission;
 
-/** A place on a local disk. Hadoop's local file system would fork {@code chmod} for each file and never sync one. */
+/** A path on a local disk. Hadoop's local file system would fork {@code chmod} for each file, and never fsync. */
 record LocalPath(String location) implements StoragePath {
-    /** Closing any channel on a file drops the process's lock on it, so a second taker in this JVM must not open it. */
+    /**
+     * The files that this JVM has locked. Closing any channel on a file would release the lock, so none is opened
+     * twice.
+     */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     LocalPath {
@@ -80,7 +82,7 @@ record LocalPath(String location) implements StoragePath {
 
     @Override
     public List<StoragePath> list() {
-        return unchecked(() -> {
+        return Failable.get(() -> {
             try (Stream<Path> children = Files.list(path())) {
                 return children.sorted()
                         .<StoragePath>map(child -> new LocalPath(child.toString()))
@@ -93,7 +95,7 @@ record LocalPath(String location) implements StoragePath {
 
     @Override
     public InputStream open(long offset) {
-        return unchecked(() -> {
+        return Failable.get(() -> {
             InputStream in = Files.newInputStream(path());
             in.skipNBytes(offset);
             return in;
@@ -102,7 +104,7 @@ record LocalPath(String location) implements StoragePath {
 
     @Override
     public OutputStream create() {
-        return unchecked(() -> {
+        return Failable.get(() -> {
             Files.createDirectories(path().getParent());
             return new FileOutputStream(location) {
                 @Override
@@ -121,22 +123,22 @@ record LocalPath(String location) implements StoragePath {
 
     @Override
     public void write(Content content, String permission) throws IOException {
-        LocalPath draft = (LocalPath) parent().child("." + UUID.randomUUID());
+        LocalPath temporary = (LocalPath) parent().child("." + UUID.randomUUID());
         try {
-            try (OutputStream out = draft.create()) {
+            try (OutputStream out = temporary.create()) {
                 PosixFileAttributeView old = Files.getFileAttributeView(path(), PosixFileAttributeView.class);
                 if (old != null && !permission.isEmpty()) {
                     Files.setPosixFilePermissions(
-                            draft.path(), PosixFilePermissions.fromString(new FsPermission(permission).toString()));
+                            temporary.path(), PosixFilePermissions.fromString(new FsPermission(permission).toString()));
                 } else if (old != null && exists()) {
                     Files.setPosixFilePermissions(
-                            draft.path(), old.readAttributes().permissions());
+                            temporary.path(), old.readAttributes().permissions());
                 }
                 content.writeTo(out);
             }
-            Files.move(draft.path(), path(), StandardCopyOption.ATOMIC_MOVE);
+            Files.move(temporary.path(), path(), StandardCopyOption.ATOMIC_MOVE);
         } finally {
-            draft.delete();
+            temporary.delete();
         }
     }
 
@@ -145,12 +147,12 @@ record LocalPath(String location) implements StoragePath {
         if (isFolder() && !Files.isSymbolicLink(path())) {
             list().forEach(StoragePath::delete);
         }
-        unchecked(() -> Files.deleteIfExists(path()));
+        Failable.get(() -> Files.deleteIfExists(path()));
     }
 
     @Override
     public Optional<Lock> tryLock() {
-        return unchecked(() -> {
+        return Failable.get(() -> {
             Path file = Files.createDirectories(path().getParent()).toRealPath().resolve(name());
             if (!LOCKED.add(file)) {
                 return Optional.empty();
@@ -185,9 +187,7 @@ record LocalPath(String location) implements StoragePath {
         @Override
         public void close() {
             try {
-                channel.close();
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                Failable.run(channel::close);
             } finally {
                 LOCKED.remove(file);
             }

@@ -1,6 +1,6 @@
 package dev.saltworks.store;
 
-/** The right to write, held by one run at a time. */
+/** An exclusive write lock. */
 public interface Lock extends AutoCloseable {
     /**
      * To be called right before a write that must not race.

@@ -14,6 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.hadoop.conf.Configuration;
 
 /**
@@ -32,7 +33,7 @@ public sealed interface StoragePath extends Serializable permits LocalPath, Hado
                 : new LocalPath(location);
     }
 
-    /** What Spark and Delta call it. */
+    /** The URI to pass to Spark and Delta. */
     String uri();
 
     String name();
@@ -45,7 +46,7 @@ public sealed interface StoragePath extends Serializable permits LocalPath, Hado
 
     boolean isFolder();
 
-    /** What a folder holds, by name; nothing if it does not exist. */
+    /** A folder's children, sorted by name; empty if it does not exist. */
     List<StoragePath> list();
 
     InputStream open(long offset);
@@ -53,7 +54,7 @@ public sealed interface StoragePath extends Serializable permits LocalPath, Hado
     /** A new file, which is durable once it is closed. */
     OutputStream create();
 
-    /** What fills a file. If it throws, the file stays as it was. */
+    /** Writes a file's content. If it throws, the file stays as it was. */
     @FunctionalInterface
     interface Content {
         void writeTo(OutputStream out) throws IOException;
@@ -61,23 +62,19 @@ public sealed interface StoragePath extends Serializable permits LocalPath, Hado
 
     /** Writes the whole file, so that a reader finds all of the content or none of it. */
     default void write(byte[] content) {
-        try {
-            write(out -> out.write(content), "");
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Failable.run(() -> write(out -> out.write(content), ""));
     }
 
-    /** As {@link #write(byte[])}, with a permission in octal unless that is empty. */
+    /** Like {@link #write(byte[])}, with an octal permission, or "" for the default. */
     void write(Content content, String permission) throws IOException;
 
-    /** Removes it with all that it holds, if it exists. */
+    /** Deletes recursively, if the path exists. */
     void delete();
 
-    /** Takes the lock of this name unless another run holds it. A process that dies gives it up by itself. */
+    /** Takes the lock at this path unless another run holds it. The lock is released if its process dies. */
     Optional<Lock> tryLock();
 
-    /** Waits up to ten minutes for the lock, and says so once if it has to. */
+    /** Waits up to ten minutes for the lock. Calls {@code onWaiting} once if it is not free at first. */
     default Optional<Lock> awaitLock(BooleanSupplier stopping, Runnable onWaiting) {
         long end = System.nanoTime() + TimeUnit.MINUTES.toNanos(10);
         Optional<Lock> lock = tryLock();

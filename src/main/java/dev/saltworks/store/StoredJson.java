@@ -22,7 +22,7 @@ public final class StoredJson {
         write(file, FORMAT, content);
     }
 
-    /** For a kind of file that has a later format. */
+    /** For files whose format version is above {@link #FORMAT}. */
     public static void write(StoragePath file, int format, Json content) {
         Json stamped = Json.object().with("formatVersion", format).withAll(content);
         file.write((stamped + "\n").getBytes(UTF_8));
@@ -59,7 +59,7 @@ public final class StoredJson {
         return new FailedException(file + " is damaged (" + reason + "). Restore it from a backup.");
     }
 
-    /** File n of a series, named so that the order of names is the order of numbers. */
+    /** File n of a numbered series, zero-padded so that names sort in numeric order. */
     public static StoragePath numbered(StoragePath folder, long number) {
         return folder.child(String.format(Locale.ROOT, "%010d.json", number));
     }

@@ -1,5 +1,5 @@
 /**
- * Files in the lake other than Delta's own, on a local disk or any Hadoop file system: atomic writes, format
- * versions and locks. Both the commit and the staging stand on it.
+ * Access to the lake's files other than Delta's own, on a local disk or any Hadoop file system: atomic writes, format
+ * versions and locks. Commits and staging are built on it.
  */
 package dev.saltworks.store;

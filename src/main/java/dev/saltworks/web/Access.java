@@ -9,21 +9,21 @@ import java.util.stream.Stream;
 /**
  * Where the console listens, and who may use it.
  *
- * @param token empty for none, which only loopback allows
- * @param names further names by which it may be reached
+ * @param token empty for no authentication, which is allowed only on loopback
+ * @param names additional host names that requests may use
  */
 public record Access(String host, int port, String token, List<String> names) {
-    private static final int SHORTEST_TOKEN = 16;
+    private static final int MIN_TOKEN_LENGTH = 16;
 
     public Access {
         if (port < 0 || port > 65_535) {
             throw new RefusedException("--port: " + port + " is no port. Give a number up to 65535, or 0 for any.");
         }
-        if (token.isEmpty() ? !isLoopback(host) : token.length() < SHORTEST_TOKEN) {
+        if (token.isEmpty() ? !isLoopback(host) : token.length() < MIN_TOKEN_LENGTH) {
             throw new RefusedException((token.isEmpty()
                             ? "--host: others can reach " + host + ", so the console needs a token."
                             : "The token is too short.")
-                    + " Set SALTWORKS_TOKEN to at least " + SHORTEST_TOKEN + " random characters.");
+                    + " Set SALTWORKS_TOKEN to at least " + MIN_TOKEN_LENGTH + " random characters.");
         }
     }
 
@@ -35,8 +35,10 @@ public record Access(String host, int port, String token, List<String> names) {
         }
     }
 
-    /** Another site can point a name of its own at this machine, but not an address. */
-    boolean knows(String hostHeader) {
+    /**
+     * Guards against DNS rebinding: another site can point its own host name at this machine, but not an IP address.
+     */
+    boolean allowsHost(String hostHeader) {
         String name = hostHeader.replaceFirst(":\\d+$", "");
         return name.matches("\\d{1,3}(\\.\\d{1,3}){3}|\\[[\\p{XDigit}:.]+]")
                 || Stream.concat(Stream.of("localhost", host), names.stream()).anyMatch(name::equalsIgnoreCase);

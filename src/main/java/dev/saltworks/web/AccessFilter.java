@@ -8,7 +8,7 @@ import java.util.Objects;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Lets a request through only by a known name, with the token if there is one, and for a change only from this site. */
+/** Checks each request's Host header, its token if one is configured, and for a POST that it is not cross-site. */
 final class AccessFilter {
     static final String LOGIN = "/login";
 
@@ -18,7 +18,7 @@ final class AccessFilter {
     private final String session = UUID.randomUUID().toString();
     private final String formKey = UUID.randomUUID().toString();
 
-    /** A request that goes no further. */
+    /** Rejects a request with an HTTP status code. */
     static final class Denied extends RuntimeException {
         private static final long serialVersionUID = 1L;
 
@@ -34,7 +34,7 @@ final class AccessFilter {
         this.access = access;
     }
 
-    /** Every form sends it back. Another site cannot read it. */
+    /** The CSRF token, which every form sends back. */
     String formKey() {
         return formKey;
     }
@@ -47,38 +47,40 @@ final class AccessFilter {
                 .header("Referrer-Policy", "same-origin")
                 .header("Cache-Control", "no-store");
         String host = Objects.toString(request.header("Host"), "");
-        if (!access.knows(host)) {
+        if (!access.allowsHost(host)) {
             throw new Denied(403, "The console is not known by this name. Start it with --allow-host NAME.");
         }
         boolean open = access.token().isEmpty()
                 || request.path().equals(LOGIN)
                 || request.path().matches("/static/\\w+\\.\\w+");
         if (!open
-                && !same(session, request.cookie(COOKIE))
-                && !same("Bearer " + access.token(), request.header("Authorization"))) {
+                && !matchesSecret(session, request.cookie(COOKIE))
+                && !matchesSecret("Bearer " + access.token(), request.header("Authorization"))) {
             throw new Denied(401, "The console needs its token. A program sends it as Authorization: Bearer TOKEN.");
         }
         if (request.method().name().equals("POST")) {
-            checkChange(request, host);
+            checkSameSite(request, host);
         }
     }
 
-    /** A browser sends JSON to another site only if that allows it, and this one never does. */
-    private void checkChange(Context request, String host) {
+    /**
+     * The API needs no CSRF token: a cross-site JSON request needs a CORS preflight, which this server never allows.
+     */
+    private void checkSameSite(Context request, String host) {
         String origin = request.header("Origin");
-        boolean foreign =
+        boolean crossSite =
                 origin != null && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(host);
         if (request.path().startsWith("/api/")) {
-            if (foreign || !Objects.toString(request.contentType(), "").matches("(?i)application/json(;.*)?")) {
+            if (crossSite || !Objects.toString(request.contentType(), "").matches("(?i)application/json(;.*)?")) {
                 throw new Denied(403, "A change must come from this site, with Content-Type: application/json.");
             }
-        } else if (foreign || !same(formKey, request.formParam("formKey"))) {
+        } else if (crossSite || !matchesSecret(formKey, request.formParam("formKey"))) {
             throw new Denied(403, "The form is not from this console as it runs now. Load its page again.");
         }
     }
 
     void logIn(Context request) {
-        if (!same(access.token(), request.formParam("token"))) {
+        if (!matchesSecret(access.token(), request.formParam("token"))) {
             throw new Denied(401, "That is not the token.");
         }
         request.header(
@@ -87,7 +89,7 @@ final class AccessFilter {
                         + (Objects.toString(request.header("Origin"), "").startsWith("https:") ? "; Secure" : ""));
     }
 
-    private static boolean same(String secret, @Nullable String given) {
+    private static boolean matchesSecret(String secret, @Nullable String given) {
         return given != null && MessageDigest.isEqual(secret.getBytes(UTF_8), given.getBytes(UTF_8));
     }
 }

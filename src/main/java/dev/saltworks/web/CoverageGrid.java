@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** A job's state as units by time, with the units that have failed first. */
+/** A job's coverage as a grid of units by time, with failed units first. */
 final class CoverageGrid {
     private static final int MAX_COLUMNS = 48;
     private static final List<ChronoUnit> STEPS =
@@ -23,17 +23,17 @@ final class CoverageGrid {
 
     private CoverageGrid() {}
 
-    static Json of(JobState state, RequestParameters asked) {
+    static Json of(JobState state, RequestParameters params) {
         List<Interval> spans = state.units().values().stream()
                 .flatMap(unit -> Stream.of(unit.covered(), unit.failed().all()))
                 .filter(known -> !known.isEmpty())
                 .map(Intervals::span)
                 .toList();
         Interval range = new Interval(
-                asked.time("from")
+                params.time("from")
                         .map(Instant::toEpochMilli)
                         .orElse(spans.stream().mapToLong(Interval::low).min().orElse(0)),
-                asked.time("to")
+                params.time("to")
                         .map(Instant::toEpochMilli)
                         .orElse(spans.stream().mapToLong(Interval::high).max().orElse(0)));
         ChronoUnit step = STEPS.stream()
@@ -41,7 +41,7 @@ final class CoverageGrid {
                 .findFirst()
                 .orElse(ChronoUnit.YEARS);
         List<Interval> columns = columns(range, step);
-        String wanted = asked.text("q").toLowerCase(Locale.ROOT);
+        String wanted = params.text("q").toLowerCase(Locale.ROOT);
         return Json.object()
                 .with("unitCount", state.units().size())
                 .with(
@@ -57,7 +57,7 @@ final class CoverageGrid {
                                         .with("low", Instant.ofEpochMilli(column.low()))
                                         .with("high", Instant.ofEpochMilli(column.high())))
                                 .toList())
-                .withAll(asked.paged(
+                .withAll(params.paged(
                         "units",
                         slice -> slice
                                 .of(state.units().entrySet().stream()
@@ -84,7 +84,7 @@ final class CoverageGrid {
                                 .toList()));
     }
 
-    /** On the calendar of UTC. */
+    /** Columns are aligned to the UTC calendar. */
     private static List<Interval> columns(Interval range, ChronoUnit step) {
         ZonedDateTime start = Instant.ofEpochMilli(range.low())
                 .atZone(ZoneOffset.UTC)

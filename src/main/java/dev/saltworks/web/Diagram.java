@@ -11,10 +11,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 
-/** Lays a small DAG out from left to right, on the server, so that it is links in a page and needs no script. */
+/** Lays out a small DAG from left to right. This runs on the server, so that the page needs no script. */
 final class Diagram {
-    private static final int LETTER = 8;
-    private static final int MAX_LETTERS = 36;
+    private static final int CHAR_WIDTH = 8;
+    private static final int MAX_LABEL_LENGTH = 36;
     private static final int HEIGHT = 48;
     private static final int ROW = 68;
     private static final int GAP = 48;
@@ -24,8 +24,9 @@ final class Diagram {
 
     private record Node(String name, String state, String link, boolean current, List<String> after) {
         String label() {
-            return name.length() > MAX_LETTERS
-                    ? name.substring(0, MAX_LETTERS / 2) + "…" + name.substring(name.length() - MAX_LETTERS / 2 + 1)
+            return name.length() > MAX_LABEL_LENGTH
+                    ? name.substring(0, MAX_LABEL_LENGTH / 2) + "…"
+                            + name.substring(name.length() - MAX_LABEL_LENGTH / 2 + 1)
                     : name;
         }
     }
@@ -37,7 +38,7 @@ final class Diagram {
                 .map(node -> new Node(
                         node.get("path").text(),
                         node.get("state").text(),
-                        "/asset?path=" + PageRenderer.escaped(node.get("path").text()),
+                        "/asset?path=" + PageRenderer.urlEncode(node.get("path").text()),
                         node.get("path").equals(lineage.get("path")),
                         lineage.get("edges").items().stream()
                                 .filter(edge -> edge.get("to").equals(node.get("path")))
@@ -70,7 +71,7 @@ final class Diagram {
         Map<String, Box> boxes = new HashMap<>();
         int x = MARGIN;
         for (int column : new TreeSet<>(columns.values())) {
-            // Each goes near those that it comes from, which keeps crossings few.
+            // Sort nodes by the average position of their predecessors, which reduces edge crossings.
             List<Node> here = nodes.stream()
                     .filter(node -> columns.getOrDefault(node.name, 0) == column)
                     .sorted(Comparator.comparingDouble(node -> node.after.stream()
@@ -81,7 +82,7 @@ final class Diagram {
                             .orElse(0)))
                     .toList();
             int width = 24
-                    + LETTER
+                    + CHAR_WIDTH
                             * Math.max(
                                     12,
                                     here.stream()
@@ -115,7 +116,7 @@ final class Diagram {
                 .with("height", boxes.values().stream().mapToInt(Box::y).max().orElse(0) + ROW);
     }
 
-    /** One that passes over a column runs in the gap below its row. */
+    /** The SVG path of an edge. An edge that skips a column runs in the gap below its row. */
     private static String edge(Box from, Box to) {
         int start = from.x + from.width;
         int lane = from.y + (HEIGHT + ROW) / 2;

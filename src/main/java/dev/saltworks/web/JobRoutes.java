@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Jobs, their runs and their backfills. A job is known by its asset and its name. */
+/** The routes for jobs, their runs and their backfills. A job is identified by its asset and its name. */
 record JobRoutes(Services services) {
     private static final String ASSET = "The job's asset";
     private static final int RUNS_SHOWN = 10;
-    /** How far back among an asset's runs those of one job are looked for. */
+    /** How many of an asset's latest runs are searched for those of one job. */
     private static final int RUNS_SEARCHED = 200;
 
     List<Route> all() {
@@ -24,7 +24,7 @@ record JobRoutes(Services services) {
                         "/jobs",
                         "Lists the jobs of ingests and egresses.",
                         Map.of("page", Route.PAGE),
-                        asked -> asked.paged("jobs", services.catalog()::jobs),
+                        params -> params.paged("jobs", services.catalog()::jobs),
                         "jobs"),
                 Route.get(
                         "/job",
@@ -68,8 +68,8 @@ record JobRoutes(Services services) {
                         PipelineRoutes::page));
     }
 
-    private Asset asset(RequestParameters asked) {
-        return services.lake().asset(AssetPath.parse(asked.required("asset")));
+    private Asset asset(RequestParameters params) {
+        return services.lake().asset(AssetPath.parse(params.required("asset")));
     }
 
     private static Stream<Json> runs(Asset asset, String job) {
@@ -83,9 +83,9 @@ record JobRoutes(Services services) {
         return run.has("batches");
     }
 
-    private Json job(RequestParameters asked) {
-        Asset asset = asset(asked);
-        String name = asked.required("name");
+    private Json job(RequestParameters params) {
+        Asset asset = asset(params);
+        String name = params.required("name");
         JobState state = JobState.fromJson(asset.state(name)
                 .orElseThrow(() -> new FailedException("There is no job \"" + name + "\" on " + asset.path()
                         + ". A job shows here after its first run.")));
@@ -94,7 +94,7 @@ record JobRoutes(Services services) {
                 .with("asset", asset.path())
                 .with("name", name)
                 .with("egress", runs.stream().anyMatch(JobRoutes::isEgress))
-                .withAll(CoverageGrid.of(state, asked))
+                .withAll(CoverageGrid.of(state, params))
                 .with(
                         "runs",
                         runs.stream()
@@ -102,15 +102,17 @@ record JobRoutes(Services services) {
                                 .toList());
     }
 
-    private Json run(RequestParameters asked) {
-        return asset(asked).run(asked.required("id")).with("asset", asset(asked).path());
+    private Json run(RequestParameters params) {
+        return asset(params)
+                .run(params.required("id"))
+                .with("asset", asset(params).path());
     }
 
-    /** The job is taken as it last ran. Its record holds no secret, so one that was written out must come from its file. */
-    private Json backfill(RequestParameters asked) {
-        Asset asset = asset(asked);
-        Json run = runs(asset, asked.required("name")).findFirst().orElse(Json.NULL);
-        if (runs(asset, asked.required("name")).limit(RUNS_SHOWN).anyMatch(JobRoutes::isEgress)) {
+    /** Uses the configuration of the job's last run. Run records are redacted, so inline secrets need the job file. */
+    private Json backfill(RequestParameters params) {
+        Asset asset = asset(params);
+        Json run = runs(asset, params.required("name")).findFirst().orElse(Json.NULL);
+        if (runs(asset, params.required("name")).limit(RUNS_SHOWN).anyMatch(JobRoutes::isEgress)) {
             throw new RefusedException(
                     "An egress has no backfill. To send everything again, give the job another job.name.");
         }
@@ -125,18 +127,18 @@ record JobRoutes(Services services) {
             throw new RefusedException(
                     "This job cannot be run from here, as its last run is not known or was given a secret that is not stored. Use: saltworks backfill JOB --from TIME --to TIME");
         }
-        if (asked.time("from")
-                .flatMap(from -> asked.time("to").filter(from::isBefore))
+        if (params.time("from")
+                .flatMap(from -> params.time("to").filter(from::isBefore))
                 .isEmpty()) {
             throw new RefusedException("The range is empty. Give a start, and an end after it.");
         }
-        Map<String, Json> units = asked.object("unit").members();
+        Map<String, Json> units = params.object("unit").members();
         units.replaceAll((variable, value) -> Json.of(List.of(value)));
-        Json range = Json.object().with("from", asked.text("from")).with("to", asked.text("to"));
+        Json range = Json.object().with("from", params.text("from")).with("to", params.text("to"));
         return services.executions()
-                .createAlone(
+                .createAdHoc(
                         "backfill",
-                        range.with("asset", asset.path()).withAll(asked.object("unit")),
+                        range.with("asset", asset.path()).withAll(params.object("unit")),
                         "ingest",
                         input.with("backfill", range).with("units", units))
                 .describe();

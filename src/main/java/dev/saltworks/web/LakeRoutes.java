@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Datasets and assets. */
+/** The routes for datasets and assets. */
 record LakeRoutes(Services services) {
     private static final String ASSET = "NAME:MAJOR:MINOR:/PATH, with :REVISION for an older one";
     private static final int SAMPLE_ROWS = 20;
@@ -49,20 +49,20 @@ record LakeRoutes(Services services) {
                         "rows"));
     }
 
-    private Json datasets(RequestParameters asked) {
-        return asked.paged("datasets", slice -> services.catalog().datasets(asked.words(), slice));
+    private Json datasets(RequestParameters params) {
+        return params.paged("datasets", slice -> services.catalog().datasets(params.words(), slice));
     }
 
-    private Json dataset(RequestParameters asked) {
-        DatasetPath path = DatasetPath.parse(asked.required("path"));
+    private Json dataset(RequestParameters params) {
+        DatasetPath path = DatasetPath.parse(params.required("path"));
         Json dataset = services.catalog().dataset(path);
         return dataset.with("versions", services.catalog().versions(path.name()))
                 .with("columns", columns(dataset.get("schema")))
-                .withAll(asked.paged("assets", slice -> services.catalog().assets(path, slice)));
+                .withAll(params.paged("assets", slice -> services.catalog().assets(path, slice)));
     }
 
-    private Json asset(RequestParameters asked) {
-        AssetPath path = AssetPath.parse(asked.required("path"));
+    private Json asset(RequestParameters params) {
+        AssetPath path = AssetPath.parse(params.required("path"));
         Catalog catalog = services.catalog();
         // A link from a task that has only just ended may be ahead of the index.
         if (catalog.revision(path).isEmpty()) {
@@ -76,11 +76,11 @@ record LakeRoutes(Services services) {
                 .with("downstream", catalog.downstream(lineage.start(), new Slice(0, RequestParameters.PAGE_SIZE)))
                 .with("lineage", lineage.toJson())
                 .with("jobs", services.lake().asset(path).jobs())
-                .withAll(asked.paged("revisions", slice -> catalog.history(path, slice)));
+                .withAll(params.paged("revisions", slice -> catalog.history(path, slice)));
     }
 
-    private Json rows(RequestParameters asked) {
-        AssetPath path = AssetPath.parse(asked.required("path"));
+    private Json rows(RequestParameters params) {
+        AssetPath path = AssetPath.parse(params.required("path"));
         Dataset<Row> rows = new Assets(services.platform()).load(path).rows();
         return Json.object()
                 .with("path", path)

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Describes the routes, from the same list that serves them. */
+/** Generates the OpenAPI document from the routes that the server registers. */
 final class OpenApi {
     private OpenApi() {}
 
@@ -15,7 +15,7 @@ final class OpenApi {
         Map<String, Json> paths = new LinkedHashMap<>();
         routes.forEach(route -> paths.merge(
                 "/api" + route.path(),
-                Json.object().with(route.changes() ? "post" : "get", operation(route)),
+                Json.object().with(route.isPost() ? "post" : "get", operation(route)),
                 Json::withAll));
         return Json.object()
                 .with("openapi", "3.0.3")
@@ -34,13 +34,13 @@ final class OpenApi {
     private static Json operation(Route route) {
         List<Json> parameters = new ArrayList<>();
         Map<String, Json> members = new LinkedHashMap<>();
-        new TreeMap<>(route.parameters()).forEach((marked, meaning) -> {
+        new TreeMap<>(route.parameters()).forEach((marked, description) -> {
             String name = marked.replace("*", "");
             boolean inPath = route.path().contains("{" + name + "}");
             Json schema = Json.object()
-                    .with("type", meaning.endsWith("as an object") ? "object" : "string")
-                    .with("description", meaning);
-            if (route.changes() && !inPath) {
+                    .with("type", description.endsWith("as an object") ? "object" : "string")
+                    .with("description", description);
+            if (route.isPost() && !inPath) {
                 members.put(name, schema);
             } else {
                 parameters.add(Json.object()
@@ -72,7 +72,7 @@ final class OpenApi {
                 .filter(name -> route.parameters().containsKey(name + "*"))
                 .toList();
         Json body = Json.object().with("properties", members);
-        return route.changes()
+        return route.isPost()
                 ? operation.with(
                         "requestBody",
                         content(required.isEmpty() ? body : body.with("required", required))

@@ -10,9 +10,7 @@ import io.pebbletemplates.pebble.extension.Filter;
 import io.pebbletemplates.pebble.loader.ClasspathLoader;
 import io.pebbletemplates.pebble.template.EvaluationContext;
 import io.pebbletemplates.pebble.template.PebbleTemplate;
-import java.io.IOException;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
@@ -21,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
 /** Renders JSON through the templates, which escape every value. */
@@ -39,8 +38,8 @@ final class PageRenderer {
             "query",
             value -> value.members().entrySet().stream()
                     .filter(each -> !each.getKey().equals("page"))
-                    .map(each -> escaped(each.getKey()) + "="
-                            + escaped(each.getValue().text()) + "&")
+                    .map(each -> urlEncode(each.getKey()) + "="
+                            + urlEncode(each.getValue().text()) + "&")
                     .collect(Collectors.joining()),
             "state",
             value -> Lineage.state(Optional.of(value)),
@@ -64,13 +63,13 @@ final class PageRenderer {
                     @Override
                     public Map<String, Filter> getFilters() {
                         return FILTERS.entrySet().stream()
-                                .collect(Collectors.toMap(Map.Entry::getKey, each -> new OfJson(each.getValue())));
+                                .collect(Collectors.toMap(Map.Entry::getKey, each -> new JsonFilter(each.getValue())));
                     }
                 })
                 .build();
     }
 
-    private record OfJson(Function<Json, Object> function) implements Filter {
+    private record JsonFilter(Function<Json, Object> function) implements Filter {
         @Override
         public List<String> getArgumentNames() {
             return List.of();
@@ -87,11 +86,11 @@ final class PageRenderer {
         }
     }
 
-    static String escaped(String text) {
+    static String urlEncode(String text) {
         return URLEncoder.encode(text, UTF_8);
     }
 
-    static String pairs(Json object) {
+    private static String pairs(Json object) {
         return object.members().entrySet().stream()
                 .map(each -> each.getKey() + "=" + each.getValue().text())
                 .collect(Collectors.joining(", "));
@@ -101,11 +100,7 @@ final class PageRenderer {
         Map<String, Object> variables = new HashMap<>();
         content.members().forEach((name, value) -> variables.put(name, value.value()));
         StringWriter page = new StringWriter();
-        try {
-            engine.getTemplate(template).evaluate(page, variables);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Failable.run(() -> engine.getTemplate(template).evaluate(page, variables));
         return page.toString();
     }
 }

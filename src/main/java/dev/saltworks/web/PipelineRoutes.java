@@ -10,7 +10,7 @@ import dev.saltworks.pipeline.Scheduler;
 import java.util.List;
 import java.util.Map;
 
-/** Pipelines, executions and schedulers. */
+/** The routes for pipelines, executions and schedulers. */
 record PipelineRoutes(Services services) {
     private static final Map<String, String> EXECUTION = Map.of("id*", "The execution's number");
     private static final Map<String, String> SCHEDULER = Map.of("name*", "The scheduler's name");
@@ -49,17 +49,17 @@ record PipelineRoutes(Services services) {
                         "/executions/{id}/retry",
                         "Runs again what did not succeed.",
                         EXECUTION,
-                        asked -> services.executions()
-                                .retry(asked.number("id", 0), services.definitions())
+                        params -> services.executions()
+                                .retry(params.number("id", 0), services.definitions())
                                 .describe(),
                         PipelineRoutes::page),
                 Route.post(
                         "/executions/{id}/cancel",
                         "Stops an execution.",
                         EXECUTION,
-                        asked -> {
-                            services.executions().cancel(asked.number("id", 0));
-                            return execution(asked);
+                        params -> {
+                            services.executions().cancel(params.number("id", 0));
+                            return execution(params);
                         },
                         PipelineRoutes::page),
                 Route.get(
@@ -72,13 +72,13 @@ record PipelineRoutes(Services services) {
                         "/schedulers/{name}/pause",
                         "Pauses a scheduler.",
                         SCHEDULER,
-                        asked -> pause(asked, true),
+                        params -> pause(params, true),
                         done -> "/schedulers"),
                 Route.post(
                         "/schedulers/{name}/resume",
                         "Resumes a scheduler, which then catches up.",
                         SCHEDULER,
-                        asked -> pause(asked, false),
+                        params -> pause(params, false),
                         done -> "/schedulers"));
     }
 
@@ -86,15 +86,15 @@ record PipelineRoutes(Services services) {
         return "/executions/" + execution.get("id");
     }
 
-    private Json pipelines(RequestParameters asked) {
-        return asked.paged(
+    private Json pipelines(RequestParameters params) {
+        return params.paged(
                 "pipelines",
                 slice -> slice.of(services.definitions().get().pipelines().stream()
                         .map(Pipeline::toJson)
                         .map(pipeline -> Secrets.NONE.andWrittenIn("", pipeline).redact(pipeline))));
     }
 
-    /** A bad file must not hide the executions that there are. */
+    /** Empty if a pipeline file is invalid, so that the executions can still be listed. */
     private List<String> categories() {
         try {
             return services.definitions().get().pipelines().stream()
@@ -107,42 +107,50 @@ record PipelineRoutes(Services services) {
         }
     }
 
-    private Json executions(RequestParameters asked) {
-        return asked.paged(
+    private Json executions(RequestParameters params) {
+        return params.paged(
                         "executions",
-                        slice -> services.executions().list(asked.text("category"), asked.text("state"), slice).stream()
-                                .map(Execution::summary)
-                                .toList())
+                        slice ->
+                                services
+                                        .executions()
+                                        .list(params.text("category"), params.text("state"), slice)
+                                        .stream()
+                                        .map(Execution::summary)
+                                        .toList())
                 .with("categories", categories());
     }
 
-    private Json create(RequestParameters asked) {
+    private Json create(RequestParameters params) {
         return services.executions()
                 .create(
                         services.definitions().get(),
                         new Execution.Request(
-                                asked.required("category"), asked.object("context"), services.onAirflow(), null, null))
+                                params.required("category"),
+                                params.object("context"),
+                                services.onAirflow(),
+                                null,
+                                null))
                 .describe();
     }
 
-    private Json execution(RequestParameters asked) {
+    private Json execution(RequestParameters params) {
         return services.executions()
-                .get(asked.number("id", 0))
+                .get(params.number("id", 0))
                 .describe()
-                .with("logs", services.executions().logs(asked.number("id", 0)));
+                .with("logs", services.executions().logs(params.number("id", 0)));
     }
 
-    private Json schedulers(RequestParameters asked) {
-        return asked.paged(
+    private Json schedulers(RequestParameters params) {
+        return params.paged(
                 "schedulers",
                 slice -> new ScheduleTrigger(services.database())
                         .describe(slice.of(services.definitions().get().schedulers().stream())));
     }
 
-    private Json pause(RequestParameters asked, boolean paused) {
-        Scheduler scheduler = services.definitions().get().scheduler(asked.required("name"));
-        ScheduleTrigger dues = new ScheduleTrigger(services.database());
-        dues.pause(scheduler, paused);
-        return dues.describe(List.of(scheduler)).get(0);
+    private Json pause(RequestParameters params, boolean paused) {
+        Scheduler scheduler = services.definitions().get().scheduler(params.required("name"));
+        ScheduleTrigger trigger = new ScheduleTrigger(services.database());
+        trigger.pause(scheduler, paused);
+        return trigger.describe(List.of(scheduler)).get(0);
     }
 }

@@ -6,40 +6,40 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing to ask or to do. It is served as JSON under {@code /api}, and for a browser at the path itself.
+ * One endpoint. It is served as JSON under {@code /api}, and as HTML at the path itself.
  *
- * @param parameters by name, what each means; a name that ends in * is required
+ * @param parameters descriptions by parameter name; a name that ends in * is required
  * @param template of the page, for a GET
- * @param next where a browser goes after a POST; null for a GET
+ * @param redirect where to redirect a browser after a POST; null for a GET
  */
 record Route(
         String path,
         String summary,
         Map<String, String> parameters,
-        Function<RequestParameters, Json> answer,
+        Function<RequestParameters, Json> handler,
         String template,
-        @Nullable Function<Json, String> next) {
+        @Nullable Function<Json, String> redirect) {
     static final String PAGE = "Which page of the list, from 1. The answer's \"more\" says whether another follows.";
 
     static Route get(
             String path,
             String summary,
             Map<String, String> parameters,
-            Function<RequestParameters, Json> answer,
+            Function<RequestParameters, Json> handler,
             String template) {
-        return new Route(path, summary, parameters, answer, template, null);
+        return new Route(path, summary, parameters, handler, template, null);
     }
 
     static Route post(
             String path,
             String summary,
             Map<String, String> parameters,
-            Function<RequestParameters, Json> answer,
-            Function<Json, String> next) {
-        return new Route(path, summary, parameters, answer, "", next);
+            Function<RequestParameters, Json> handler,
+            Function<Json, String> redirect) {
+        return new Route(path, summary, parameters, handler, "", redirect);
     }
 
-    boolean changes() {
-        return next != null;
+    boolean isPost() {
+        return redirect != null;
     }
 }

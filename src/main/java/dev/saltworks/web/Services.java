@@ -10,9 +10,9 @@ import java.time.InstantSource;
 import java.util.function.Supplier;
 
 /**
- * What the console stands on.
+ * The web console's dependencies.
  *
- * @param definitions read anew at each use
+ * @param definitions reloaded on each use
  * @param onAirflow whether new executions go to Airflow
  */
 public record Services(

@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A run's fragments as bars: by task, and within a task in as many lanes as ran at once. */
+/** Lays out a run's fragments as a Gantt chart, grouped by task. Fragments that overlap in time get separate lanes. */
 final class Timeline {
     private static final int WIDTH = 1000;
     private static final int LANE = 12;

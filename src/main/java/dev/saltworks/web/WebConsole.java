@@ -11,6 +11,7 @@ import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.Handler;
+import io.javalin.http.HandlerType;
 import io.javalin.http.HttpResponseException;
 import io.javalin.http.HttpStatus;
 import io.javalin.util.JavalinException;
@@ -22,25 +23,25 @@ import java.util.Objects;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** Serves the routes, and keeps the catalog's index following the lake meanwhile. */
+/** Serves the routes, and syncs the catalog index with the lake in the background. */
 public final class WebConsole implements AutoCloseable {
     private static final long MAX_BODY = 64 * 1024;
     private static final Duration SYNC_PAUSE = Duration.ofSeconds(3);
-    private static final Map<String, String> FILES =
+    private static final Map<String, String> STATIC_FILES =
             Map.of("console.css", "text/css", "console.js", "text/javascript", "icon.svg", "image/svg+xml");
 
     private final Services services;
     private final Access access;
-    private final AccessFilter guard;
+    private final AccessFilter accessFilter;
     private final PageRenderer pages = new PageRenderer();
     private final Javalin server;
-    private final Thread indexer = new Thread(this::follow, "saltworks-index");
+    private final Thread indexer = new Thread(this::syncLoop, "saltworks-index");
     private volatile boolean closed;
 
     private WebConsole(Services services, Access access) {
         this.services = services;
         this.access = access;
-        this.guard = new AccessFilter(access);
+        this.accessFilter = new AccessFilter(access);
         this.server = Javalin.create(this::configure);
     }
 
@@ -71,7 +72,7 @@ public final class WebConsole implements AutoCloseable {
                 .toList();
         config.startup.showJavalinBanner = false;
         config.http.maxRequestSize = MAX_BODY;
-        config.routes.before(guard::check);
+        config.routes.before(accessFilter::check);
         config.routes.exception(
                 AccessFilter.Denied.class, (e, request) -> refuse(request, e.code, String.valueOf(e.getMessage())));
         config.routes.exception(
@@ -84,26 +85,22 @@ public final class WebConsole implements AutoCloseable {
                                 : "There is no such page. /api/openapi.json lists the routes."));
         config.routes.get("/", request -> request.redirect("/datasets"));
         config.routes.post(AccessFilter.LOGIN, request -> {
-            guard.logIn(request);
+            accessFilter.logIn(request);
             request.redirect("/", HttpStatus.SEE_OTHER);
         });
         config.routes.get(
                 "/api/openapi.json",
                 request -> request.contentType("application/json")
                         .result(OpenApi.of(routes).pretty()));
-        FILES.forEach((name, type) -> config.routes.get(
+        STATIC_FILES.forEach((name, type) -> config.routes.get(
                 "/static/" + name,
                 request -> request.contentType(type)
                         .result(requireNonNull(WebConsole.class.getResourceAsStream("static/" + name)))));
         for (Route route : routes) {
+            HandlerType method = route.isPost() ? HandlerType.POST : HandlerType.GET;
             Handler handler = request -> serve(route, request);
-            Stream.of("/api" + route.path(), route.path()).forEach(path -> {
-                if (route.changes()) {
-                    config.routes.post(path, handler);
-                } else {
-                    config.routes.get(path, handler);
-                }
-            });
+            config.routes.addHttpHandler(method, "/api" + route.path(), handler);
+            config.routes.addHttpHandler(method, route.path(), handler);
         }
     }
 
@@ -113,13 +110,13 @@ public final class WebConsole implements AutoCloseable {
 
     private void serve(Route route, Context request) {
         Map<String, String> given = new HashMap<>();
-        (route.changes() ? request.formParamMap() : request.queryParamMap())
+        (route.isPost() ? request.formParamMap() : request.queryParamMap())
                 .forEach((name, values) -> values.stream().findFirst().ifPresent(value -> given.put(name, value)));
-        String body = (route.changes() && isApi(request)) ? request.body() : "";
+        String body = (route.isPost() && isApi(request)) ? request.body() : "";
         Json answer = Launcher.result(() -> Json.object()
                 .with(
                         "answer",
-                        route.answer()
+                        route.handler()
                                 .apply(new RequestParameters(
                                         (body.isBlank() ? Json.of(given) : Text.json("The body", body))
                                                 .withAll(Json.of(request.pathParamMap()))))));
@@ -132,24 +129,22 @@ public final class WebConsole implements AutoCloseable {
                     answer);
         } else if (isApi(request)) {
             json(request, Launcher.result(() -> answer.get("answer")));
-        } else if (route.next() != null) {
-            request.redirect(route.next().apply(answer.get("answer")), HttpStatus.SEE_OTHER);
+        } else if (route.redirect() != null) {
+            request.redirect(route.redirect().apply(answer.get("answer")), HttpStatus.SEE_OTHER);
         } else {
             html(request, route.template(), answer.get("answer").with("asked", given));
         }
     }
 
-    private void refuse(Context request, int code, String why) {
-        fail(request, code, Launcher.result(() -> {
-            throw new RefusedException(why);
-        }));
+    private void refuse(Context request, int code, String message) {
+        fail(request, code, Launcher.refused(message));
     }
 
     private void fail(Context request, int code, Json result) {
         request.status(code);
         if (isApi(request)) {
             json(request, result);
-        } else if (access.knows(Objects.toString(request.header("Host"), ""))) {
+        } else if (access.allowsHost(Objects.toString(request.header("Host"), ""))) {
             html(
                     request,
                     code == 401 ? "login" : "error",
@@ -166,13 +161,13 @@ public final class WebConsole implements AutoCloseable {
 
     private void html(Context request, String template, Json content) {
         request.contentType("text/html; charset=utf-8")
-                .result(pages.render(template, content.with("formKey", guard.formKey()))
+                .result(pages.render(template, content.with("formKey", accessFilter.formKey()))
                         .getBytes(UTF_8));
     }
 
-    /** A large lake is looked at less often, so that this takes at most a tenth of the time. */
-    private void follow() {
-        List<Json> said = List.of();
+    /** Pauses longer for a large lake, so that syncing takes at most a tenth of the time. */
+    private void syncLoop() {
+        List<Json> reported = List.of();
         while (!closed) {
             long began = System.nanoTime();
             Json result = Launcher.result(() ->
@@ -180,10 +175,10 @@ public final class WebConsole implements AutoCloseable {
             List<Json> faults = Stream.of("warnings", "errors")
                     .flatMap(kind -> result.get(kind).items().stream())
                     .toList();
-            if (!faults.equals(said) && !closed) {
+            if (!faults.equals(reported) && !closed) {
                 faults.forEach(fault -> services.platform().progress().event("warning: " + fault.text()));
             }
-            said = faults;
+            reported = faults;
             LockSupport.parkNanos(Math.max(SYNC_PAUSE.toNanos(), 9 * (System.nanoTime() - began)));
         }
     }

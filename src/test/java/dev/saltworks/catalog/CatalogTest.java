@@ -31,7 +31,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** One story in one lake: ingest, SQL, join, and then a backfill of the source. Each test asks both databases about it. */
+/** One lake goes through an ingest, SQL, a join and a backfill of the source. Each test checks both databases. */
 @Tag("spark")
 @TestInstance(TestInstance.Lifecycle.PER_CLASS)
 class CatalogTest {
@@ -134,7 +134,7 @@ class CatalogTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sqlite", "postgresql"})
-    void aRepublishedSourceMakesAllThatRestsOnItStale(String kind) {
+    void aRepublishedSourceMakesEverythingDownstreamStale(String kind) {
         assertEquals(List.of("active", "active", "active"), column(beforeBackfill.get("nodes"), "state"));
         String url = followed.get(kind);
         assertEquals(
@@ -174,7 +174,7 @@ class CatalogTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sqlite", "postgresql"})
-    void anEmptyDatabaseIsSyncedToTheSameCatalogAsOneThatFollowedEveryStep(String kind) {
+    void aFullSyncGivesTheSameCatalogAsIncrementalSyncs(String kind) {
         String rebuilt = fresh(kind);
         assertEquals(
                 List.of(), ask(rebuilt, "list", "--no-sync").get("datasets").items());

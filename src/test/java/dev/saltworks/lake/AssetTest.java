@@ -96,7 +96,7 @@ class AssetTest extends Scenario {
     }
 
     @Test
-    void anotherToolsChangeBecomesARevisionAndItsUpkeepDoesNot() {
+    void anotherToolsChangeBecomesARevisionButItsMaintenanceDoesNot() {
         succeeded(ingest("[{'id': 1}, {'id': 2}]", 1, "{}"));
         succeeded(ingest("[{'id': 3}]", 2, "{}"));
         sql("OPTIMIZE THE_TABLE");
@@ -140,11 +140,11 @@ class AssetTest extends Scenario {
         assertEquals(
                 failed.get("errors"),
                 StoredJson.read(space.asset()
-                                .own("runs")
+                                .metadata("runs")
                                 .child(failed.get("runId").text() + ".json"))
                         .orElseThrow()
                         .get("errors"));
-        try (Stream<Path> files = Files.walk(Path.of(space.asset().own("").toString()))) {
+        try (Stream<Path> files = Files.walk(Path.of(space.asset().metadata("").toString()))) {
             List<Path> stored = files.filter(file -> Files.isRegularFile(file) && !file.endsWith("lock"))
                     .toList();
             assertEquals(6, stored.size(), stored::toString);
@@ -152,13 +152,13 @@ class AssetTest extends Scenario {
                 assertTrue(Files.readString(file).startsWith("{\"formatVersion\":1,"), file::toString);
             }
         }
-        StoredJson.numbered(space.asset().own("heads"), 99).write("{\"formatVersion\": 2}".getBytes(UTF_8));
+        StoredJson.numbered(space.asset().metadata("heads"), 99).write("{\"formatVersion\": 2}".getBytes(UTF_8));
         assertHolds(
                 "Upgrade Saltworks",
                 assertStatus("refused", space.ingest(job("{}"))).get("errors"));
     }
 
-    /** A local disk under another scheme, which takes the way of HDFS and object stores. */
+    /** A local disk under another URI scheme, so that it uses the code path of HDFS and object stores. */
     public static final class Remote extends RawLocalFileSystem {
         @Override
         public URI getUri() {
@@ -196,10 +196,10 @@ class AssetTest extends Scenario {
         space.hadoop().set("fs.remote.impl", Remote.class.getName());
         space.lake = "remote:" + space.lake;
         succeeded(ingest("[{'id': 1, 'v': 1}]", 1, "{}"));
-        space.onStatus =
-                line -> assertEquals(Optional.empty(), space.asset().own("lock").tryLock());
+        space.onStatus = line ->
+                assertEquals(Optional.empty(), space.asset().metadata("lock").tryLock());
         succeeded(ingest("[{'id': 1, 'v': 2}, {'id': 2, 'v': 2}]", 2, "{}"));
         assertEquals(List.of("1:2", "2:2"), space.cells("id", "v"));
-        assertEquals(List.of(), space.asset().own("lock").list());
+        assertEquals(List.of(), space.asset().metadata("lock").list());
     }
 }

@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class DatasetTest extends Scenario {
     private static final String KEYED = "{'extract.primary.key.fields': 'id'}";
 
-    /** Adds up a column, with no word about lineage. */
+    /** Sums a column, without any lineage code of its own. */
     public static final class Total implements DataApplication {
         @Override
         public Json run(AppContext context, Json input) {

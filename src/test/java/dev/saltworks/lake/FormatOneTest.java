@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A lake and a database as format version 1 wrote them. They are never made again: every later release must open them. */
 class FormatOneTest extends Scenario {
     @Test
-    void itsRowsCoverageLineageAndExecutionsOpenWholeAndAJobGoesOn() throws IOException {
+    void aFormatOneLakeKeepsItsRowsCoverageLineageAndExecutionsAndItsJobContinues() throws IOException {
         copyToLake("lake-format-1");
         assertEquals(List.of("01"), space.cellsOf(Workspace.ASSET + ":0", "day"));
         assertEquals(List.of("2"), space.cellsOf("total:1.0:1:/", "days"));
@@ -65,7 +65,7 @@ class FormatOneTest extends Scenario {
     /** The fixture's second run failed on one page of a unit that it had split. Its job reaches the server as a proxy, so that its address stays the same. */
     @ParameterizedTest
     @ValueSource(strings = {"local", "spark"})
-    void aRunGoesOnFromWhatThatReleaseStaged(String engine) throws IOException {
+    void aRunResumesFromFormatOneStagingFiles(String engine) throws IOException {
         copyToLake("lake-format-1-staging");
         for (StoragePath entry :
                 space.asset().staging().list().get(0).child("journal").list()) {

@@ -96,7 +96,7 @@ class RegistrationTest extends Scenario {
     }
 
     @Test
-    void whatATypeOrAnOptionWouldLoseOrShowIsRefused() {
+    void aLossySchemaOrAnOptionWithACredentialIsRefused() {
         Cli cli = new Cli(space);
         for (String price : List.of("1,50", "2.999")) {
             assertHolds(

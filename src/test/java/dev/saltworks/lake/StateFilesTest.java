@@ -38,7 +38,7 @@ class StateFilesTest {
     @BeforeEach
     void open(@TempDir Path folder) {
         space = new Workspace(folder);
-        lock = space.asset().own("lock").tryLock().orElseThrow();
+        lock = space.asset().metadata("lock").tryLock().orElseThrow();
         metadata = new AssetMetadataWriter(space.asset(), lock, () -> false);
     }
 
@@ -92,7 +92,7 @@ class StateFilesTest {
             }
         }
         assertTrue(
-                space.asset().own("state-bases").list().size() <= 4,
-                space.asset().own("state-bases").list()::toString);
+                space.asset().metadata("state-bases").list().size() <= 4,
+                space.asset().metadata("state-bases").list()::toString);
     }
 }

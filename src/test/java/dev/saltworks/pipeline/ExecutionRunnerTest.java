@@ -31,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ExecutionRunnerTest {
-    /** By task, how it is to end; one that has no entry yet keeps running until it is stopped. */
+    /** The outcome of each task. A task without an entry keeps running until it is stopped. */
     private static final Map<String, String> ENDINGS = new ConcurrentHashMap<>();
 
     private static final List<String> STARTED = new CopyOnWriteArrayList<>();
@@ -106,7 +106,7 @@ class ExecutionRunnerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sqlite", "postgresql"})
-    void tasksRunSideBySideUpToTheLimitAndARetryRunsOnlyWhatDidNotSucceed(String kind) {
+    void tasksRunInParallelUpToTheLimitAndARetryRunsOnlyWhatDidNotSucceed(String kind) {
         long id = create(
                 kind,
                 task("a", ""),
@@ -169,7 +169,7 @@ class ExecutionRunnerTest {
     }
 
     @Test
-    void aServerThatIsStoppedHandsItsTasksBackUncounted() {
+    void aStoppedServerReleasesItsTasksWithoutCountingAFailure() {
         long id = create("sqlite", task("a", ""));
         runner.serve(() -> setup.space.stopping = !STARTED.isEmpty());
         assertEquals("pending", states(id));
@@ -179,7 +179,7 @@ class ExecutionRunnerTest {
     }
 
     @Test
-    void theExecutionsOfASchedulerRunInTheOrderOfTheirDues() {
+    void aSchedulersExecutionsRunInOrderOfDueTime() {
         setup = new Setup(folder, "sqlite")
                 .pipeline("p", "{'tasks': [" + task("a", "") + "]}")
                 .scheduler("s", "{'unit': 'day', 'start': '2024-05-31', 'context': {'n': '{{ due.day }}'}}");
@@ -195,7 +195,7 @@ class ExecutionRunnerTest {
     }
 
     @Test
-    void aPipelineWaitsForItsAssetsUntilItsPatienceOrTheOtherPipelinesFail() {
+    void aPipelineWaitsForItsAssetsUntilItTimesOutOrAnotherPipelineFails() {
         setup = new Setup(folder, "sqlite")
                 .pipeline(
                         "q",
@@ -214,7 +214,7 @@ class ExecutionRunnerTest {
     }
 
     @Test
-    void aTaskUnderWhichRunnersKeepDyingIsGivenUp() {
+    void aTaskThatKeepsCrashingItsRunnerFails() {
         long id = create("sqlite", task("a", ""));
         for (int death = 0; death < 4; death++) {
             setup.now = setup.now.plus(ExecutionLeases.TERM);

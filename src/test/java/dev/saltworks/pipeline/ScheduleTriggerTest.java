@@ -39,7 +39,7 @@ class ScheduleTriggerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sqlite", "postgresql"})
-    void itCatchesUpInOrderRestsWhilePausedAndStopsBeforeItsEnd(String kind) {
+    void aSchedulerCatchesUpInOrderCreatesNothingWhilePausedAndStopsBeforeItsEnd(String kind) {
         Setup setup = scheduler(kind, "'interval': 2, 'unit': 'days', 'start': '2024-06-01', 'end': '2024-06-13'");
         assertEquals(List.of(), tick(setup, "2024-05-31T23:59"));
         assertEquals(List.of("06-01 00:00+0000", "06-03 00:00+0000"), tick(setup, "2024-06-03T00:00"));
@@ -78,7 +78,7 @@ class ScheduleTriggerTest {
     }
 
     @Test
-    void aDueThatCannotBeBoundIsAFailedExecutionThatARetryBindsAgain() {
+    void aTemplateErrorFailsTheExecutionAndARetryRendersItAgain() {
         Setup setup = new Setup(folder, "sqlite")
                 .pipeline("p", "{'requires': ['a:1:1:/{{ year }}'], 'tasks': [{'name': 't', 'type': 'dummy'}]}")
                 .scheduler("s", "{'unit': 'year', 'start': '2024-01-01'}");
@@ -95,7 +95,7 @@ class ScheduleTriggerTest {
 
     @ParameterizedTest
     @ValueSource(strings = {"sqlite", "postgresql"})
-    void twoServersThatRaceMakeEachDueOnce(String kind) {
+    void twoRacingServersCreateOneExecutionPerDueTime(String kind) {
         Setup setup = scheduler(kind, "'unit': 'hour', 'start': '2024-06-01'");
         Definitions definitions = setup.definitions();
         Runnable server = () -> IntStream.range(0, 40)
@@ -115,7 +115,7 @@ class ScheduleTriggerTest {
     }
 
     @Test
-    void aDueIsWrittenWithItsOffsetAndASecretInAContextIsNotShown() {
+    void aDueTimeIsRenderedWithItsOffsetAndContextSecretsAreRedacted() {
         Setup setup = new Setup(folder, "sqlite").pipeline("p", IDLE).scheduler("s", """
  {'unit': 'day', 'timezone': 'Europe/London', 'start': '2024-03-31T01:30', 'context': '{"at": "{{ due }} {{ due.isoformat() }}", "token": "hush-hush"}'}""");
         assertEquals(

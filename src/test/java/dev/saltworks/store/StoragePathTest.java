@@ -34,7 +34,7 @@ class StoragePathTest {
     }
 
     @Test
-    void aDeadHoldersLeaseRunsOutAndItLearnsSo() {
+    void anUnrenewedLeaseExpiresAndItsHolderFailsToConfirmIt() {
         AtomicLong clock = new AtomicLong(1_000_000);
         try (Lock dead = LeaseLock.tryTake(local("lease"), clock::get).orElseThrow()) {
             assertEquals(Optional.empty(), LeaseLock.tryTake(local("lease"), clock::get));

@@ -135,7 +135,7 @@ class WebConsoleTest {
     }
 
     @Test
-    void anAddressThatOthersReachNeedsATokenWhichIsThenAskedFor() {
+    void aNonLoopbackAddressNeedsATokenWhichRequestsMustThenSend() {
         assertHolds(
                 "SALTWORKS_TOKEN", assertThrows(RefusedException.class, () -> new Access("0.0.0.0", 0, "", List.of())));
         start(TOKEN);
@@ -155,7 +155,7 @@ class WebConsoleTest {
     }
 
     @Test
-    void textStaysTextSecretsStayHiddenAndListsArePaged() {
+    void htmlIsEscapedSecretsAreRedactedAndListsArePaged() {
         start("");
         assertHolds("bin/saltworks demo", ask(200, "GET /datasets", ""));
         IntStream.range(0, 51)

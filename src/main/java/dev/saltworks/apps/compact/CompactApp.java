@@ -63,11 +63,11 @@ public final class CompactApp implements DataApplication {
     /** A revision stays if it is among the last few, or was still the active one within the last days. */
     private static int firstKept(Asset asset, long revisions, long days) {
         Asset.Status status = asset.status().orElseThrow();
-        Instant edge = Instant.now().minus(Duration.ofDays(days));
+        Instant cutoff = Instant.now().minus(Duration.ofDays(days));
         int first = (int) Math.max(0, status.active() - revisions + 1);
         while (days > 0
                 && first > status.firstKept()
-                && asset.require(first).provenance().publishTime().isAfter(edge)) {
+                && asset.require(first).provenance().publishTime().isAfter(cutoff)) {
             first--;
         }
         return first;

@@ -1,2 +1,2 @@
-/** The application that keeps an asset tidy. */
+/** The application that deduplicates an asset, merges its small files and expires old revisions. */
 package dev.saltworks.apps.compact;

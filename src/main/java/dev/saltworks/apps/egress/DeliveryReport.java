@@ -16,20 +16,20 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** What became of a run's batches, and whether that is good enough. */
+/** The outcome of an egress run's batches, and whether the run passes validation. */
 final class DeliveryReport {
     /** The result quotes this many batches' errors; the asset has them all. */
     private static final int MAX_QUOTED = 5;
 
     private static final int RECEIPTS_PER_TASK = 1_000;
 
-    private final PendingBatches packing;
+    private final Outbox.Pending pending;
     private final FetchResult fetched;
     private final Map<WorkUnit, UnitProgress> answered;
     private final List<Receipt> receipts;
 
-    DeliveryReport(Parallel parallel, PendingBatches packing, FetchResult fetched) {
-        this.packing = packing;
+    DeliveryReport(Parallel parallel, Outbox.Pending pending, FetchResult fetched) {
+        this.pending = pending;
         this.fetched = fetched;
         this.answered = fetched.where((batch, progress) -> progress.rows() > 0);
         StagedBatch staged = fetched.batchOf(answered);
@@ -55,42 +55,42 @@ final class DeliveryReport {
     }
 
     boolean allAcknowledged() {
-        return with(Receipt.Outcome.ACKNOWLEDGED).size() == packing.batches().size();
+        return with(Receipt.Outcome.ACKNOWLEDGED).size() == pending.batches().size();
     }
 
     void report(RunRecord record, EgressSpec.Validation validation) {
         List<Receipt> acknowledged = with(Receipt.Outcome.ACKNOWLEDGED);
-        int planned = packing.batches().size();
-        long taken = acknowledged.stream()
+        int planned = pending.batches().size();
+        long delivered = acknowledged.stream()
                 .mapToLong(receipt -> receipt.rows() - receipt.failed())
                 .sum();
-        long failed = packing.due() - taken;
-        packing.counts().forEach(record::count);
-        record.count("acknowledged", taken);
+        long failed = pending.due() - delivered;
+        pending.counts().forEach(record::count);
+        record.count("acknowledged", delivered);
         record.count("failed", failed);
-        packing.warnings().forEach(record::warn);
-        long doubled = acknowledged.stream()
+        pending.warnings().forEach(record::warn);
+        long possibleDuplicates = acknowledged.stream()
                 .filter(receipt -> receipt.unanswered() > 0)
                 .count();
-        if (doubled > 0) {
+        if (possibleDuplicates > 0) {
             record.warn(
-                    doubled
+                    possibleDuplicates
                             + " batches were acknowledged only after a try whose outcome is unknown. They have arrived twice, unless the API goes by their idempotency keys.");
         }
 
-        List<String> troubles = troubles();
+        List<String> problems = problems();
         boolean unsent = receipts.size() < planned;
-        boolean passes = !unsent && validation.passes(packing.due(), failed);
+        boolean passes = !unsent && validation.passes(pending.due(), failed);
         if (failed > 0) {
-            troubles.add(
+            problems.add(
                     0,
-                    failed + " of " + packing.due() + " rows failed, which "
+                    failed + " of " + pending.due() + " rows failed, which "
                             + (passes
                                     ? Setting.VALIDATION + " allows."
                                     : "fails the run; " + Setting.VALIDATION + " sets how many may."));
         }
         if (passes) {
-            troubles.forEach(record::warn);
+            problems.forEach(record::warn);
         }
         Json batches = Json.object().with("planned", planned);
         for (Receipt.Outcome outcome : Receipt.Outcome.values()) {
@@ -107,33 +107,33 @@ final class DeliveryReport {
                                 .with("failed", planned - acknowledged.size())
                                 .with("deferred", 0)
                                 .with("skipped", 0))
-                .with("errors", passes ? List.of() : troubles));
+                .with("errors", passes ? List.of() : problems));
     }
 
-    private List<String> troubles() {
-        List<String> troubles = new ArrayList<>();
+    private List<String> problems() {
+        List<String> problems = new ArrayList<>();
         with(Receipt.Outcome.UNKNOWN).stream()
                 .limit(MAX_QUOTED)
                 .forEach(receipt ->
-                        troubles.add("The outcome of batch " + receipt.batch() + " is unknown: it may have arrived. "
+                        problems.add("The outcome of batch " + receipt.batch() + " is unknown: it may have arrived. "
                                 + receipt.error() + " The next run sends it again, under the same idempotency key."));
         with(Receipt.Outcome.REJECTED).stream()
                 .limit(MAX_QUOTED)
-                .forEach(receipt -> troubles.add("Batch " + receipt.batch() + " was rejected: " + receipt.error()
+                .forEach(receipt -> problems.add("Batch " + receipt.batch() + " was rejected: " + receipt.error()
                         + " The next run sends it again."));
-        long named = with(Receipt.Outcome.ACKNOWLEDGED).stream()
+        long failedRows = with(Receipt.Outcome.ACKNOWLEDGED).stream()
                 .mapToLong(Receipt::failed)
                 .sum();
-        if (named > 0) {
-            troubles.add("The responses name " + named + " rows as failed, in " + Setting.ERROR_COLUMN
+        if (failedRows > 0) {
+            problems.add("The responses name " + failedRows + " rows as failed, in " + Setting.ERROR_COLUMN
                     + ". Their batches are acknowledged, so such a row is sent again only once it has changed.");
         }
         fetched.units().stream()
                 .flatMap(unit -> unit.error().stream())
                 .distinct()
                 .limit(MAX_QUOTED)
-                .forEach(error -> troubles.add("A batch was not sent: " + error));
-        fetched.stopped().ifPresent(why -> troubles.add(why + " Run the same command again to send the rest."));
-        return troubles;
+                .forEach(error -> problems.add("A batch was not sent: " + error));
+        fetched.stopped().ifPresent(why -> problems.add(why + " Run the same command again to send the rest."));
+        return problems;
     }
 }

@@ -50,7 +50,7 @@ public final class EgressApp implements DataApplication {
                     "An egress sends whatever has not been acknowledged, so it takes neither backfill nor units. To send everything again, give the job another job.name.");
         }
         return dry
-                ? rehearse(context, request, egress)
+                ? dryRun(context, request, egress)
                 : new SourceRun(context, request).perform("egress", run -> send(context, run, egress));
     }
 
@@ -58,26 +58,28 @@ public final class EgressApp implements DataApplication {
         Planning planning = run.planning();
         StreamSpec spec = planning.spec();
         Outbox outbox = new Outbox(run.writer(), spec, run.record().runId());
-        PendingBatches packing = pack(platform, planning, outbox, egress);
-        outbox.keep(packing.files());
+        Outbox.Pending pending = pack(platform, planning, outbox, egress);
+        outbox.activate(pending.files());
 
-        // Any commit puts the receipts that were staged before it into the asset, and so ends their use.
+        // The staging area is keyed by the job's last commit, which has moved all earlier staged receipts into the
+        // asset.
         StagingArea area = run.area(String.valueOf(run.writer().lastRuns().get(spec.name())));
-        FetchResult fetched = run.coordinator(delivery(planning, egress, outbox), area, packing.batches(), JobState.NEW)
+        FetchResult fetched = run.coordinator(
+                        destination(planning, egress, outbox), area, pending.batches(), JobState.NEW)
                 .fetch();
         run.record().fetched(fetched);
         if (platform.stopping()) {
             return;
         }
 
-        DeliveryReport tally = new DeliveryReport(run.parallel(), packing, fetched);
-        run.append(fetched, tally.answered());
-        tally.report(run.record(), egress.validation());
-        outbox.settle(tally.allAcknowledged());
+        DeliveryReport report = new DeliveryReport(run.parallel(), pending, fetched);
+        run.append(fetched, report.answered());
+        report.report(run.record(), egress.validation());
+        outbox.markReceiptsCommitted(report.allAcknowledged());
         run.staging().discard(spec.name());
     }
 
-    private static PendingBatches pack(Platform platform, Planning planning, Outbox outbox, EgressSpec egress) {
+    private static Outbox.Pending pack(Platform platform, Planning planning, Outbox outbox, EgressSpec egress) {
         Dataset<Row> rows =
                 new Payload(platform, outbox.session(), planning, egress).rows().persist();
         try {
@@ -87,33 +89,33 @@ public final class EgressApp implements DataApplication {
         }
     }
 
-    private static HttpDestination delivery(Planning planning, EgressSpec egress, Outbox outbox) {
+    private static HttpDestination destination(Planning planning, EgressSpec egress, Outbox outbox) {
         return new HttpDestination((HttpConnector) planning.connector(), egress, outbox.parcels());
     }
 
-    private static Json rehearse(AppContext context, IngestRequest request, EgressSpec egress) {
+    private static Json dryRun(AppContext context, IngestRequest request, EgressSpec egress) {
         try (AssetWriter writer =
                 Assets.writer(context, Lake.of(context).asset(request.spec().asset()))) {
             new Assets(context).inherit(writer);
             Planning planning = Planning.of(context, request);
             Outbox outbox = new Outbox(writer, request.spec(), Provenance.newRunId(request.now()));
             try {
-                PendingBatches packing = pack(context, planning, outbox, egress);
+                Outbox.Pending pending = pack(context, planning, outbox, egress);
                 return Json.object()
-                        .with("batches", Map.of("planned", packing.batches().size()))
-                        .with("rows", packing.counts())
+                        .with("batches", Map.of("planned", pending.batches().size()))
+                        .with("rows", pending.counts())
                         .with(
                                 "request",
-                                packing.batches().isEmpty()
+                                pending.batches().isEmpty()
                                         ? null
-                                        : delivery(planning, egress, outbox)
+                                        : destination(planning, egress, outbox)
                                                 .describe(
-                                                        packing.batches().get(0),
+                                                        pending.batches().get(0),
                                                         planning.credentialsProvider()
                                                                 .credentials()))
                         .with(
                                 "warnings",
-                                Stream.concat(planning.warnings().stream(), packing.warnings().stream())
+                                Stream.concat(planning.warnings().stream(), pending.warnings().stream())
                                         .toList());
             } finally {
                 outbox.drop();

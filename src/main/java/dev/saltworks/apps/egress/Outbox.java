@@ -49,14 +49,18 @@ import org.apache.spark.sql.types.StructType;
 import org.apache.spark.util.TaskCompletionListener;
 
 /**
- * The batches of one job that are not acknowledged yet. They are stored before any is sent, so that a later run puts the same rows into the same batch, under the same key, whatever has joined the payload since.
+ * The unacknowledged batches of one job. They are stored before any is sent, so that a later run resends the same rows
+ * in the same batch with the same idempotency key, even if the payload has grown.
  *
- * <p>A run's folder has files with one batch on each line. The last numbered file beside the folders names the one that counts.
+ * <p>Each run has a folder of files with one batch per line. The last numbered manifest next to these folders names the
+ * current one.
  */
 final class Outbox {
     private static final String OPEN_COLUMNS = "batch STRING, row STRING, low BIGINT, high BIGINT, position BIGINT";
 
-    /** A row is due unless its last acknowledged version is the present one, and no other may have arrived since. */
+    /**
+     * A row is skipped only if its last acknowledged version is the current one and it is in no unacknowledged batch.
+     */
     private static final String DUE = """
         WITH numbered AS (
           SELECT *, concat(id, row_number() OVER (PARTITION BY id ORDER BY time, digest)) AS row
@@ -82,25 +86,32 @@ final class Outbox {
     private final StreamSpec spec;
     private final StoragePath root;
     private final StoragePath folder;
-    private final Json last;
+    private final Json previousManifest;
 
-    private record Packed(WorkUnit work, String file, long rows, long order, boolean again) implements Serializable {}
+    /**
+     * The batches that a run is to send.
+     *
+     * @param files the outbox files that hold the batches
+     * @param counts the payload's rows: all, outside the job's units and range, acknowledged before, and to be sent
+     */
+    record Pending(List<WorkUnit> batches, List<String> files, Map<String, Long> counts, List<String> warnings) {
+        long due() {
+            return counts.getOrDefault("due", 0L);
+        }
+    }
+
+    private record Packed(WorkUnit work, String file, long rows, long order, boolean resent) implements Serializable {}
 
     Outbox(AssetWriter writer, StreamSpec spec, String runId) {
         this.writer = writer;
         this.spec = spec;
         this.root = writer.asset().outbox(spec.name());
         this.folder = root.child(runId);
-        this.last = lastNote();
+        this.previousManifest = readManifest();
     }
 
-    /** -1 if there is none. */
-    private long lastNumber() {
-        return StoredJson.lastNumber(root);
-    }
-
-    private Json lastNote() {
-        long number = lastNumber();
+    private Json readManifest() {
+        long number = StoredJson.lastNumber(root);
         return number < 0
                 ? Json.NULL
                 : StoredJson.read(StoredJson.numbered(root, number)).orElse(Json.NULL);
@@ -110,25 +121,25 @@ final class Outbox {
         return Assets.table(writer).session();
     }
 
-    /** Writes the payload's due rows as batches, which do not count until they are kept. */
-    PendingBatches pack(Dataset<Row> payload, EgressSpec egress) {
-        Map<String, Long> places = new HashMap<>();
+    /** Writes the rows to be sent as batches. They replace the last run's only at {@link #activate}. */
+    Pending pack(Dataset<Row> payload, EgressSpec egress) {
+        Map<String, Long> rowsByPlace = new HashMap<>();
         long keyless = 0;
         for (Row row : payload.groupBy("place", "keyed").count().collectAsList()) {
-            places.merge(row.getString(0), row.getLong(2), Long::sum);
+            rowsByPlace.merge(row.getString(0), row.getLong(2), Long::sum);
             keyless += !row.isNullAt(1) && !row.getBoolean(1) ? row.getLong(2) : 0;
         }
-        long all = places.values().stream().mapToLong(count -> count).sum();
-        long unplaced = places.getOrDefault(RowRouter.UNPLACED, 0L);
+        long all = rowsByPlace.values().stream().mapToLong(count -> count).sum();
+        long unplaced = rowsByPlace.getOrDefault(RowRouter.UNPLACED, 0L);
         List<String> warnings = new ArrayList<>();
         if (unplaced > 0) {
-            String said = Setting.SECONDARY_INPUT + ": " + unplaced + " of the payload's " + all
+            String message = Setting.SECONDARY_INPUT + ": " + unplaced + " of the payload's " + all
                     + " rows lack a unit's variable, " + Setting.TIME_FIELD
                     + " or all of \"fields\", and are not sent. Check those names against its columns.";
             if (unplaced == all) {
-                throw new RefusedException(said);
+                throw new RefusedException(message);
             }
-            warnings.add(said);
+            warnings.add(message);
         }
         if (keyless > 0 && !egress.keys().isEmpty()) {
             warnings.add(
@@ -153,26 +164,26 @@ final class Outbox {
                         .thenComparing(each -> each.work().unit().key()))
                 .toList();
 
-        long again = packed.stream().filter(Packed::again).count();
-        if (again > 0 && !last.has("settled")) {
-            warnings.add("The last run ended before it had stored its receipts, so the outcome of up to " + again
+        long resent = packed.stream().filter(Packed::resent).count();
+        if (resent > 0 && !previousManifest.has("settled")) {
+            warnings.add("The last run ended before it had stored its receipts, so the outcome of up to " + resent
                     + " batches is unknown. Those without an answer are sent again, under the same idempotency keys.");
         }
         long due = packed.stream().mapToLong(Packed::rows).sum();
-        long inside = places.getOrDefault(RowRouter.INSIDE, 0L);
+        long inside = rowsByPlace.getOrDefault(RowRouter.INSIDE, 0L);
         Map<String, Long> counts = new LinkedHashMap<>();
         counts.put("payload", all);
         counts.put("outside", all - inside);
         counts.put("sentBefore", inside - due);
         counts.put("due", due);
-        return new PendingBatches(
+        return new Pending(
                 packed.stream().map(Packed::work).toList(),
                 packed.stream().map(Packed::file).distinct().toList(),
                 counts,
                 warnings);
     }
 
-    /** Of the acknowledged batches. */
+    /** The receipts of the acknowledged batches. */
     private Dataset<Row> receipts() {
         Dataset<Row> stored =
                 writer.hasTable() ? Assets.table(writer).read() : session().emptyDataFrame();
@@ -188,8 +199,8 @@ final class Outbox {
 
     /** The rows of the last run's batches. */
     private Dataset<Row> open() {
-        List<StoragePath> files = last.get("files").items().stream()
-                .map(file -> root.child(last.get("folder").text()).child(file.text()))
+        List<StoragePath> files = previousManifest.get("files").items().stream()
+                .map(file -> root.child(previousManifest.get("folder").text()).child(file.text()))
                 .toList();
         JavaRDD<Row> rows = JavaSparkContext.fromSparkContext(session().sparkContext())
                 .parallelize(files, Math.max(1, files.size()))
@@ -228,7 +239,7 @@ final class Outbox {
                 Row batch = batches.next();
                 List<Row> rows = batch.getList(batch.fieldIndex("rows"));
                 List<String> marks = rows.stream().map(row -> row.getString(1)).toList();
-                // The generation tells a row's return to an earlier value from the first sending of that.
+                // The generation gives a new key to a row that returns to a value that was sent before.
                 String key = UUID.nameUUIDFromBytes((owner + "\n" + batch.getAs("generation") + marks).getBytes(UTF_8))
                         .toString();
                 Interval window = new Interval(batch.<Long>getAs("low"), batch.<Long>getAs("high"));
@@ -271,22 +282,23 @@ final class Outbox {
     }
 
     /** Makes these files the outbox, in place of the last run's. */
-    void keep(List<String> files) {
-        note(Json.object().with("folder", folder.name()).with("files", files));
+    void activate(List<String> files) {
+        writeManifest(Json.object().with("folder", folder.name()).with("files", files));
     }
 
-    /** Says that the run's receipts are in the asset. */
-    void settle(boolean allAcknowledged) {
-        Json kept = lastNote();
-        note(kept.with("settled", true).with("files", allAcknowledged ? List.of() : kept.get("files")));
+    /** Records that the run's receipts are committed to the asset. */
+    void markReceiptsCommitted(boolean allAcknowledged) {
+        Json manifest = readManifest();
+        writeManifest(
+                manifest.with("settled", true).with("files", allAcknowledged ? List.of() : manifest.get("files")));
         if (allAcknowledged) {
             drop();
         }
     }
 
-    private void note(Json content) {
+    private void writeManifest(Json content) {
         writer.confirm();
-        StoragePath file = StoredJson.numbered(root, lastNumber() + 1);
+        StoragePath file = StoredJson.numbered(root, StoredJson.lastNumber(root) + 1);
         StoredJson.write(file, content);
         root.list().stream()
                 .filter(other -> !List.of(file.name(), folder.name()).contains(other.name()))

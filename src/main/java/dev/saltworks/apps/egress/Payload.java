@@ -48,7 +48,7 @@ import org.apache.spark.util.TaskCompletionListener;
 final class Payload {
     private final Platform platform;
     private final SparkSession session;
-    private final IngestRequest request;
+
     private final Planning planning;
     private final EgressSpec egress;
 
@@ -57,18 +57,18 @@ final class Payload {
     Payload(Platform platform, SparkSession session, Planning planning, EgressSpec egress) {
         this.session = session;
         this.platform = platform;
-        this.request = planning.request();
+
         this.planning = planning;
         this.egress = egress;
     }
 
-    /** With the columns of {@link RowRouter#COLUMNS}, and {@code position}, which rises in the payload's request. */
+    /** The columns of {@link RowRouter#COLUMNS}, and {@code position}, which increases in the payload's order. */
     Dataset<Row> rows() {
         JavaSparkContext spark = JavaSparkContext.fromSparkContext(session.sparkContext());
         JavaRDD<Row> rows = spark.emptyRDD();
         List<Part> parts = new ArrayList<>();
         for (Map.Entry<String, List<WorkUnit>> path : byPath().entrySet()) {
-            RowRouter router = RowRouter.of(request.spec(), egress, path.getKey(), path.getValue());
+            RowRouter router = RowRouter.of(planning.request().spec(), egress, path.getKey(), path.getValue());
             Optional<Dataset<Row>> table = open(path.getKey(), file -> parts.add(new Part(file, router)));
             if (table.isPresent()) {
                 StructType schema = table.get().schema();
@@ -92,6 +92,7 @@ final class Payload {
     }
 
     private Map<String, List<WorkUnit>> byPath() {
+        IngestRequest request = planning.request();
         Map<String, List<WorkUnit>> byPath = new LinkedHashMap<>();
         for (WorkUnit work : Planner.grid(request.spec().planSpec(), planning.units(), request.now())) {
             RequestVariables bindings = RequestVariables.of(request.spec(), true, work);
@@ -110,7 +111,10 @@ final class Payload {
         return byPath;
     }
 
-    /** The rows if Spark reads them; else the files go to the consumer. A path with variables need not exist. */
+    /**
+     * Returns the rows of an asset, a Delta table or Parquet. Other files go to {@code files}. A path with variables
+     * need not exist.
+     */
     private Optional<Dataset<Row>> open(String path, Consumer<StoragePath> files) {
         boolean optional = !egress.path().variables().isEmpty();
         try {
@@ -125,18 +129,19 @@ final class Payload {
                         : Optional.of(InputTable.ofAsset(platform, asset, planning::addUpstream)
                                 .rows());
             }
-            StoragePath place = request.files().apply(path);
-            if (!place.exists()) {
+            StoragePath location = planning.request().files().apply(path);
+            if (!location.exists()) {
                 if (optional) {
                     return Optional.empty();
                 }
                 throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path
                         + " does not exist. Give a file, a folder or an asset path.");
             }
-            Optional<Dataset<Row>> table = InputTable.ofFiles(platform, place).map(InputTable::rows);
+            Optional<Dataset<Row>> table =
+                    InputTable.ofFiles(platform, location).map(InputTable::rows);
             (table.isPresent()
                             ? List.<StoragePath>of()
-                            : DataFiles.within(place).toList())
+                            : DataFiles.within(location).toList())
                     .forEach(files);
             return table;
         } catch (IOException | UncheckedIOException | FailedException e) {
@@ -144,25 +149,27 @@ final class Payload {
         }
     }
 
-    /** A file that reads only with a warning is not sent: what has gone out cannot be taken back. */
+    /** Any read warning fails the run, since rows that were sent cannot be taken back. */
     private static Iterator<Row> read(Part part) throws IOException {
-        List<String> doubts = new ArrayList<>();
+        List<String> warnings = new ArrayList<>();
         try {
-            Body body = DataFiles.read(part.file(), List.of(), doubts::add);
+            Body body = DataFiles.read(part.file(), List.of(), warnings::add);
             TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> body.close());
-            if (doubts.isEmpty()) {
+            if (warnings.isEmpty()) {
                 Set<String> texts = DataFiles.isCsv(part.file()) ? textColumns(body) : Set.of();
                 return IteratorUtils.transformedIterator(
                         body.records().records(), record -> part.router().route(record, texts));
             }
         } catch (MalformedBodyException | FailedException e) {
-            doubts.add(part.file() + " cannot be read: " + e.getMessage() + ".");
+            warnings.add(part.file() + " cannot be read: " + e.getMessage() + ".");
         }
-        throw new FailedException(Setting.SECONDARY_INPUT + ": " + doubts.get(0)
+        throw new FailedException(Setting.SECONDARY_INPUT + ": " + warnings.get(0)
                 + " Nothing was sent. Mend the file, or ingest it first and send the asset.");
     }
 
-    /** CSV is typed cell by cell. Beside {@code 00501}, {@code 90210} is no number either. */
+    /**
+     * The columns with any text cell. CSV is typed cell by cell, but next to {@code 00501}, {@code 90210} is text too.
+     */
     private static Set<String> textColumns(Body body) throws IOException {
         Set<String> texts = new HashSet<>();
         body.records()

@@ -30,10 +30,10 @@ import org.apache.spark.sql.RowFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the work unit of each row at one path of a payload, and the marks that the row is known by in later runs.
+ * Assigns each row at one payload path to its work unit, and computes the hashes that identify it in later runs.
  *
- * @param columns the unit variables that the path does not settle, each with its value if it has only one
- * @param work by the values of those, then by the window's start
+ * @param columns the unit variables that are not in the path, each with its value if it has only one
+ * @param work the work units by the values of those variables, and then by the window's start
  */
 record RowRouter(
         EgressSpec egress,
@@ -42,14 +42,16 @@ record RowRouter(
         boolean byTime,
         Map<List<String>, TreeMap<Long, WorkUnit>> work)
         implements Serializable {
-    /** The {@code place} is one of the three below; {@code id} is equal for the versions of a row, and {@code digest} for equal content. */
+    /**
+     * {@code place} is one of the three constants below. {@code id} hashes a row's key, and {@code digest} its content.
+     */
     static final String COLUMNS =
             "place STRING, unit STRING, low BIGINT, high BIGINT, time BIGINT, id STRING, digest STRING, json STRING, keyed BOOLEAN";
 
     static final String INSIDE = "inside";
     static final String OUTSIDE = "outside";
 
-    /** It lacks the field for its unit or its time, or all that are to be sent. */
+    /** The row lacks its unit field, its time field, or all the fields to be sent. */
     static final String UNPLACED = "unplaced";
 
     static RowRouter of(StreamSpec spec, EgressSpec egress, String path, List<WorkUnit> units) {
@@ -82,7 +84,7 @@ record RowRouter(
                 work);
     }
 
-    /** The columns in {@code texts} are sent as text. The marks ignore that, so that they depend on no other row. */
+    /** The columns in {@code texts} are sent as text. The hashes ignore that, so that they depend on no other row. */
     Row route(Map<String, Object> record, Set<String> texts) {
         List<String> values = columns.entrySet().stream()
                 .map(column -> {
@@ -95,16 +97,16 @@ record RowRouter(
         Long time = egress.timeField() == null ? null : egress.timeField().of(record);
         if (!egress.filters().entrySet().stream()
                 .allMatch(filter -> passes(new FieldPath(filter.getKey()).in(record), filter.getValue()))) {
-            return left(OUTSIDE);
+            return skipped(OUTSIDE);
         }
         Map<String, Object> sent = sent(record);
         if (values.contains("") || (byTime && time == null) || sent.isEmpty()) {
-            return left(UNPLACED);
+            return skipped(UNPLACED);
         }
         TreeMap<Long, WorkUnit> windows = work.getOrDefault(values, new TreeMap<>());
         Map.Entry<Long, WorkUnit> window = byTime ? windows.floorEntry(time) : windows.firstEntry();
         if (window == null || (byTime && !window.getValue().interval().contains(requireNonNull(time)))) {
-            return left(OUTSIDE);
+            return skipped(OUTSIDE);
         }
         WorkUnit unit = window.getValue();
         String content = Json.of(canonical(sent)).toString();
@@ -130,7 +132,7 @@ record RowRouter(
         return value != null && filter.matcher(Values.text(value).strip()).matches();
     }
 
-    private static Row left(String place) {
+    private static Row skipped(String place) {
         return RowFactory.create(place, null, null, null, null, null, null, null, null);
     }
 
@@ -147,7 +149,7 @@ record RowRouter(
         return sent;
     }
 
-    /** The same whatever the order of the columns, the scale of a number, or the columns that were added empty. */
+    /** Normalizes a value, so that its hash ignores column order, the scale of numbers, and null columns. */
     private static @Nullable Object canonical(@Nullable Object value) {
         if (value instanceof Map<?, ?> members) {
             Map<String, Object> sorted = new TreeMap<>();

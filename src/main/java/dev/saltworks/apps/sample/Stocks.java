@@ -12,7 +12,7 @@ record Stocks(SparkSession spark, long seed, int days) {
     static final String FIRST_DAY = "2024-01-01";
 
     private static final int SYMBOLS = 275;
-    /** Quotes a day: the first symbols have two, which is a mild skew. */
+    /** Quotes per day. The first symbols get two, which is a mild skew. */
     private static final int QUOTES = 500;
 
     Dataset<Row> symbols() {
@@ -20,8 +20,8 @@ record Stocks(SparkSession spark, long seed, int days) {
                 .selectExpr(
                         symbol("id") + " AS symbol",
                         "element_at(array('Energy', 'Finance', 'Health', 'Industry', 'Technology'), int("
-                                + draw("sector", 5) + ") + 1) AS sector",
-                        "date_add(DATE '1990-01-01', int(" + draw("listed", 10_000) + ")) AS listed");
+                                + random("sector", 5) + ") + 1) AS sector",
+                        "date_add(DATE '1990-01-01', int(" + random("listed", 10_000) + ")) AS listed");
     }
 
     Dataset<Row> prices() {
@@ -34,7 +34,7 @@ record Stocks(SparkSession spark, long seed, int days) {
         Dataset<Row> rows = quotes(spark.range(count + hotRows)
                 .selectExpr("id", "IF(id < " + count + ", id, " + number(HOT) + ") AS source"));
         for (int i = 1; i <= 5; i++) {
-            rows = rows.withColumn("f" + i, functions.expr(draw("f" + i, 1000) + " / 1000d"));
+            rows = rows.withColumn("f" + i, functions.expr(random("f" + i, 1000) + " / 1000d"));
         }
         return rows;
     }
@@ -48,7 +48,7 @@ record Stocks(SparkSession spark, long seed, int days) {
                         symbol("id % " + SYMBOLS) + " AS symbol",
                         day("id div " + SYMBOLS) + " AS day",
                         price("average") + " AS average",
-                        draw("trades", 100_000) + " AS trades");
+                        random("trades", 100_000) + " AS trades");
     }
 
     private Dataset<Row> quotes(Dataset<Row> numbered) {
@@ -58,7 +58,7 @@ record Stocks(SparkSession spark, long seed, int days) {
                 day("source div " + QUOTES) + " AS day",
                 price("open") + " AS open",
                 price("close") + " AS close",
-                draw("volume", 1_000_000) + " AS volume");
+                random("volume", 1_000_000) + " AS volume");
     }
 
     private static int number(String symbol) {
@@ -74,10 +74,10 @@ record Stocks(SparkSession spark, long seed, int days) {
     }
 
     private String price(String column) {
-        return "CAST(10 + " + draw(column, 20_000) + " / 100 AS DECIMAL(8, 2))";
+        return "CAST(10 + " + random(column, 20_000) + " / 100 AS DECIMAL(8, 2))";
     }
 
-    private String draw(String column, int bound) {
+    private String random(String column, int bound) {
         return "pmod(xxhash64(" + seed + "L, '" + column + "', id), " + bound + ")";
     }
 }

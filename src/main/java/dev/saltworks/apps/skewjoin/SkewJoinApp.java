@@ -44,7 +44,7 @@ public final class SkewJoinApp implements DataApplication {
 
         Dataset<Row> left = context.load(leftPath.toString());
         Dataset<Row> right = context.load(rightPath.toString());
-        Map<String, String> renamed = how.filters() ? Map.of() : clashes(left, right, on);
+        Map<String, String> renamed = how.filters() ? Map.of() : renameClashes(left, right, on);
         SkewJoin join = SkewJoin.of(
                         left,
                         right.toDF(Stream.of(right.columns())
@@ -94,15 +94,15 @@ public final class SkewJoinApp implements DataApplication {
     }
 
     /** A table cannot have two columns of one name, so the right side's get a suffix. */
-    private static Map<String, String> clashes(Dataset<Row> left, Dataset<Row> right, List<String> on) {
-        Set<String> lefts = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        lefts.addAll(List.of(left.columns()));
-        on.forEach(lefts::remove);
+    private static Map<String, String> renameClashes(Dataset<Row> left, Dataset<Row> right, List<String> on) {
+        Set<String> leftColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        leftColumns.addAll(List.of(left.columns()));
+        on.forEach(leftColumns::remove);
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Stream.of(left, right).forEach(side -> taken.addAll(List.of(side.columns())));
         Map<String, String> renamed = new LinkedHashMap<>();
         for (String name : right.columns()) {
-            if (lefts.contains(name)) {
+            if (leftColumns.contains(name)) {
                 String free = name + "_right";
                 while (!taken.add(free)) {
                     free += "_right";

@@ -25,20 +25,25 @@ import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.jspecify.annotations.Nullable;
 
-/** Runs steps one after another in a session of their own, and follows what each one's rows were made from. */
+/** Runs SQL steps in order in a session of their own, and tracks each step's lineage. */
 public final class Script {
     private final Platform platform;
     private final Assets assets;
     private final Map<String, Sources> views = new LinkedHashMap<>();
     private final List<Step> done = new ArrayList<>();
-    /** Steps that name no rows, such as SET or CREATE VIEW, may bear on all that follow. */
+    /**
+     * The lineage of steps with neither alias nor output, such as SET or CREATE VIEW, which may affect all later steps.
+     */
     private final Sources commands = new Sources();
 
     private @Nullable SparkSession session;
 
-    /** What a step gave, and the revision if it published one. */
+    /** A step's rows, and the revision if it published one. */
     public record Outcome(Dataset<Row> rows, Optional<Revision> revision) {
-        /** Computes every value and keeps none. Spark runs a query only when its rows are used, so a check in it would never fail. */
+        /**
+         * Forces the query to run, and discards its rows. Spark is lazy, so an assertion in an unused query would never
+         * fail.
+         */
         void evaluate() {
             if (rows.columns().length > 0) {
                 String[] names = IntStream.range(0, rows.columns().length)
@@ -82,7 +87,7 @@ public final class Script {
 
     public Outcome run(Step step) {
         platform.progress().status("Running " + step.name());
-        step.imports().forEach((alias, path) -> name(alias, assets.load(this::session, path)));
+        step.imports().forEach((alias, path) -> createView(alias, assets.load(this::session, path)));
         Sources sources = new Sources();
         sources.add(commands);
         views.forEach((alias, view) -> {
@@ -98,7 +103,7 @@ public final class Script {
                 step.output().map(asset -> assets.publish(asset, rows, origin(sources), step.dataTime()));
         if (!step.alias().isEmpty() && revision.isPresent()) {
             // Later steps read what was published, which running the statement again might not give.
-            name(step.alias(), assets.load(this::session, revision.get().path()));
+            createView(step.alias(), assets.load(this::session, revision.get().path()));
         } else if (!step.alias().isEmpty()) {
             rows.createOrReplaceTempView(step.alias());
             views.put(step.alias(), sources);
@@ -108,7 +113,7 @@ public final class Script {
         return new Outcome(rows, revision);
     }
 
-    private void name(String alias, Assets.Loaded loaded) {
+    private void createView(String alias, Assets.Loaded loaded) {
         loaded.rows().createOrReplaceTempView(alias);
         views.put(alias, Sources.of(loaded.revision()));
     }

@@ -21,7 +21,7 @@ public final class SqlApp implements DataApplication {
         Script script = new Script(context);
         List<AssetPath> published = new ArrayList<>();
         List<Json> results = new ArrayList<>();
-        Json ending = Json.object();
+        Json failure = Json.object();
         for (Step step : steps) {
             try {
                 Script.Outcome outcome = script.run(step);
@@ -39,7 +39,7 @@ public final class SqlApp implements DataApplication {
                 LoggerFactory.getLogger(SqlApp.class).error(secrets.redact(step.name() + " failed: " + e));
                 List<String> faults =
                         e instanceof RefusedException refusal ? refusal.faults() : List.of(FailedException.explain(e));
-                ending = ending.with(
+                failure = failure.with(
                                 "status", (e instanceof RefusedException && published.isEmpty()) ? "refused" : "failed")
                         .with(
                                 "errors",
@@ -53,6 +53,6 @@ public final class SqlApp implements DataApplication {
         if (steps.stream().noneMatch(step -> step.output().isPresent())) {
             warnings.add("No step has an output, so nothing is published. To look at rows, use saltworks sql.");
         }
-        return ending.with("assets", published).with("steps", results).with("warnings", warnings);
+        return failure.with("assets", published).with("steps", results).with("warnings", warnings);
     }
 }

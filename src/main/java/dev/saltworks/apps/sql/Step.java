@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * One statement, checked.
+ * One validated SQL statement.
  *
  * @param imports by alias
  * @param alias under which later steps see its rows; may be empty
@@ -38,7 +38,7 @@ public record Step(
     private static final Pattern PAIR =
             Pattern.compile("([\\w.-]+)['\"`]?\\s*(?:=?\\s*(['\"])(.+?)\\2|=\\s*([^\\s;,)]+))");
 
-    /** Reads the application's input, or refuses it with every fault. */
+    /** Reads the application's input, and reports all its errors together. */
     public static List<Step> all(Platform platform, Json json) {
         ConfigValue input = ConfigValue.of(json).allowing("steps");
         List<Step> steps = new ArrayList<>();
@@ -54,7 +54,7 @@ public record Step(
         return steps;
     }
 
-    private static Step read(Platform platform, ConfigValue step, String unnamed) {
+    private static Step read(Platform platform, ConfigValue step, String defaultName) {
         Map<String, AssetPath> imports = new LinkedHashMap<>();
         for (ConfigValue each : step.get("imports").oneOrMany()) {
             ConfigValue alias = each.allowing("alias", "asset")
@@ -75,7 +75,7 @@ public record Step(
         });
         ConfigValue output = step.get("output").allowing("asset", "dataTime");
         return new Step(
-                step.get("name").text(unnamed),
+                step.get("name").text(defaultName),
                 imports,
                 sql(platform, step),
                 params,
@@ -106,8 +106,8 @@ public record Step(
         Optional<String> sql = Stream.concat(
                         Stream.of(name), platform.setting("saltworks.home").map(home -> home + "/" + name).stream())
                 .map(location -> StoragePath.of(location, platform::hadoop))
-                .filter(place -> !place.isFolder())
-                .flatMap(place -> place.read().stream())
+                .filter(path -> !path.isFolder())
+                .flatMap(path -> path.read().stream())
                 .findFirst()
                 .map(content -> Text.decode(name, content));
         if (sql.isEmpty()) {
@@ -123,7 +123,7 @@ public record Step(
                 .find();
     }
 
-    /** Whether one of these later steps reads its rows, before another takes its alias. */
+    /** Whether a later step reads this step's rows before its alias is reused. */
     boolean isReadBy(List<Step> later) {
         Pattern asTable =
                 Pattern.compile("(?is)(\\b(from|join|table|using)|\\bfrom\\b.*,)\\s*`?\\b" + alias + "\\b(?!\\s*\\()");
@@ -142,7 +142,7 @@ public record Step(
         return false;
     }
 
-    /** Those in an address, and those that a command sets by name, as in SET and OPTIONS. */
+    /** The secrets in URLs, and in the key-value pairs of SET, OPTIONS and TBLPROPERTIES. */
     Secrets secrets() {
         Secrets secrets = Secrets.NONE;
         for (MatchResult address :
@@ -159,7 +159,7 @@ public record Step(
         return secrets;
     }
 
-    /** As it ran, with the file's SQL written out, and without secrets. */
+    /** The step for lineage, with its SQL file inlined and secrets redacted. */
     Json toJson() {
         Map<String, Json> shown = params.members();
         shown.replaceAll(

@@ -62,17 +62,17 @@ public final class Assets {
         AssetWriter.catchUp(platform, asset, new SparkTable(platform, asset.table()));
     }
 
-    /** Of a {@link #writer}. */
+    /** The table of a writer that came from {@link #writer}. */
     public static SparkTable table(AssetWriter writer) {
         return (SparkTable) writer.table();
     }
 
-    /** In a session that reads values unchanged. */
+    /** Loads in a new session, whose settings leave values unchanged. */
     public Loaded load(AssetPath path) {
         return load(() -> SparkTable.newSession(platform.spark()), path);
     }
 
-    /** The session is asked for only if the asset exists. */
+    /** Does not start Spark if the asset does not exist. */
     public Loaded load(Supplier<SparkSession> session, AssetPath path) {
         Asset asset = lake.asset(path);
         catchUp(platform, asset);
@@ -80,7 +80,7 @@ public final class Assets {
         return new Loaded(revision, rows(session.get(), asset, revision));
     }
 
-    /** From the first of the revision's locations that still has them. It tells of each that does not. */
+    /** Reads from the revision's first readable location, and warns about each one that it had to skip. */
     Dataset<Row> rows(SparkSession spark, Asset asset, Revision revision) {
         Asset.Status status = asset.status().orElseThrow();
         List<Location> locations = asset.locations(revision);
@@ -107,7 +107,7 @@ public final class Assets {
                         : " An old revision stays for " + Setting.RETENTION + "; read a later one."));
     }
 
-    /** What went wrong beside the commits of {@link #publish}, for the run's result. */
+    /** Problems that did not fail {@link #publish}, for the run's result. */
     public List<String> warnings() {
         return warnings;
     }
@@ -116,7 +116,7 @@ public final class Assets {
         platform.progress().event("warning: " + warning);
     }
 
-    /** Makes the rows the next revision, in place of the present ones. Without a data time the asset's is kept. */
+    /** Overwrites the asset's rows as a new revision. Without a data time, the asset's current one is kept. */
     public Revision publish(AssetPath path, Dataset<Row> rows, Origin origin, Optional<Instant> dataTime) {
         if (path.revision() != null) {
             throw new RefusedException(
@@ -136,7 +136,10 @@ public final class Assets {
         }
     }
 
-    /** Publishes an older revision's rows as the newest. Coverage goes back with them, so that an ingest reads the rest again. */
+    /**
+     * Publishes an older revision's rows as the newest. Coverage is restored too, so the next ingest rereads what came
+     * later.
+     */
     public Revision restore(AssetPath path) {
         if (path.revision() == null) {
             throw new RefusedException("Say which revision to restore, as in " + path.at(0)
@@ -176,7 +179,7 @@ public final class Assets {
         return writer.asset().require(null);
     }
 
-    /** Gives a new minor version the rows and coverage of the last one. They become a revision with its first run. */
+    /** Copies the previous minor version's rows and coverage into a new one. Its first run publishes them. */
     public void inherit(AssetWriter writer) {
         writer.asset().predecessor().ifPresent(earlier -> {
             try (AssetWriter other = writer(platform, earlier)) {

@@ -12,6 +12,7 @@ import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.VersionOrder;
 import dev.saltworks.table.DeltaLog;
 import dev.saltworks.table.spark.LatestRowSelector;
+import dev.saltworks.table.spark.SparkTable;
 import dev.saltworks.table.spark.Sql;
 import dev.saltworks.write.ColumnPath;
 import dev.saltworks.write.Deduplication;
@@ -33,14 +34,15 @@ import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructField;
 import org.apache.spark.sql.types.StructType;
 
-/** The upkeep of one asset, for the holder of its lock. */
+/** Deduplicates an asset, merges its files and expires its revisions. Requires the asset's lock. */
 public final class Compaction {
     private final Platform platform;
     private final AssetWriter writer;
     private final Asset asset;
+    private final SparkTable table;
 
     /**
-     * What dedup did.
+     * The outcome of a deduplication.
      *
      * @param keyless rows whose whole key is null, which are all kept
      */
@@ -50,12 +52,16 @@ public final class Compaction {
         this.platform = platform;
         this.writer = writer;
         this.asset = writer.asset();
+        this.table = Assets.table(writer);
     }
 
-    /** Keeps the latest row of each key, as a new revision if that removes any. Ties go as in an ingest, and then by content. */
+    /**
+     * Keeps the latest row of each key, and publishes a revision if any row was removed. Ties are broken as in an
+     * ingest, and then by content hash.
+     */
     public Deduplicated deduplicate(List<String> keyNames, List<String> orderNames, Json arguments) {
         Revision active = asset.require(null);
-        SparkSession session = Assets.table(writer).session();
+        SparkSession session = table.session();
         Dataset<Row> rows = new Assets(platform).rows(session, asset, active);
         List<String> present = List.of(rows.columns());
         List<ColumnPath> keys = keyNames.stream()
@@ -99,29 +105,32 @@ public final class Compaction {
     }
 
     private static Deduplication.Version version(ColumnPath column, String name) {
-        boolean isRead = column.isText() && !name.equals(MetadataColumns.WINDOW);
+        boolean parsesText = column.isText() && !name.equals(MetadataColumns.WINDOW);
         return new Deduplication.Version(
-                column, name, isRead ? new VersionOrder(null, false, ZoneOffset.UTC) : null, false);
+                column, name, parsesText ? new VersionOrder(null, false, ZoneOffset.UTC) : null, false);
     }
 
-    /** Merges the table's small files, which changes no row and makes no revision. Gives how many files it has before and after. */
+    /** Merges small files, which changes no row and creates no revision. Returns the file counts before and after. */
     public List<Integer> mergeFiles() {
         if (asset.require(null).isRegistered()) {
             return List.of(0, 0);
         }
-        int before = Assets.table(writer).read().inputFiles().length;
+        int before = table.read().inputFiles().length;
         if (before > 1) {
             if (writer.lastRuns().isEmpty()) {
-                Assets.table(writer).optimize();
+                table.optimize();
             } else {
-                Assets.table(writer).optimize(FileLayout.of(writer.rows(), 0, List.of()), writer.rows());
+                table.optimize(FileLayout.of(writer.rows(), 0, List.of()), writer.rows());
             }
             writer.adopt();
         }
-        return List.of(before, before > 1 ? Assets.table(writer).read().inputFiles().length : before);
+        return List.of(before, before > 1 ? table.read().inputFiles().length : before);
     }
 
-    /** Expires the revisions below one, which is at most the active one, and deletes the files that only they had. Registered data is never touched. */
+    /**
+     * Expires the revisions below {@code wanted}, but never the active one, and deletes the files that only they used.
+     * Registered external data is never deleted.
+     */
     public List<Integer> expireBelow(int wanted) {
         Asset.Status status = asset.status().orElseThrow();
         int first = Math.max(status.firstKept(), Math.min(wanted, status.active()));
@@ -137,30 +146,29 @@ public final class Compaction {
             DeltaLog log = new DeltaLog(asset.table());
             log.filesGoneBy(version).forEach(file -> asset.table().child(file).delete());
             if (!log.versions().contains(0L) && log.versions().contains(version)) {
-                // The log no longer names the oldest files. Delta finds them, but goes by age, which must spare that
-                // version's.
+                // The log no longer lists the oldest files. VACUUM finds them, but deletes by age, so its retention
+                // must reach back to the oldest version that is kept.
                 long hours = Duration.between(log.read(version).time(), Instant.now())
                                 .toHours()
                         + 2;
-                Assets.table(writer)
-                        .vacuum(Math.max(
-                                hours, Duration.ofDays(writer.retentionDays()).toHours()));
+                table.vacuum(
+                        Math.max(hours, Duration.ofDays(writer.retentionDays()).toHours()));
                 writer.adopt();
             }
         }
         return IntStream.range(status.firstKept(), first).boxed().toList();
     }
 
-    /** A column by its name or dotted path, or a refusal that starts with where the name came from. */
-    private static ColumnPath column(StructType schema, String name, String place) {
-        boolean whole = Stream.of(schema.fieldNames()).anyMatch(name::equalsIgnoreCase);
-        List<String> names = whole ? List.of(name) : List.of(name.split("\\.", -1));
+    /** Resolves a column name or dotted path. An error message starts with {@code inputKey}. */
+    private static ColumnPath column(StructType schema, String name, String inputKey) {
+        boolean isTopLevel = Stream.of(schema.fieldNames()).anyMatch(name::equalsIgnoreCase);
+        List<String> names = isTopLevel ? List.of(name) : List.of(name.split("\\.", -1));
         DataType type = schema;
         for (String step : names) {
             type = (type instanceof StructType struct ? Stream.of(struct.fields()) : Stream.<StructField>of())
                     .filter(field -> field.name().equalsIgnoreCase(step))
                     .findFirst()
-                    .orElseThrow(() -> new RefusedException(place + ": there is no column \"" + name
+                    .orElseThrow(() -> new RefusedException(inputKey + ": there is no column \"" + name
                             + "\". Name one of: " + String.join(", ", schema.fieldNames()) + "."))
                     .dataType();
         }

@@ -25,23 +25,22 @@ public final class InputTable {
         this.rows = rows;
     }
 
-    /** The consumer is told which revision it is. */
+    /** {@code loaded} receives the revision that was read. */
     public static InputTable ofAsset(Platform platform, AssetPath path, Consumer<AssetPath> loaded) {
         Assets.Loaded asset = new Assets(platform).load(path);
         loaded.accept(asset.revision().path());
         return new InputTable(asset.rows());
     }
 
-    /** Nothing if the files are in another format. */
-    public static Optional<InputTable> ofFiles(Platform platform, StoragePath place) throws IOException {
-        boolean delta = place.isFolder() && place.child("_delta_log").exists();
-        if (!delta && !DataFiles.isParquet(place)) {
+    /** Empty if the files are neither Delta nor Parquet. */
+    public static Optional<InputTable> ofFiles(Platform platform, StoragePath path) throws IOException {
+        boolean delta = DataFiles.isDelta(path);
+        if (!delta && !DataFiles.isParquet(path)) {
             return Optional.empty();
         }
         LocationReader files =
-                new LocationReader(new Location(delta ? Location.DELTA : "parquet", place.uri(), null, Map.of(), ""));
-        return Optional.of(new InputTable(
-                files.reader(SparkTable.newSession(platform.spark())).load(files.path())));
+                new LocationReader(new Location(delta ? Location.DELTA : "parquet", path.uri(), null, Map.of(), ""));
+        return Optional.of(new InputTable(files.load(SparkTable.newSession(platform.spark()))));
     }
 
     public Dataset<Row> rows() {
@@ -52,7 +51,7 @@ public final class InputTable {
         return List.of(rows.columns());
     }
 
-    /** Each combination of values in these columns once, in a steady order. */
+    /** The distinct combinations of values in these columns, sorted. */
     public List<Map<String, Object>> distinct(List<String> names) {
         Column[] columns = Sql.named(names.toArray(String[]::new));
         return rows.select(columns).distinct().sort(columns).collectAsList().stream()

@@ -16,7 +16,12 @@ import org.apache.spark.sql.types.StructType;
 
 /** Reads the rows at one of a revision's locations. */
 record LocationReader(Location location) {
-    DataFrameReader reader(SparkSession spark) {
+    /** Reads with an inferred schema, and without the checks of {@link #open}. */
+    Dataset<Row> load(SparkSession spark) {
+        return reader(spark).load(path());
+    }
+
+    private DataFrameReader reader(SparkSession spark) {
         DataFrameReader reader = spark.read()
                 .format(location.format().equals("jsonl") ? "json" : location.format())
                 .options(location.options());
@@ -25,15 +30,16 @@ record LocationReader(Location location) {
                 : reader.option("versionAsOf", location.version().longValue());
     }
 
-    /** Spark reads a path of plain files as a pattern. */
-    String path() {
+    /** Escapes glob characters, which Spark expands for every format but Delta. */
+    private String path() {
         return location.format().equals(Location.DELTA)
                 ? location.uri()
                 : location.uri().replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0");
     }
 
     /**
-     * The rows. Spark would find a missing file only in the middle of a query, too late to try another location.
+     * Checks the files and opens them. Spark would notice a missing file only mid-query, too late to try another
+     * location.
      *
      * @param check whether to look for every file of a Delta table now
      */
@@ -61,7 +67,7 @@ record LocationReader(Location location) {
                 throw new FailedException("Its file " + each.getName() + " is gone.");
             }
         }
-        // A projection cannot be written to, as the table itself could by an INSERT into its alias.
+        // Return a projection, so that an INSERT into the view cannot write to the table.
         return rows.select(Sql.named(rows.columns()));
     }
 

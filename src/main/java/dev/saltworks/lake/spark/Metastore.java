@@ -11,11 +11,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.spark.sql.SparkSession;
 
-/** Makes an asset known to a session's metastore, as an external table that always shows the latest rows. */
+/** Registers an asset in the session's metastore, as an external table that always shows the latest rows. */
 public final class Metastore {
     private Metastore() {}
 
-    /** Registers the table unless the name is taken. The rows are published already, so what goes wrong is only a warning. */
+    /**
+     * Registers the table unless the name is taken. The rows are already published, so a failure is returned as a
+     * warning.
+     */
     public static Optional<String> register(Platform platform, String dottedName, Asset asset) {
         SparkSession spark = platform.spark();
         String name = Stream.of(dottedName.split("\\.", -1)).map(Sql::quote).collect(Collectors.joining("."));
@@ -32,9 +35,9 @@ public final class Metastore {
             return Optional.of(Setting.METASTORE_TABLE + ": " + dottedName + " could not be registered. "
                     + FailedException.explain(e));
         }
-        boolean lasts = dottedName.chars().filter(c -> c == '.').count() == 2
+        boolean persistent = dottedName.chars().filter(c -> c == '.').count() == 2
                 || !spark.conf().get("spark.sql.catalogImplementation").equals("in-memory");
-        return lasts
+        return persistent
                 ? Optional.empty()
                 : Optional.of(Setting.METASTORE_TABLE + ": this Spark has no metastore, so the name " + dottedName
                         + " ends with its session.");

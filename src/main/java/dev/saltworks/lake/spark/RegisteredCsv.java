@@ -45,28 +45,28 @@ import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * CSV that is registered where it lies. Its rows are what an ingest would read. Spark's own reader serves where it gives
- * the same, which it does not for a title, a footer, empty rows or a space after each separator.
+ * Reads registered CSV files, with the same rows that an ingest would read. Spark's CSV reader is used where it agrees
+ * with ours. It does not for a title line, a footer, empty rows or a space after each separator.
  */
 final class RegisteredCsv {
-    /** The option that has the ingest's reader read a location. It holds the columns' names, as JSON. */
+    /** This option marks a location that needs our own CSV reader. Its value is the column names, as JSON. */
     private static final String COLUMNS = "saltworks.columns";
 
     private static final Map<String, String> RFC_4180 =
             Map.of("header", "true", "enforceSchema", "false", "multiLine", "true", "escape", "\"");
 
     private final StructType declared;
-    private final Set<String> filled = new HashSet<>();
+    private final Set<String> nonEmptyColumns = new HashSet<>();
     private List<String> header = List.of();
     private long rows;
-    private long sum;
+    private long checksum;
 
     private RegisteredCsv(StructType declared) {
         this.declared = declared;
     }
 
-    /** Spark's options for the files, with the user's over them. */
-    static Map<String, String> options(StoragePath place, Map<String, String> given) throws IOException {
+    /** Spark's reader options for the files. The user's options override the detected ones. */
+    static Map<String, String> options(StoragePath root, Map<String, String> given) throws IOException {
         Charset charset;
         try {
             charset = Charset.forName(given.getOrDefault("encoding", "UTF-8"));
@@ -75,7 +75,7 @@ final class RegisteredCsv {
                     + " is not a character set. Use a name such as windows-1252.");
         }
         BufferedReader start =
-                new BufferedReader(new StringReader(new String(DataFiles.start(place), charset).replace("\uFEFF", "")));
+                new BufferedReader(new StringReader(new String(DataFiles.start(root), charset).replace("\uFEFF", "")));
         Map<String, String> options = new TreeMap<>(RFC_4180);
         options.put("mode", "FAILFAST");
         options.put(
@@ -87,7 +87,8 @@ final class RegisteredCsv {
     }
 
     /**
-     * Reads every row on the driver, and gives the location as it is to be read. Options of the user's that change the syntax leave it to Spark.
+     * Validates every row on the driver, and returns the location with the options to read it by. If the user's options
+     * change the CSV syntax, it is left to Spark unchecked.
      *
      * @param stored the dataset's columns, which keep their names
      */
@@ -103,31 +104,31 @@ final class RegisteredCsv {
             return location;
         }
         RegisteredCsv csv = new RegisteredCsv(declared);
-        StoragePath place = place(spark, location);
-        List<StoragePath> files = DataFiles.within(place).toList();
+        StoragePath root = root(spark, location);
+        List<StoragePath> files = DataFiles.within(root).toList();
         for (StoragePath file : files) {
             csv.read(file, decoding(location), warn);
         }
-        // A separator at the end of each line makes no column.
+        // A trailing separator on each line does not add a column.
         List<String> columns = csv.header.stream()
-                .filter(name -> csv.filled.contains(name) || !name.equals("col" + csv.header.indexOf(name)))
+                .filter(name -> csv.nonEmptyColumns.contains(name) || !name.equals("col" + csv.header.indexOf(name)))
                 .toList();
         if (stored.stream().anyMatch(name -> !name.equals(name.strip()) && columns.contains(name.strip()))
-                || (columns.equals(csv.header) && csv.isReadAlikeBySpark(spark, location))) {
+                || (columns.equals(csv.header) && csv.sparkReadsSameRows(spark, location))) {
             return location;
         }
         if (files.stream()
-                .anyMatch(file -> file.parent().uri().length() > place.uri().length()
-                        && file.parent().uri().substring(place.uri().length()).contains("="))) {
+                .anyMatch(file -> file.parent().uri().length() > root.uri().length()
+                        && file.parent().uri().substring(root.uri().length()).contains("="))) {
             throw new FailedException(
                     "Folders that name a column need plain CSV, without titles, footers, empty rows or mixed line ends. Save the files again, or ingest them.");
         }
-        Map<String, String> own = new TreeMap<>(options);
-        own.put(COLUMNS, Json.of(columns).toString());
-        return new Location(location.format(), location.uri(), null, own, location.size());
+        Map<String, String> withColumns = new TreeMap<>(options);
+        withColumns.put(COLUMNS, Json.of(columns).toString());
+        return new Location(location.format(), location.uri(), null, withColumns, location.size());
     }
 
-    private static StoragePath place(SparkSession spark, Location location) {
+    private static StoragePath root(SparkSession spark, Location location) {
         return StoragePath.of(location.uri(), () -> spark.sparkContext().hadoopConfiguration());
     }
 
@@ -164,10 +165,10 @@ final class RegisteredCsv {
 
     private void add(Map<String, Object> record) {
         rows++;
-        sum += hash(record.values().stream());
+        checksum += hash(record.values().stream());
         record.forEach((name, value) -> {
             if (value != null) {
-                filled.add(name);
+                nonEmptyColumns.add(name);
             }
         });
         for (StructField field : declared.fields()) {
@@ -190,13 +191,14 @@ final class RegisteredCsv {
         return (1L << 32) + values.map(RegisteredCsv::asSparkReads).toList().hashCode();
     }
 
-    private boolean isReadAlikeBySpark(SparkSession spark, Location location) {
+    private boolean sparkReadsSameRows(SparkSession spark, Location location) {
         try {
-            Dataset<Row> sparks = new LocationReader(location).reader(spark).load(new LocationReader(location).path());
+            Dataset<Row> sparkRows = new LocationReader(location).load(spark);
             int width = header.size();
-            return Stream.of(sparks.columns()).limit(width).toList().equals(header)
-                    && sum
-                            == sparks.javaRDD()
+            return Stream.of(sparkRows.columns()).limit(width).toList().equals(header)
+                    && checksum
+                            == sparkRows
+                                    .javaRDD()
                                     .map(row -> hash(IntStream.range(0, width).mapToObj(row::get)))
                                     .fold(0L, Long::sum);
         } catch (Exception e) { // Spark throws checked exceptions that it does not declare.
@@ -204,7 +206,7 @@ final class RegisteredCsv {
         }
     }
 
-    /** The columns, all text, if the ingest's reader reads the location. */
+    /** The columns, all strings, if the location needs our own CSV reader. */
     static Optional<StructType> columns(Location location) {
         return Optional.ofNullable(location.options().get(COLUMNS))
                 .map(names -> DataTypes.createStructType(Json.parse(names).items().stream()
@@ -212,9 +214,12 @@ final class RegisteredCsv {
                         .toList()));
     }
 
-    /** The executors write each record out as a plain line, which Spark then types. */
+    /**
+     * Executors parse the files and rewrite each record as a plain CSV line, which Spark converts to the schema's
+     * types.
+     */
     static Dataset<Row> rows(SparkSession spark, Location location, StructType schema) {
-        List<StoragePath> files = DataFiles.within(place(spark, location)).toList();
+        List<StoragePath> files = DataFiles.within(root(spark, location)).toList();
         Decoding decoding = decoding(location);
         List<String> names = List.of(schema.fieldNames());
         ExpectedColumns expected = new ExpectedColumns(Set.of(), Set.copyOf(names));

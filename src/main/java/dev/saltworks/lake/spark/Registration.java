@@ -24,7 +24,6 @@ import dev.saltworks.table.spark.SparkTable;
 import dev.saltworks.table.spark.SparkTypes;
 import dev.saltworks.table.spark.Sql;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Instant;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +35,7 @@ import java.util.concurrent.Callable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.function.Failable;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -43,14 +43,14 @@ import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.StructType;
 
-/** Makes data an asset where it lies, without copying or changing it. */
+/** Registers external data as an asset in place, without copying or changing it. */
 public final class Registration {
     private final Platform platform;
     private final SparkSession session;
     private final Map<String, String> options;
     private final Set<String> warnings = new LinkedHashSet<>();
 
-    /** The options are Spark's, for locations in CSV or JSON lines. */
+    /** {@code options} are Spark's reader options, for CSV and JSON lines. */
     public Registration(Platform platform, Map<String, String> options) {
         if (Secrets.NONE
                         .andWrittenIn("", Json.of(options))
@@ -78,21 +78,18 @@ public final class Registration {
                 .map(each -> checked(locate(each), types.orElseGet(StructType::new), asset))
                 .toList();
         Location first = locations.get(0);
-        StructType schema = reading(first, () -> {
+        StructType schema = readOrRefuse(first, () -> {
             if (declared.isPresent() && !first.format().matches("csv|jsonl")) {
                 throw new FailedException("It has a schema of its own. Leave out --schema.");
             }
-            // A folder such as zip=00123 is text too.
+            // Without type inference, a partition folder such as zip=00123 stays text too.
             session.conf()
                     .set(
                             "spark.sql.sources.partitionColumnTypeInference.enabled",
                             first.format().equals("parquet"));
             StructType found = RegisteredCsv.columns(first)
-                    .orElseGet(() -> new LocationReader(first)
-                            .reader(session)
-                            .load(new LocationReader(first).path())
-                            .schema());
-            return types.map(columns -> whole(columns, found)).orElse(found);
+                    .orElseGet(() -> new LocationReader(first).load(session).schema());
+            return types.map(columns -> requireLossless(columns, found)).orElse(found);
         });
         asset.dataset().requireCompatible(SparkTypes.toJson(schema));
         Row content = content(first, schema);
@@ -105,7 +102,7 @@ public final class Registration {
         return asset.require(null);
     }
 
-    /** What the files have that may be no rows. */
+    /** Warnings about lines that may not be data, such as titles and footers. */
     public Set<String> warnings() {
         return warnings;
     }
@@ -120,17 +117,17 @@ public final class Registration {
     }
 
     private Location checked(Location location, StructType declared, Asset asset) {
-        List<String> stored = asset.dataset()
-                .schema()
-                .map(schema -> DeltaSchema.names(schema))
-                .orElse(List.of());
+        List<String> stored = asset.dataset().schema().map(DeltaSchema::names).orElse(List.of());
         return !location.format().equals("csv")
                 ? location
-                : reading(location, () -> RegisteredCsv.checked(session, location, declared, stored, warnings::add));
+                : readOrRefuse(
+                        location, () -> RegisteredCsv.checked(session, location, declared, stored, warnings::add));
     }
 
-    /** Spark would leave out what is not declared, and round to a declared scale. */
-    private static StructType whole(StructType declared, StructType found) {
+    /**
+     * Refuses a declared schema that would lose data: Spark drops undeclared columns, and rounds to the declared scale.
+     */
+    private static StructType requireLossless(StructType declared, StructType found) {
         List<String> faults =
                 SchemaCompatibility.of(SparkTypes.toJson(found), SparkTypes.toJson(declared)).faults().stream()
                         .filter(fault -> fault.matches(".*(is missing|was decimal.* now decimal.*)"))
@@ -168,17 +165,17 @@ public final class Registration {
     }
 
     private Row content(Location location, StructType schema) {
-        return reading(location, () -> digest(new LocationReader(location).open(session, schema, true)));
+        return readOrRefuse(location, () -> digest(new LocationReader(location).open(session, schema, true)));
     }
 
-    /** The count, and a sum that does not depend on the rows' order. It reads every value, so a malformed one shows now. */
+    /** The row count and an order-independent checksum. It reads every value, so malformed data fails now. */
     private static Row digest(Dataset<Row> rows) {
         Column hash = Sql.contentHash(rows.columns());
         return rows.agg(functions.count(lit(1)), functions.sum(hash.cast("decimal(38,0)")))
                 .first();
     }
 
-    private static <T> T reading(Location location, Callable<T> work) {
+    private static <T> T readOrRefuse(Location location, Callable<T> work) {
         try {
             return work.call();
         } catch (Exception e) {
@@ -192,44 +189,40 @@ public final class Registration {
 
     private Location locate(String given) {
         Matcher named = Pattern.compile("(delta|parquet|csv|jsonl|json)=(.+)").matcher(given);
-        StoragePath place = StoragePath.of(named.matches() ? named.group(2) : given, platform::hadoop);
-        if (!place.exists()) {
-            throw new RefusedException("There is nothing at " + place + ". Give a file or a folder.");
+        StoragePath path = StoragePath.of(named.matches() ? named.group(2) : given, platform::hadoop);
+        if (!path.exists()) {
+            throw new RefusedException("There is nothing at " + path + ". Give a file or a folder.");
         }
-        if (Stream.of(place, place.parent())
+        if (Stream.of(path, path.parent())
                 .anyMatch(folder ->
                         folder.isFolder() && folder.child("_saltworks").exists())) {
             throw new RefusedException(
-                    place
+                    path
                             + " belongs to an asset, whose old files are deleted in time. Copy its rows with the sql application.");
         }
-        String format = named.matches() ? named.group(1).replaceFirst("^json$", "jsonl") : DataFiles.format(place);
+        String format = named.matches() ? named.group(1).replaceFirst("^json$", "jsonl") : DataFiles.format(path);
         if (format.equals(Location.DELTA)) {
             return Location.ofTable(
-                    place.uri(),
-                    new DeltaLog(place)
+                    path.uri(),
+                    new DeltaLog(path)
                             .versions().stream()
                                     .max(Long::compare)
                                     .orElseThrow(
                                             () -> new RefusedException(
-                                                    place
+                                                    path
                                                             + " is no Delta table: it has no _delta_log. Check the path and the format.")));
         }
-        try {
-            return new Location(
-                    format, place.uri(), null, options(format, place), LocationReader.sizeOf(session, place.uri()));
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        return Failable.get(() -> new Location(
+                format, path.uri(), null, options(format, path), LocationReader.sizeOf(session, path.uri())));
     }
 
-    /** How Spark must read the files, so that no value is changed or dropped. */
-    private Map<String, String> options(String format, StoragePath place) throws IOException {
+    /** The reader options with which Spark neither changes nor drops a value. */
+    private Map<String, String> options(String format, StoragePath path) throws IOException {
         if (format.equals("parquet")) {
             return Map.of("mergeSchema", "true");
         }
         if (format.equals("csv")) {
-            return RegisteredCsv.options(place, options);
+            return RegisteredCsv.options(path, options);
         }
         Map<String, String> json = new TreeMap<>(Map.of("mode", "FAILFAST", "prefersDecimal", "true"));
         json.putAll(options);

@@ -14,9 +14,9 @@ import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.functions;
 
-/** What an ingest does now and then so that its table needs no care. It changes no row, and may be cut off anywhere. */
+/** The periodic OPTIMIZE and VACUUM after an ingest. It changes no row, and is safe to interrupt at any point. */
 public final class TableMaintenance {
-    /** In revisions: once a day for an hourly job. */
+    /** The number of revisions between two runs: once a day for an hourly job. */
     public static final int EVERY = 24;
 
     private TableMaintenance() {}
@@ -45,8 +45,8 @@ public final class TableMaintenance {
     }
 
     /**
-     * Whether the key ranges of too many large files overlap. The limit grows with the table, so that random keys,
-     * which scatter again at once, have it sorted only each time that it has grown by an eighth.
+     * Whether the key ranges of too many large files overlap. The limit grows with the table, so that a table with
+     * random keys, which overlap again at once, is sorted only each time it has grown by an eighth.
      */
     private static boolean isScattered(Dataset<Row> stored, FileLayout layout, long rows) {
         Column key = functions.struct(Sql.columns(layout.keys()));
@@ -61,12 +61,12 @@ public final class TableMaintenance {
                 .sortWithinPartitions(functions.col("edge"), functions.desc("step"))
                 .select("step")
                 .collectAsList();
-        int open = 0;
-        int most = 0;
+        int overlapping = 0;
+        int maxOverlapping = 0;
         for (Row edge : edges) {
-            open += edge.getInt(0);
-            most = Math.max(most, open);
+            overlapping += edge.getInt(0);
+            maxOverlapping = Math.max(maxOverlapping, overlapping);
         }
-        return most > Math.max(FileLayout.SPREAD, rows / layout.rowsPerFile() / FileLayout.SPREAD);
+        return maxOverlapping > Math.max(FileLayout.SPREAD, rows / layout.rowsPerFile() / FileLayout.SPREAD);
     }
 }

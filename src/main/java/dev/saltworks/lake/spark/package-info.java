@@ -1,2 +1,2 @@
-/** What is done to whole assets with Spark: loading, publishing, registering and compacting them. */
+/** Spark operations on whole assets: loading, publishing, registering and compacting. */
 package dev.saltworks.lake.spark;

@@ -56,7 +56,7 @@ class EgressTest extends Scenario {
     }
 
     @Test
-    void aRerunSendsOnlyWhatWasNotAcknowledgedInTheSameBatchesWhateverHasJoinedThem() {
+    void aRerunResendsOnlyUnacknowledgedBatchesUnchangedEvenIfThePayloadHasGrown() {
         Json job = egress(
                 rows("1,a", "2,a", "3,a", "4,a", "5,a", "6,a", "7,a"),
                 "{'sw.batch.size': 2, 'extract.primary.key.fields': 'id'}");
@@ -173,7 +173,7 @@ class EgressTest extends Scenario {
     }
 
     @Test
-    void aCsvColumnWithTextIsAllTextAndThatSendsNoRowAgain() {
+    void aCsvColumnWithAnyTextIsSentAsTextWithoutResendingEarlierRows() {
         Json job = egress(rows("1,90210"), "{'sw.batch.size': 9, 'extract.primary.key.fields': 'ID'}");
         serve("{}");
         assertHolds(
@@ -188,7 +188,7 @@ class EgressTest extends Scenario {
     }
 
     @Test
-    void theThresholdIsDils() {
+    void theFailureThresholdWorksAsInDil() {
         assertEquals(
                 List.of(true, false, true, false, false),
                 List.of(

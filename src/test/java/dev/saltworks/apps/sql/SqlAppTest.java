@@ -47,7 +47,7 @@ class SqlAppTest extends Scenario {
     }
 
     @Test
-    void anOutputRestsOnTheImportsAndStepsThatItUsesAndAFailureNamesWhatWasPublished() {
+    void anOutputsLineageHasTheImportsAndStepsItUsesAndAFailureNamesWhatWasPublished() {
         Path file = space.write("twice.sql", "\uFEFF-- Doubles.\r\nSELECT 2 * n AS n FROM one;\r\n");
         Json result = sql("""
   {'sql': 'SELECT 1 AS n', 'alias': 'one', 'output': {'asset': 'one:1.0:1:/'}},
