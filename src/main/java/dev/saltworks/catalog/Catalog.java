@@ -16,6 +16,9 @@ import org.jdbi.v3.core.statement.StatementContext;
 
 /** Queries the index of the lake's datasets, assets and lineage. */
 public final class Catalog {
+    private static final String DATASETS =
+            "SELECT d.document, (SELECT count(*) FROM assets a WHERE a.dataset = d.path) AS assets,"
+                    + " (SELECT count(*) FROM assets a WHERE a.dataset = d.path AND a.stale_because <> '[]') AS stale FROM datasets d WHERE ";
     private static final String REVISIONS =
             "SELECT r.revision, r.document, a.active, a.first_kept, a.stale_because FROM assets a JOIN revisions r ON r.asset = a.path WHERE ";
 
@@ -42,23 +45,19 @@ public final class Catalog {
     }
 
     private List<Json> datasets(String condition, Object... values) {
-        return database
-                .read(handle -> handle.select(
-                                "SELECT d.document, (SELECT count(*) FROM assets a WHERE a.dataset = d.path) AS assets,"
-                                        + " (SELECT count(*) FROM assets a WHERE a.dataset = d.path AND a.stale_because <> '[]') AS stale FROM datasets d WHERE "
-                                        + condition,
-                                values)
-                        .map((row, context) -> Json.parse(row.getString("document"))
-                                .with("assetCount", row.getLong("assets"))
-                                .with("staleCount", row.getLong("stale")))
-                        .list())
-                .stream()
-                .map(each -> each.with(
+        return database.read(handle -> handle.select(DATASETS + condition, values)
+                .map(Catalog::dataset)
+                .list());
+    }
+
+    private static Json dataset(ResultSet row, StatementContext context) throws SQLException {
+        Json dataset = Json.parse(row.getString("document"));
+        Json expiry = dataset.get("expirationTime");
+        return dataset.with("assetCount", row.getLong("assets"))
+                .with("staleCount", row.getLong("stale"))
+                .with(
                         "expired",
-                        each.has("expirationTime")
-                                && !Instant.parse(each.get("expirationTime").text())
-                                        .isAfter(Instant.now())))
-                .toList();
+                        !expiry.isNull() && !Instant.parse(expiry.text()).isAfter(Instant.now()));
     }
 
     /** The paths of all versions of a dataset. */

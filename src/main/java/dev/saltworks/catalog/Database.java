@@ -43,9 +43,7 @@ public final class Database {
         this.redactedUrl = secrets.redact(url);
     }
 
-    /**
-     * A SQLite file in the lake if that is local, or else in the user's state folder, since SQLite needs a local disk.
-     */
+    /** A SQLite file in a local lake, or else in the user's state folder, since SQLite needs a local disk. */
     public static String defaultUrl(Platform platform) {
         StoragePath root = Lake.of(platform).root();
         if (root.uri().startsWith("file:")) {

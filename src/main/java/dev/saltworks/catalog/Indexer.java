@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -169,9 +170,6 @@ final class Indexer {
         List<String> documents = revisions.stream()
                 .map(revision -> asset.describe(revision).toString())
                 .toList();
-        List<List<AssetPath>> upstream = revisions.stream()
-                .map(revision -> revision.upstream().stream().distinct().toList())
-                .toList();
         writes.add(handle -> {
             // Another process may have indexed an older state meanwhile. The next sync repairs that.
             if (from > 0
@@ -185,13 +183,10 @@ final class Indexer {
             deleteFrom(handle, path, from);
             for (int i = 0; i < documents.size(); i++) {
                 handle.execute("INSERT INTO revisions VALUES (?, ?, ?)", path, from + i, documents.get(i));
-                for (AssetPath source : upstream.get(i)) {
+                for (AssetPath source : new LinkedHashSet<>(revisions.get(i).upstream())) {
+                    String upstream = source.withoutRevision().toString();
                     handle.execute(
-                            "INSERT INTO lineage VALUES (?, ?, ?, ?)",
-                            path,
-                            from + i,
-                            source.withoutRevision().toString(),
-                            source.revision());
+                            "INSERT INTO lineage VALUES (?, ?, ?, ?)", path, from + i, upstream, source.revision());
                 }
             }
             handle.execute(

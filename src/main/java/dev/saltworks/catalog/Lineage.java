@@ -22,7 +22,11 @@ import java.util.stream.Stream;
  */
 public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> edges, Set<AssetPath> leftOut) {
     /** The revision {@code to} was made from the revision {@code from}. */
-    public record Edge(AssetPath from, AssetPath to) {}
+    public record Edge(AssetPath from, AssetPath to) {
+        Json toJson() {
+            return Json.object().with("from", from).with("to", to);
+        }
+    }
 
     public static Lineage of(Catalog catalog, AssetPath asset, int depth, int maxNodes) {
         AssetPath start = asset.at((int) catalog.revision(asset)
@@ -74,22 +78,14 @@ public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> 
     }
 
     public Json toJson() {
+        List<Json> nodes = new ArrayList<>();
+        states.forEach(
+                (path, state) -> nodes.add(Json.object().with("path", path).with("state", state)));
         return Json.object()
                 .with("path", start)
                 .with("whole", leftOut.isEmpty())
-                .with(
-                        "nodes",
-                        states.entrySet().stream()
-                                .map(node -> Json.object()
-                                        .with("path", node.getKey())
-                                        .with("state", node.getValue()))
-                                .toList())
-                .with(
-                        "edges",
-                        edges.stream()
-                                .map(edge ->
-                                        Json.object().with("from", edge.from).with("to", edge.to))
-                                .toList());
+                .with("nodes", nodes)
+                .with("edges", edges.stream().map(Edge::toJson).toList());
     }
 
     /** As indented lines. A revision that is reached twice is followed once. */

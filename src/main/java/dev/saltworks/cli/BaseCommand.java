@@ -37,9 +37,7 @@ abstract class BaseCommand implements Callable<Integer> {
 
     abstract Json run(Platform platform);
 
-    /**
-     * Prints the result as text, without warnings and errors. A command that prints while it runs needs no override.
-     */
+    /** Prints the result as text. A command that prints while it runs does not override this. */
     void show(Json result, PrintWriter out) {}
 
     void showJson(Json result, PrintWriter out) {

@@ -82,6 +82,10 @@ abstract class ControlPlaneCommand extends DatabaseCommand {
                 .with("errors", errors);
     }
 
+    static List<Json> summaries(List<Execution> executions) {
+        return executions.stream().map(Execution::summary).toList();
+    }
+
     static void printExecutions(Json executions, PrintWriter out) {
         TextTable grid = new TextTable(80).add("ID", "STATE", "CATEGORY", "SCHEDULER", "DUE", "CREATED", "CONTEXT");
         executions

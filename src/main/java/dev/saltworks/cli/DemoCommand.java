@@ -8,6 +8,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.demo.AdsApi;
 import dev.saltworks.lake.Asset;
+import dev.saltworks.lake.DatasetEntry;
 import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.spark.Assets;
@@ -24,7 +25,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -96,7 +100,7 @@ final class DemoCommand extends BaseCommand {
     }
 
     private Json runSteps(Platform platform, AdsApi api) {
-        PrintWriter out = json ? spec.commandLine().getErr() : out();
+        PrintWriter out = narration();
         Lake lake = Lake.of(platform);
         // Each demo run uses a new major version, so that it starts empty and deletes nothing.
         AssetPath asset = IntStream.iterate(1, major -> major + 1)
@@ -105,64 +109,39 @@ final class DemoCommand extends BaseCommand {
                 .findFirst()
                 .orElseThrow();
         StoragePath file = lake.root().child("_demo").child("ads.json");
-        lake.dataset(DatasetPath.of(asset))
-                .update(
-                        ControlPlaneCommand.CLOCK.instant(),
-                        platform::stopping,
-                        entry -> entry.described(
-                                Optional.empty(),
-                                Optional.of(
-                                        "Clicks and costs from the demo's ads API, in which one customer has 80% of the rows."),
-                                Optional.of("Marketing")));
+        String description = "Clicks and costs from the demo's ads API, in which one customer has 80% of the rows.";
+        UnaryOperator<DatasetEntry> describe =
+                entry -> entry.described(Optional.empty(), Optional.of(description), Optional.of("Marketing"));
+        lake.dataset(DatasetPath.of(asset)).update(ControlPlaneCommand.CLOCK.instant(), platform::stopping, describe);
         file.write((api.job(asset).pretty() + "\n").getBytes(UTF_8));
         Json first = Json.object().with("job", file.uri()).with("now", api.now());
 
-        printHeading(
-                out,
-                "1. The plan. An ads API has " + AdsApi.CUSTOMERS
-                        + " customers, and the job does not say that one holds 80% of the rows.");
+        printHeading("1. The plan. An ads API has " + AdsApi.CUSTOMERS
+                + " customers, and the job does not say that one holds 80% of the rows.");
         PlanCommand.print(
                 Planning.of(platform, IngestRequest.read(platform, first)).plan(), asset.toString(), 3, out);
-        printHeading(
-                out,
-                "2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
-                        + " connections.");
+        printHeading("2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
+                + " connections.");
         ingest(platform, first, out);
 
-        printHeading(
-                out,
-                "3. A day later. Only the new day is read, and two days of grace, which catch " + AdsApi.LATE_ROWS
-                        + " late rows.");
+        printHeading("3. A day later. Only the new day is read, and two days of grace, which catch " + AdsApi.LATE_ROWS
+                + " late rows.");
         api.passADay();
         ingest(platform, first.with("now", api.now()), out);
 
-        printHeading(
-                out, "4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
+        printHeading("4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
         api.correctADay();
         Json range = Json.object().with("from", AdsApi.CORRECTED_DAY).with("to", AdsApi.CORRECTED_DAY.plusDays(1));
         ingest(platform, first.with("now", api.now()).with("backfill", range), out);
 
         Asset table = lake.asset(asset);
-        printHeading(
-                out,
-                "5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "
-                        + TextTable.count(api.rows()) + ". Some of them:");
-        new RowPrinter(RowPrinter.Format.TABLE, 5)
-                .print(
-                        new Assets(platform)
-                                .load(asset)
-                                .rows()
-                                .select(
-                                        "id",
-                                        "customerId",
-                                        "occurredAt",
-                                        "campaign",
-                                        "clicks",
-                                        "cost",
-                                        MetadataColumns.EXTRACTED),
-                        out);
+        printHeading("5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "
+                + TextTable.count(api.rows()) + ". Some of them:");
+        Dataset<Row> rows = new Assets(platform).load(asset).rows();
+        rows = rows.select("id", "customerId", "occurredAt", "campaign", "clicks", "cost", MetadataColumns.EXTRACTED);
+        new RowPrinter(RowPrinter.Format.TABLE, 5).print(rows, out);
         String where = this.lake == null ? "" : " --lake '" + this.lake.replace("'", "'\\''") + "'";
-        printHeading(out, "Try next:");
+        printHeading("Try next:");
         new TextTable()
                 .add("bin/saltworks show " + asset + where)
                 .add("bin/saltworks cat " + asset + ":0 --limit 5" + where)
@@ -178,9 +157,14 @@ final class DemoCommand extends BaseCommand {
                 .with("runs", runs);
     }
 
-    private static void printHeading(PrintWriter out, String line) {
-        out.println("\n" + line);
-        out.flush();
+    /** With {@code --json}, stdout carries only the result. */
+    private PrintWriter narration() {
+        return json ? spec.commandLine().getErr() : out();
+    }
+
+    private void printHeading(String line) {
+        narration().println("\n" + line);
+        narration().flush();
     }
 
     private void ingest(Platform platform, Json input, PrintWriter out) {

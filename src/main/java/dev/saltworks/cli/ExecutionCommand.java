@@ -197,8 +197,7 @@ final class ExecutionCommand {
         Json run(Platform platform) {
             List<Execution> found = new Executions(database(platform), ControlPlaneCommand.CLOCK)
                     .list(category, state == null ? "" : state.toString(), new Slice(0, Math.max(0, limit)));
-            return Json.object()
-                    .with("executions", found.stream().map(Execution::summary).toList());
+            return Json.object().with("executions", ControlPlaneCommand.summaries(found));
         }
 
         @Override

@@ -36,27 +36,22 @@ class IngestCommand extends JobCommand {
                 .map(Json::text)
                 .findFirst()
                 .orElse("no revision yet");
-        String status = result.get("status").text();
-        out.println(
-                status.equals("failed")
-                        ? "Failed; nothing was published. Active: " + revision
-                        : (status.equals("partial")
-                                        ? "Partly succeeded: "
-                                        : units.get("planned").number(0) == 0 ? "Nothing to read: " : "Succeeded: ")
-                                + revision);
-        TextTable table = new TextTable()
-                .add(
-                        "Table",
-                        result.get("location").text() + " ("
-                                + count(rows.get("total").number(0), "row") + ")");
-        if (units.get("planned").number(0) > 0) {
+        long planned = units.get("planned").number(0);
+        String headline = switch (result.get("status").text()) {
+            case "failed" -> "Failed; nothing was published. Active: ";
+            case "partial" -> "Partly succeeded: ";
+            default -> planned == 0 ? "Nothing to read: " : "Succeeded: ";
+        };
+        out.println(headline + revision);
+        String total = count(rows.get("total").number(0), "row");
+        TextTable table = new TextTable().add("Table", result.get("location").text() + " (" + total + ")");
+        if (planned > 0) {
+            String requests = count(result.get("requests").number(0));
+            String retries = count(result.get("retries").number(0));
             table.add("Rows", nonZero(rows, "fetched", "inserted", "updated", "deleted", "rescued", "rejected"))
                     .add("Units", nonZero(units, "planned", "succeeded", "failed", "skipped", "deferred"))
-                    .add(
-                            "Requests",
-                            count(result.get("requests").number(0)) + ", of which "
-                                    + count(result.get("retries").number(0)) + " were retries");
-            skew(result.get("skew"), table);
+                    .add("Requests", requests + ", of which " + retries + " were retries");
+            addSkew(result.get("skew"), table);
             Json seconds = result.get("seconds");
             table.add(
                     "Seconds",
@@ -79,7 +74,7 @@ class IngestCommand extends JobCommand {
                 .collect(Collectors.joining(", "));
     }
 
-    private static void skew(Json skew, TextTable table) {
+    private static void addSkew(Json skew, TextTable table) {
         List<Json> split = skew.get("split").items().stream().limit(3).toList();
         String label = "Split";
         for (Json unit : split) {

@@ -27,9 +27,7 @@ final class PlanCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
-    /**
-     * Streamed to the output and kept out of the result, since a million work units as JSON would not fit a small heap.
-     */
+    /** Kept out of the result and streamed instead, since a million work units as JSON would not fit a small heap. */
     private @Nullable Plan plan;
 
     @Override

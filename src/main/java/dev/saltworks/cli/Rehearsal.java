@@ -12,9 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/**
- * Runs the common commands once, so that {@code bin/saltworks} can build a class data sharing archive for a fast start.
- */
+/** Runs the common commands once, for the class data sharing archive that makes {@code bin/saltworks} start fast. */
 public final class Rehearsal {
     private Rehearsal() {}
 

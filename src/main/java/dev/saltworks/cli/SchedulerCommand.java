@@ -12,7 +12,8 @@ import dev.saltworks.pipeline.Scheduler;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -46,20 +47,18 @@ final class SchedulerCommand {
         final void show(Json result, PrintWriter out) {
             TextTable table =
                     new TextTable(80).add("SCHEDULER", "STATE", "CATEGORY", "EVERY", "NEXT DUE", "ZONE", "DESCRIPTION");
-            result.get("schedulers")
-                    .items()
-                    .forEach(each -> table.add(
-                            each.get("name").text(),
-                            Boolean.TRUE.equals(each.get("paused").value())
-                                    ? "paused"
-                                    : each.has("nextDue") ? "active" : "ended",
-                            each.get("category").text(),
-                            TextTable.count(
-                                    each.get("interval").number(1),
-                                    each.get("unit").text()),
-                            each.get("nextDue").text(""),
-                            each.get("timezone").text(),
-                            each.get("description").text()));
+            for (Json each : result.get("schedulers").items()) {
+                boolean paused = Boolean.TRUE.equals(each.get("paused").value());
+                long interval = each.get("interval").number(1);
+                table.add(
+                        each.get("name").text(),
+                        paused ? "paused" : each.has("nextDue") ? "active" : "ended",
+                        each.get("category").text(),
+                        TextTable.count(interval, each.get("unit").text()),
+                        each.get("nextDue").text(""),
+                        each.get("timezone").text(),
+                        each.get("description").text());
+            }
             table.print(out, "");
         }
     }
@@ -114,25 +113,17 @@ final class SchedulerCommand {
             ExecutionRunner runner = runner(platform, database);
             List<Execution> made = new ScheduleTrigger(database)
                     .tick(definitions, time, airflow(platform).isPresent());
-            List<Execution> shown = !wait
-                    ? made
-                    : Stream.concat(
-                                    new Executions(database, CLOCK).unfinishedScheduled().stream(),
-                                    made.stream().map(Execution::id))
-                            .distinct()
-                            .sorted()
-                            .map(runner::finish)
-                            .toList();
-            return (wait
-                            ? outcome(shown)
-                            : Json.object()
-                                    .with(
-                                            "warnings",
-                                            made.stream()
-                                                    .flatMap(each -> each.errors().stream())
-                                                    .distinct()
-                                                    .toList()))
-                    .with("executions", shown.stream().map(Execution::summary).toList());
+            if (!wait) {
+                List<String> warnings = made.stream()
+                        .flatMap(each -> each.errors().stream())
+                        .distinct()
+                        .toList();
+                return Json.object().with("warnings", warnings).with("executions", summaries(made));
+            }
+            Set<Long> ids = new TreeSet<>(new Executions(database, CLOCK).unfinishedScheduled());
+            made.forEach(execution -> ids.add(execution.id()));
+            List<Execution> finished = ids.stream().map(runner::finish).toList();
+            return outcome(finished).with("executions", summaries(finished));
         }
 
         @Override

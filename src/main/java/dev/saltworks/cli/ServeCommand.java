@@ -66,10 +66,7 @@ final class ServeCommand extends ControlPlaneCommand {
         return Json.object();
     }
 
-    /**
-     * Reloads the definitions on each tick. While one is invalid, nothing new is scheduled, but running executions go
-     * on.
-     */
+    /** Reloads the definitions. While one is invalid, nothing new is scheduled, but running executions go on. */
     private void tick(Platform platform, ScheduleTrigger trigger, boolean onAirflow) {
         try {
             for (Execution made : trigger.tick(definitions(platform), CLOCK.instant(), onAirflow)) {

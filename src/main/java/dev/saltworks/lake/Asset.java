@@ -99,10 +99,7 @@ public final class Asset {
                 .map(head -> new Status(head.number(), head.revision(), head.firstKept(), head.upstream()));
     }
 
-    /**
-     * The same asset in the previous minor version. While this asset has no commit, an ingest starts from that one's
-     * rows and coverage.
-     */
+    /** The asset in the previous minor version, from which this one inherits rows and coverage if it is empty. */
     public Optional<Asset> predecessor() {
         return head().number() >= 0
                 ? Optional.empty()

@@ -15,9 +15,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.BooleanSupplier;
 
-/**
- * Writes an asset's metadata files: job states, revisions, and the head that publishes them. Requires the asset's lock.
- */
+/** Writes an asset's job states, revisions, and the head that publishes them. Requires the asset's lock. */
 final class AssetMetadataWriter {
     private final Asset asset;
     private final Lock lock;
@@ -59,10 +57,7 @@ final class AssetMetadataWriter {
         return next.withRevisions(next.firstKept(), number).withUpstream(revision.upstream());
     }
 
-    /**
-     * Writes a downstream link into the upstream asset's folder, which may be read-only. A failure is only a warning,
-     * since the revision records its upstream itself.
-     */
+    /** The upstream asset's folder may be read-only. That is only a warning, as the revision has its own lineage. */
     private void link(AssetPath upstream, AssetPath downstream) {
         String name = UUID.nameUUIDFromBytes(downstream.toString().getBytes(UTF_8)) + ".json";
         StoragePath links = asset.lake().asset(upstream).downstreamOf(requireNonNull(upstream.revision()));

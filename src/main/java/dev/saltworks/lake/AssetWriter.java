@@ -61,9 +61,7 @@ public final class AssetWriter implements AutoCloseable {
                                 + ". Nothing was changed; run the job again when that has ended.")));
     }
 
-    /**
-     * For readers: publishes Delta commits that have no revision yet, unless the asset is locked or the lake read-only.
-     */
+    /** Publishes Delta commits that have no revision yet, unless the asset is locked or the lake is read-only. */
     public static void catchUp(Platform platform, Asset asset, Table table) {
         try {
             if (!new DeltaLog(asset.table()).after(asset.head().deltaVersion()).isEmpty()) {

@@ -17,10 +17,7 @@ public record Origin(String producerType, String application, Json arguments, Li
     /** Data that was registered in place, or another tool's commit. */
     public static final String EXTERNAL = "External";
 
-    /**
-     * The origin of a rewrite of the same data, such as a compaction. It keeps the source's upstream, and so its
-     * staleness.
-     */
+    /** For a rewrite of the same data, such as a compaction. It keeps the source's upstream, and so its staleness. */
     public static Origin reworking(
             String application, Json arguments, Revision source, List<AssetPath> sourcesUpstream) {
         AssetPath asset = source.path().withoutRevision();

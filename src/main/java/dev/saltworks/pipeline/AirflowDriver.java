@@ -15,10 +15,7 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.function.Supplier;
 
-/**
- * Triggers an Airflow DAG run for a pipeline run, and polls it. The DAG run's id is derived from the execution, so
- * every call is idempotent.
- */
+/** Triggers and polls a pipeline's DAG run. Its id is derived from the execution, so every call is idempotent. */
 final class AirflowDriver implements PipelineDriver {
     private static final Duration POLL_INTERVAL = Duration.ofSeconds(2);
     /** How long to wait for a DAG to appear. Airflow scans for new files only every five minutes. */
@@ -129,9 +126,7 @@ final class AirflowDriver implements PipelineDriver {
         run.dagRunUrl = run.dagUrl + "/runs/" + runId(execution);
     }
 
-    /**
-     * Reruns the tasks that did not succeed. Airflow's "only_failed" would miss the tasks that a cancellation skipped.
-     */
+    /** Reruns unsuccessful tasks. Airflow's "only_failed" would miss those that a cancellation skipped. */
     private void clear(Execution execution, PipelineRun run) {
         List<String> toRerun = instances(execution, run).stream()
                 .filter(task -> !task.get("state").text().equals("success"))

@@ -23,10 +23,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/**
- * The validated pipelines and schedulers of a config folder. Each pipeline is self-contained: its SQL files are
- * inlined, and the paths of its job files are resolved.
- */
+/** A config folder's validated pipelines and schedulers, with SQL files inlined and job paths resolved. */
 public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) {
     private static final Pattern TEMPLATE = Pattern.compile("\\{\\{\\s*[A-Za-z_]|\\{%\\s*[a-z]");
 
@@ -99,37 +96,36 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                         .map(each -> StoragePath.of(each, platform::hadoop))
                         .filter(path -> path.exists() && !path.isFolder())
                         .findFirst();
-        return pipeline.with(
-                pipeline.requires(),
-                pipeline.tasks().stream()
-                        .map(task -> {
-                            Consumer<String> fault = text -> file.fault("task \"" + task.name() + "\": " + text);
-                            if (!task.application().isEmpty()
-                                    && !Applications.exists(task.application())
-                                    && !TaskSubmitter.hasManifest(platform, task.application())) {
-                                fault.accept("there is no application \"" + task.application()
-                                        + "\". Name a folder of apps/, or a class on SALTWORKS_CLASSPATH.");
-                            }
-                            if (Applications.takesJob(task.application())
-                                    && task.arguments().has("set")
-                                    && !task.arguments().get("set").isObject()) {
-                                fault.accept("set is not a JSON object. Write it as {\"property\": value}.");
-                            }
-                            return switch (task.application()) {
-                                case "sql" ->
-                                    task.with(task.arguments()
-                                            .with(
-                                                    "steps",
-                                                    ConfigValue.of(task.arguments()).get("steps").oneOrMany().stream()
-                                                            .map(step -> step(step.value(), files, fault))
-                                                            .toList()));
-                                case "ingest", "egress" ->
-                                    task.with(task.arguments()
-                                            .with("job", job(task.arguments().get("job"), files, fault)));
-                                default -> task;
-                            };
-                        })
-                        .toList());
+        List<Task> tasks = pipeline.tasks().stream()
+                .map(task -> resolveTask(task, file, files, platform))
+                .toList();
+        return pipeline.with(pipeline.requires(), tasks);
+    }
+
+    private static Task resolveTask(
+            Task task, ConfigValue file, Function<String, Optional<StoragePath>> files, Platform platform) {
+        Consumer<String> fault = text -> file.fault("task \"" + task.name() + "\": " + text);
+        String application = task.application();
+        Json arguments = task.arguments();
+        if (!application.isEmpty()
+                && !Applications.exists(application)
+                && !TaskSubmitter.hasManifest(platform, application)) {
+            fault.accept("there is no application \"" + application
+                    + "\". Name a folder of apps/, or a class on SALTWORKS_CLASSPATH.");
+        }
+        if (Applications.takesJob(application)) {
+            if (arguments.has("set") && !arguments.get("set").isObject()) {
+                fault.accept("set is not a JSON object. Write it as {\"property\": value}.");
+            }
+            return task.with(arguments.with("job", job(arguments.get("job"), files, fault)));
+        }
+        if (application.equals("sql")) {
+            List<Json> steps = ConfigValue.of(arguments).get("steps").oneOrMany().stream()
+                    .map(step -> step(step.value(), files, fault))
+                    .toList();
+            return task.with(arguments.with("steps", steps));
+        }
+        return task;
     }
 
     private static Json step(Json step, Function<String, Optional<StoragePath>> files, Consumer<String> fault) {

@@ -176,10 +176,7 @@ final class EmbeddedDriver implements PipelineDriver {
         }
     }
 
-    /**
-     * Handles a task whose runner died. If that keeps happening, the task is the likely cause and must not crash more
-     * runners.
-     */
+    /** A task whose runner keeps dying is the likely cause, so it fails before it crashes more runners. */
     private static void recoverFromCrash(TaskRun task) {
         task.state = ++task.crashes < MAX_CRASHES ? RunState.PENDING : RunState.FAILED;
         if (task.state == RunState.FAILED) {

@@ -12,10 +12,7 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.UUID;
 
-/**
- * One runner's leases on the executions that it drives. They expire, so that another runner can take over after a
- * crash.
- */
+/** One runner's leases on executions. They expire, so that another runner can take over after a crash. */
 final class ExecutionLeases {
     static final Duration TERM = Duration.ofSeconds(60);
 
@@ -101,15 +98,11 @@ final class ExecutionLeases {
 
     /** Returns false if another runner has taken over the execution. */
     boolean save(Execution execution) {
-        return database.read(handle -> handle.createUpdate(
-                                "UPDATE executions SET state = ?, ended = ?, document = ? WHERE id = ? AND owner = ?")
-                        .bind(0, execution.state().toString())
-                        .bind(1, Executions.millis(execution.ended))
-                        .bind(2, execution.toJson().toString())
-                        .bind(3, execution.id)
-                        .bind(4, owner)
-                        .execute())
-                == 1;
+        String sql = "UPDATE executions SET state = ?, ended = ?, document = ? WHERE id = ? AND owner = ?";
+        String state = execution.state().toString();
+        String document = execution.toJson().toString();
+        Long ended = Executions.millis(execution.ended);
+        return database.read(handle -> handle.execute(sql, state, ended, document, execution.id, owner)) == 1;
     }
 
     void saveLog(Execution execution, PipelineRun pipeline, TaskRun task, String lines) {

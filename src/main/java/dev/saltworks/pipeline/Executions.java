@@ -143,10 +143,7 @@ public final class Executions {
                 .list());
     }
 
-    /**
-     * Reopens an ended execution to rerun the tasks that did not succeed. If its templates failed to render, they are
-     * rendered again from the current files.
-     */
+    /** Reopens an ended execution to rerun its unsuccessful tasks. Templates that had failed are rendered again. */
     public Execution retry(long id, Supplier<Definitions> definitions) {
         return database.write(LOCK, handle -> {
             Execution execution = load(handle, id);

@@ -4,6 +4,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.input.Text;
+import dev.saltworks.runtime.Applications;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -38,24 +39,23 @@ final class PipelineBinder {
     }
 
     private Json arguments(String location, Task task) {
-        return switch (task.application()) {
-            case "sql" ->
-                task.arguments()
-                        .with(
-                                "steps",
-                                task.arguments().get("steps").items().stream()
-                                        .map(step -> renderExcept(
-                                                "sql", step, (name, value) -> templates.render(location + name, value)))
-                                        .toList());
-            case "ingest", "egress" ->
-                renderExcept(
-                        "job",
-                        task.arguments(),
-                        (name, value) -> name.equals("set")
-                                ? renderExcept("", value, (key, given) -> property(location + "set." + key, given))
-                                : templates.render(location + name, value));
-            default -> templates.render(location + "arguments", task.arguments());
-        };
+        Json arguments = task.arguments();
+        BiFunction<String, Json, Json> render = (name, value) -> templates.render(location + name, value);
+        if (task.application().equals("sql")) {
+            List<Json> steps = arguments.get("steps").items().stream()
+                    .map(step -> renderExcept("sql", step, render))
+                    .toList();
+            return arguments.with("steps", steps);
+        }
+        if (!Applications.takesJob(task.application())) {
+            return render.apply("arguments", arguments);
+        }
+        return renderExcept(
+                "job",
+                arguments,
+                (name, value) -> name.equals("set")
+                        ? renderExcept("", value, (key, given) -> property(location + "set." + key, given))
+                        : render.apply(name, value));
     }
 
     private static Json renderExcept(String kept, Json object, BiFunction<String, Json, Json> render) {
@@ -64,9 +64,7 @@ final class PipelineBinder {
         return Json.of(members);
     }
 
-    /**
-     * A job parses JSON, references and variables in a property's text, so a context value must not add any of them.
-     */
+    /** A job expands JSON, references and variables in a property's text, so a context value must not add any. */
     private Json property(String location, Json given) {
         boolean jsonInText = given.isText() && given.text().matches("(?s)\\s*(\\[|\\{(?![{%#])).*\\{[{%].*");
         Json template = jsonInText ? Text.json(location, given.text()) : given;

@@ -25,10 +25,9 @@ public final class ScheduleTrigger {
     private record Status(Optional<Boolean> paused, Optional<Instant> lastDue) {
         static final Status NEW = new Status(Optional.empty(), Optional.empty());
 
-        Optional<Instant> due(Scheduler scheduler, Instant now) {
-            return paused.orElse(scheduler.paused())
-                    ? Optional.empty()
-                    : scheduler.next(lastDue).filter(due -> !due.isAfter(now));
+        Stream<Instant> upcoming(Scheduler scheduler) {
+            return Stream.iterate(scheduler.next(lastDue), Optional::isPresent, scheduler::next)
+                    .map(Optional::orElseThrow);
         }
     }
 
@@ -55,13 +54,13 @@ public final class ScheduleTrigger {
             long lastId = Executions.lastId(handle);
             List<Execution> created = new ArrayList<>();
             for (Scheduler scheduler : definitions.schedulers()) {
-                List<Instant> dueTimes = Stream.iterate(
-                                statuses.getOrDefault(scheduler.name(), Status.NEW)
-                                        .due(scheduler, now),
-                                due -> due.filter(time -> !time.isAfter(now)).isPresent(),
-                                scheduler::next)
+                Status status = statuses.getOrDefault(scheduler.name(), Status.NEW);
+                if (status.paused.orElse(scheduler.paused())) {
+                    continue;
+                }
+                List<Instant> dueTimes = status.upcoming(scheduler)
+                        .takeWhile(due -> !due.isAfter(now))
                         .limit(MAX_PER_TICK)
-                        .map(Optional::orElseThrow)
                         .toList();
                 for (Instant due : dueTimes) {
                     Execution execution = execution(++lastId, scheduler, due, definitions, now, onAirflow);
@@ -132,21 +131,17 @@ public final class ScheduleTrigger {
     public List<Json> describe(List<Scheduler> schedulers) {
         Map<String, Status> statuses = database.read(ScheduleTrigger::statuses);
         return schedulers.stream()
-                .map(scheduler -> {
-                    Status status = statuses.getOrDefault(scheduler.name(), Status.NEW);
-                    Json shown = scheduler
-                            .toJson()
-                            .with("paused", status.paused.orElse(scheduler.paused()))
-                            .with("lastDue", status.lastDue.orElse(null))
-                            .with("nextDue", scheduler.next(status.lastDue).orElse(null))
-                            .with(
-                                    "nextDues",
-                                    Stream.iterate(scheduler.next(status.lastDue), Optional::isPresent, scheduler::next)
-                                            .limit(3)
-                                            .map(Optional::orElseThrow)
-                                            .toList());
-                    return scheduler.secrets().redact(shown);
-                })
+                .map(scheduler -> describe(scheduler, statuses.getOrDefault(scheduler.name(), Status.NEW)))
                 .toList();
+    }
+
+    private static Json describe(Scheduler scheduler, Status status) {
+        Json shown = scheduler
+                .toJson()
+                .with("paused", status.paused.orElse(scheduler.paused()))
+                .with("lastDue", status.lastDue.orElse(null))
+                .with("nextDue", scheduler.next(status.lastDue).orElse(null))
+                .with("nextDues", status.upcoming(scheduler).limit(3).toList());
+        return scheduler.secrets().redact(shown);
     }
 }

@@ -29,6 +29,9 @@ public record Task(
     static final String LOCAL = "local";
     static final long MAX_SECONDS = Duration.ofDays(366).toSeconds();
 
+    private static final List<String> COMMON_KEYS = List.of(
+            "name", "type", "after", "retries", "retryDelaySeconds", "timeoutSeconds", "profile", "allowPartial");
+
     public enum Type {
         SQL,
         APPLICATION,
@@ -45,18 +48,7 @@ public record Task(
             case APPLICATION -> List.of("application", "arguments");
             case DUMMY -> List.of();
         };
-        task.allowing(Stream.concat(
-                        own.stream(),
-                        Stream.of(
-                                "name",
-                                "type",
-                                "after",
-                                "retries",
-                                "retryDelaySeconds",
-                                "timeoutSeconds",
-                                "profile",
-                                "allowPartial"))
-                .toArray(String[]::new));
+        task.allowing(Stream.concat(own.stream(), COMMON_KEYS.stream()).toArray(String[]::new));
         String application = switch (type) {
             case SQL -> "sql";
             case APPLICATION ->

@@ -16,10 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/**
- * Submits a task to its profile through the Python package behind {@code etl.py}. The input is passed in a file, since
- * a command line would expose secrets.
- */
+/** Submits a task through the Python package of {@code etl.py}. Input goes in a file, never on the command line. */
 final class TaskSubmitter {
     private static final long POLL_MILLIS = 200;
 
@@ -65,13 +62,8 @@ final class TaskSubmitter {
                         "--run-args=" + input)
                 .redirectOutput(output.toFile());
         builder.environment().put("SALTWORKS_LAKE", Lake.of(platform).root().toString());
-        builder.environment()
-                .merge(
-                        "PYTHONPATH",
-                        Path.of(home(platform), "src/main/python")
-                                .toAbsolutePath()
-                                .toString(),
-                        (old, ours) -> ours + File.pathSeparator + old);
+        Path python = Path.of(home(platform), "src/main/python").toAbsolutePath();
+        builder.environment().merge("PYTHONPATH", python.toString(), (old, ours) -> ours + File.pathSeparator + old);
         Process process = builder.start();
         process.getOutputStream().close();
         Thread logger = new Thread(() -> process.errorReader(UTF_8).lines().forEach(platform.progress()::event));

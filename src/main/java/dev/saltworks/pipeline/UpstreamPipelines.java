@@ -40,9 +40,7 @@ record UpstreamPipelines(List<PipelineRun> all, Predicate<Pipeline> lacksAssets)
                         && producersFor(run).anyMatch(other -> waitsFor(other, producer, seen)));
     }
 
-    /**
-     * The assets that {@code to} requires and {@code from} has yet to publish. Only SQL tasks declare their outputs.
-     */
+    /** The required assets that {@code from} has yet to publish. Only SQL tasks declare their outputs. */
     private static Stream<String> unpublished(PipelineRun from, PipelineRun to) {
         return from.tasks.stream()
                 .filter(run -> run.state != RunState.SUCCEEDED

@@ -1,5 +1,2 @@
-/**
- * Pipeline and scheduler definitions, their executions in the database, and the drivers that run them: embedded and
- * Airflow.
- */
+/** Pipelines, schedulers, their executions in the database, and the embedded and Airflow drivers. */
 package dev.saltworks.pipeline;

@@ -15,9 +15,7 @@ import java.util.Optional;
 import java.util.function.Supplier;
 import org.slf4j.LoggerFactory;
 
-/**
- * Runs an application, and turns its outcome into a result with {@code status}, {@code warnings} and {@code errors}.
- */
+/** Turns an application's outcome into a result with {@code status}, {@code warnings} and {@code errors}. */
 public final class Launcher {
     private Launcher() {}
 

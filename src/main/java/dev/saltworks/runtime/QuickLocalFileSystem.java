@@ -8,10 +8,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
-/**
- * Hadoop's local file system, except that it sets permissions through NIO. Without its native library, Hadoop forks
- * {@code chmod} for each file.
- */
+/** Sets permissions through NIO. Without its native library, Hadoop's own class forks {@code chmod} for each file. */
 public final class QuickLocalFileSystem extends LocalFileSystem {
     public QuickLocalFileSystem() {
         super(new RawLocalFileSystem() {

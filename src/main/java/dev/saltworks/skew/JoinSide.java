@@ -56,10 +56,7 @@ record JoinSide(String prefix, Dataset<Row> rows, List<String> names, List<Integ
                         + "\". Name one of: " + String.join(", ", columns) + "."));
     }
 
-    /**
-     * The common key type. Text and numbers are refused: Spark's cast would turn some keys into null and silently drop
-     * rows.
-     */
+    /** Refuses text against a number, since Spark's cast would turn some keys into null and silently drop rows. */
     private static DataType shared(String name, SparkSession spark, DataType left, DataType right) {
         if (left.catalogString().equals(right.catalogString())) {
             return left;

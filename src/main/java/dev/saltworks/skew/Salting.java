@@ -111,9 +111,7 @@ final class Salting {
                 new ArrayList<>());
     }
 
-    /**
-     * Mirrors Spark's hash partitioning of a salted key. A mismatch would only unbalance partitions, never lose a row.
-     */
+    /** Mirrors Spark's hash partitioning. A mismatch would only unbalance the partitions, never lose a row. */
     private int partitionOf(int seed, int salt) {
         byte[] bytes = ByteBuffer.allocate(Integer.BYTES)
                 .order(ByteOrder.LITTLE_ENDIAN)

@@ -149,10 +149,7 @@ public final class SkewJoin {
         return how.keepsLeft() ? rows.unionByName(unmatched(left, right), true) : rows;
     }
 
-    /**
-     * The broadcast side's unmatched rows. They need their own join, since each executor sees only part of the other
-     * side.
-     */
+    /** Unmatched broadcast rows need their own join, since each executor sees only part of the other side. */
     private static Dataset<Row> unmatched(JoinSide small, JoinSide large) {
         return small.rows().join(large.distinctKeys().rows(), small.matches(large), "anti");
     }

@@ -27,10 +27,7 @@ import org.apache.hadoop.fs.permission.FsPermission;
 
 /** A path on a local disk. Hadoop's local file system would fork {@code chmod} for each file, and never fsync. */
 record LocalPath(String location) implements StoragePath {
-    /**
-     * The files that this JVM has locked. Closing any channel on a file would release the lock, so none is opened
-     * twice.
-     */
+    /** Closing any channel on a file releases this JVM's lock on it, so a locked file must not be opened again. */
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     LocalPath {

@@ -35,9 +35,7 @@ public record Access(String host, int port, String token, List<String> names) {
         }
     }
 
-    /**
-     * Guards against DNS rebinding: another site can point its own host name at this machine, but not an IP address.
-     */
+    /** Prevents DNS rebinding: another site can point its host name at this machine, but not an IP address. */
     boolean allowsHost(String hostHeader) {
         String name = hostHeader.replaceFirst(":\\d+$", "");
         return name.matches("\\d{1,3}(\\.\\d{1,3}){3}|\\[[\\p{XDigit}:.]+]")

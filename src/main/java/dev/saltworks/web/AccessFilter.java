@@ -63,9 +63,7 @@ final class AccessFilter {
         }
     }
 
-    /**
-     * The API needs no CSRF token: a cross-site JSON request needs a CORS preflight, which this server never allows.
-     */
+    /** The API needs no CSRF token, since cross-site JSON needs a CORS preflight, which this server never allows. */
     private void checkSameSite(Context request, String host) {
         String origin = request.header("Origin");
         boolean crossSite =

@@ -4,6 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.Intervals;
 import dev.saltworks.state.JobState;
+import dev.saltworks.state.Unit;
 import dev.saltworks.state.UnitState;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -12,6 +13,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -24,64 +26,56 @@ final class CoverageGrid {
     private CoverageGrid() {}
 
     static Json of(JobState state, RequestParameters params) {
-        List<Interval> spans = state.units().values().stream()
-                .flatMap(unit -> Stream.of(unit.covered(), unit.failed().all()))
-                .filter(known -> !known.isEmpty())
-                .map(Intervals::span)
-                .toList();
-        Interval range = new Interval(
-                params.time("from")
-                        .map(Instant::toEpochMilli)
-                        .orElse(spans.stream().mapToLong(Interval::low).min().orElse(0)),
-                params.time("to")
-                        .map(Instant::toEpochMilli)
-                        .orElse(spans.stream().mapToLong(Interval::high).max().orElse(0)));
+        Interval range = range(state, params);
         ChronoUnit step = STEPS.stream()
                 .filter(each -> range.length() <= each.getDuration().toMillis() * MAX_COLUMNS)
                 .findFirst()
                 .orElse(ChronoUnit.YEARS);
         List<Interval> columns = columns(range, step);
         String wanted = params.text("q").toLowerCase(Locale.ROOT);
+        Stream<Map.Entry<Unit, UnitState>> units = state.units().entrySet().stream()
+                .filter(unit -> wanted.isEmpty()
+                        || unit.getKey().toString().toLowerCase(Locale.ROOT).contains(wanted))
+                .sorted(Comparator.comparing(unit -> unit.getValue().error().isEmpty()));
+        long failed = state.units().values().stream()
+                .filter(unit -> !unit.error().isEmpty())
+                .count();
+        List<Json> headings = columns.stream()
+                .map(column -> Json.object()
+                        .with("low", Instant.ofEpochMilli(column.low()))
+                        .with("high", Instant.ofEpochMilli(column.high())))
+                .toList();
         return Json.object()
                 .with("unitCount", state.units().size())
-                .with(
-                        "failedCount",
-                        state.units().values().stream()
-                                .filter(unit -> !unit.error().isEmpty())
-                                .count())
+                .with("failedCount", failed)
                 .with("step", step.name().toLowerCase(Locale.ROOT).replaceFirst("s$", ""))
-                .with(
-                        "columns",
-                        columns.stream()
-                                .map(column -> Json.object()
-                                        .with("low", Instant.ofEpochMilli(column.low()))
-                                        .with("high", Instant.ofEpochMilli(column.high())))
-                                .toList())
+                .with("columns", headings)
                 .withAll(params.paged(
                         "units",
-                        slice -> slice
-                                .of(state.units().entrySet().stream()
-                                        .filter(unit -> wanted.isEmpty()
-                                                || unit.getKey()
-                                                        .toString()
-                                                        .toLowerCase(Locale.ROOT)
-                                                        .contains(wanted))
-                                        .sorted(Comparator.comparing(
-                                                unit -> unit.getValue().error().isEmpty())))
-                                .stream()
-                                .map(unit -> Json.object()
-                                        .with("unit", unit.getKey().values())
-                                        .with(
-                                                "lastError",
-                                                unit.getValue().error().isEmpty()
-                                                        ? null
-                                                        : unit.getValue().error())
-                                        .with(
-                                                "cells",
-                                                columns.stream()
-                                                        .map(column -> cell(unit.getValue(), column))
-                                                        .toList()))
+                        slice -> slice.of(units).stream()
+                                .map(unit -> row(unit.getKey(), unit.getValue(), columns))
                                 .toList()));
+    }
+
+    private static Interval range(JobState state, RequestParameters params) {
+        List<Interval> spans = state.units().values().stream()
+                .flatMap(unit -> Stream.of(unit.covered(), unit.failed().all()))
+                .filter(known -> !known.isEmpty())
+                .map(Intervals::span)
+                .toList();
+        long low = spans.stream().mapToLong(Interval::low).min().orElse(0);
+        long high = spans.stream().mapToLong(Interval::high).max().orElse(0);
+        return new Interval(
+                params.time("from").map(Instant::toEpochMilli).orElse(low),
+                params.time("to").map(Instant::toEpochMilli).orElse(high));
+    }
+
+    private static Json row(Unit unit, UnitState state, List<Interval> columns) {
+        List<String> cells = columns.stream().map(column -> cell(state, column)).toList();
+        return Json.object()
+                .with("unit", unit.values())
+                .with("lastError", state.error().isEmpty() ? null : state.error())
+                .with("cells", cells);
     }
 
     /** Columns are aligned to the UTC calendar. */

@@ -81,14 +81,8 @@ final class Diagram {
                             .average()
                             .orElse(0)))
                     .toList();
-            int width = 24
-                    + CHAR_WIDTH
-                            * Math.max(
-                                    12,
-                                    here.stream()
-                                            .mapToInt(node -> node.label().length())
-                                            .max()
-                                            .orElse(0));
+            int longest = here.stream().mapToInt(node -> node.label().length()).reduce(12, Math::max);
+            int width = 24 + CHAR_WIDTH * longest;
             for (int row = 0; row < here.size(); row++) {
                 boxes.put(here.get(row).name, new Box(column, x, MARGIN + row * ROW, width));
             }

@@ -20,52 +20,28 @@ record JobRoutes(Services services) {
 
     List<Route> all() {
         return List.of(
-                Route.get(
-                        "/jobs",
-                        "Lists the jobs of ingests and egresses.",
-                        Map.of("page", Route.PAGE),
-                        params -> params.paged("jobs", services.catalog()::jobs),
-                        "jobs"),
-                Route.get(
-                        "/job",
-                        "A job's coverage by unit and time, and its last runs.",
-                        Map.of(
-                                "asset*",
-                                ASSET,
-                                "name*",
-                                "The job's name",
-                                "q",
-                                "Text in the units to show",
-                                "from",
-                                "The grid's start",
-                                "to",
-                                "The grid's end",
-                                "page",
-                                Route.PAGE),
-                        this::job,
-                        "job"),
-                Route.get(
-                        "/run",
-                        "The record of a job's run, with the timeline of its fragments.",
-                        Map.of("asset*", ASSET, "id*", "The run's id"),
-                        this::run,
-                        "run"),
-                Route.post(
-                        "/backfills",
-                        "Makes an execution that reads a range of a job again.",
-                        Map.of(
-                                "asset*",
-                                ASSET,
-                                "name*",
-                                "The job's name",
-                                "from*",
-                                "The start",
-                                "to*",
-                                "The end, which is left out",
-                                "unit",
-                                "One unit's values, as an object"),
-                        this::backfill,
-                        PipelineRoutes::page));
+                Route.get("/jobs", params -> params.paged("jobs", services.catalog()::jobs), "jobs")
+                        .summary("Lists the jobs of ingests and egresses.")
+                        .paged(),
+                Route.get("/job", this::job, "job")
+                        .summary("A job's coverage by unit and time, and its last runs.")
+                        .parameter("asset*", ASSET)
+                        .parameter("name*", "The job's name")
+                        .parameter("q", "Text in the units to show")
+                        .parameter("from", "The grid's start")
+                        .parameter("to", "The grid's end")
+                        .paged(),
+                Route.get("/run", this::run, "run")
+                        .summary("The record of a job's run, with the timeline of its fragments.")
+                        .parameter("asset*", ASSET)
+                        .parameter("id*", "The run's id"),
+                Route.post("/backfills", this::backfill, PipelineRoutes::page)
+                        .summary("Makes an execution that reads a range of a job again.")
+                        .parameter("asset*", ASSET)
+                        .parameter("name*", "The job's name")
+                        .parameter("from*", "The start")
+                        .parameter("to*", "The end, which is left out")
+                        .parameter("unit", "One unit's values, as an object"));
     }
 
     private Asset asset(RequestParameters params) {

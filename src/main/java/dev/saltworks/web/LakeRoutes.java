@@ -9,7 +9,6 @@ import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.table.spark.SparkTypes;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
@@ -23,30 +22,21 @@ record LakeRoutes(Services services) {
 
     List<Route> all() {
         return List.of(
-                Route.get(
-                        "/datasets",
-                        "Lists or searches the datasets.",
-                        Map.of("q", "Words that must all occur", "page", Route.PAGE),
-                        this::datasets,
-                        "datasets"),
-                Route.get(
-                        "/dataset",
-                        "A dataset with its versions, schema and assets.",
-                        Map.of("path*", "NAME:MAJOR:MINOR", "page", Route.PAGE),
-                        this::dataset,
-                        "dataset"),
-                Route.get(
-                        "/asset",
-                        "A revision with its lineage and its asset's history.",
-                        Map.of("path*", ASSET, "page", Route.PAGE),
-                        this::asset,
-                        "asset"),
-                Route.get(
-                        "/asset/rows",
-                        "A revision's first rows. This starts Spark.",
-                        Map.of("path*", ASSET),
-                        this::rows,
-                        "rows"));
+                Route.get("/datasets", this::datasets, "datasets")
+                        .summary("Lists or searches the datasets.")
+                        .parameter("q", "Words that must all occur")
+                        .paged(),
+                Route.get("/dataset", this::dataset, "dataset")
+                        .summary("A dataset with its versions, schema and assets.")
+                        .parameter("path*", "NAME:MAJOR:MINOR")
+                        .paged(),
+                Route.get("/asset", this::asset, "asset")
+                        .summary("A revision with its lineage and its asset's history.")
+                        .parameter("path*", ASSET)
+                        .paged(),
+                Route.get("/asset/rows", this::rows, "rows")
+                        .summary("A revision's first rows. This starts Spark.")
+                        .parameter("path*", ASSET));
     }
 
     private Json datasets(RequestParameters params) {

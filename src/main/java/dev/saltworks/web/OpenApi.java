@@ -5,10 +5,16 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** Generates the OpenAPI document from the routes that the server registers. */
 final class OpenApi {
+    private static final String SUCCESS = "What the summary names, with status, warnings and errors.";
+    private static final String FAILURE =
+            "A refusal (400, 401, 403, 413), nothing of that name (404) or a failure (500), with the cause in errors.";
+    private static final Json RESPONSES = Json.object()
+            .with("200", content(Json.object()).with("description", SUCCESS))
+            .with("default", content(Json.object()).with("description", FAILURE));
+
     private OpenApi() {}
 
     static Json of(List<Route> routes) {
@@ -34,7 +40,7 @@ final class OpenApi {
     private static Json operation(Route route) {
         List<Json> parameters = new ArrayList<>();
         Map<String, Json> members = new LinkedHashMap<>();
-        new TreeMap<>(route.parameters()).forEach((marked, description) -> {
+        route.parameters().forEach((marked, description) -> {
             String name = marked.replace("*", "");
             boolean inPath = route.path().contains("{" + name + "}");
             Json schema = Json.object()
@@ -53,21 +59,7 @@ final class OpenApi {
         Json operation = Json.object()
                 .with("summary", route.summary())
                 .with("parameters", parameters)
-                .with(
-                        "responses",
-                        Json.object()
-                                .with(
-                                        "200",
-                                        content(Json.object())
-                                                .with(
-                                                        "description",
-                                                        "What the summary names, with status, warnings and errors."))
-                                .with(
-                                        "default",
-                                        content(Json.object())
-                                                .with(
-                                                        "description",
-                                                        "A refusal (400, 401, 403, 413), nothing of that name (404) or a failure (500), with the cause in errors.")));
+                .with("responses", RESPONSES);
         List<String> required = members.keySet().stream()
                 .filter(name -> route.parameters().containsKey(name + "*"))
                 .toList();

@@ -4,82 +4,49 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.pipeline.Execution;
+import dev.saltworks.pipeline.Executions;
 import dev.saltworks.pipeline.Pipeline;
 import dev.saltworks.pipeline.ScheduleTrigger;
 import dev.saltworks.pipeline.Scheduler;
 import java.util.List;
-import java.util.Map;
 
 /** The routes for pipelines, executions and schedulers. */
 record PipelineRoutes(Services services) {
-    private static final Map<String, String> EXECUTION = Map.of("id*", "The execution's number");
-    private static final Map<String, String> SCHEDULER = Map.of("name*", "The scheduler's name");
+    private static final String ID = "The execution's number";
+    private static final String NAME = "The scheduler's name";
 
     List<Route> all() {
         return List.of(
-                Route.get(
-                        "/pipelines",
-                        "Lists the pipelines with their tasks.",
-                        Map.of("page", Route.PAGE),
-                        this::pipelines,
-                        "pipelines"),
-                Route.get(
-                        "/executions",
-                        "Lists the executions, the newest first.",
-                        Map.of("category", "Only this category", "state", "Only this state", "page", Route.PAGE),
-                        this::executions,
-                        "executions"),
-                Route.post(
-                        "/executions",
-                        "Makes an execution.",
-                        Map.of(
-                                "category*",
-                                "Whose pipelines to run",
-                                "context",
-                                "The templates' variables, as an object"),
-                        this::create,
-                        PipelineRoutes::page),
-                Route.get(
-                        "/executions/{id}",
-                        "An execution with each task's state, arguments, result and logs.",
-                        EXECUTION,
-                        this::execution,
-                        "execution"),
-                Route.post(
-                        "/executions/{id}/retry",
-                        "Runs again what did not succeed.",
-                        EXECUTION,
-                        params -> services.executions()
-                                .retry(params.number("id", 0), services.definitions())
-                                .describe(),
-                        PipelineRoutes::page),
-                Route.post(
-                        "/executions/{id}/cancel",
-                        "Stops an execution.",
-                        EXECUTION,
-                        params -> {
-                            services.executions().cancel(params.number("id", 0));
-                            return execution(params);
-                        },
-                        PipelineRoutes::page),
-                Route.get(
-                        "/schedulers",
-                        "Lists the schedulers with their next dues.",
-                        Map.of("page", Route.PAGE),
-                        this::schedulers,
-                        "schedulers"),
-                Route.post(
-                        "/schedulers/{name}/pause",
-                        "Pauses a scheduler.",
-                        SCHEDULER,
-                        params -> pause(params, true),
-                        done -> "/schedulers"),
-                Route.post(
-                        "/schedulers/{name}/resume",
-                        "Resumes a scheduler, which then catches up.",
-                        SCHEDULER,
-                        params -> pause(params, false),
-                        done -> "/schedulers"));
+                Route.get("/pipelines", this::pipelines, "pipelines")
+                        .summary("Lists the pipelines with their tasks.")
+                        .paged(),
+                Route.get("/executions", this::executions, "executions")
+                        .summary("Lists the executions, the newest first.")
+                        .parameter("category", "Only this category")
+                        .parameter("state", "Only this state")
+                        .paged(),
+                Route.post("/executions", this::create, PipelineRoutes::page)
+                        .summary("Makes an execution.")
+                        .parameter("category*", "Whose pipelines to run")
+                        .parameter("context", "The templates' variables, as an object"),
+                Route.get("/executions/{id}", this::execution, "execution")
+                        .summary("An execution with each task's state, arguments, result and logs.")
+                        .parameter("id*", ID),
+                Route.post("/executions/{id}/retry", this::retry, PipelineRoutes::page)
+                        .summary("Runs again what did not succeed.")
+                        .parameter("id*", ID),
+                Route.post("/executions/{id}/cancel", this::cancel, PipelineRoutes::page)
+                        .summary("Stops an execution.")
+                        .parameter("id*", ID),
+                Route.get("/schedulers", this::schedulers, "schedulers")
+                        .summary("Lists the schedulers with their next dues.")
+                        .paged(),
+                Route.post("/schedulers/{name}/pause", params -> pause(params, true), done -> "/schedulers")
+                        .summary("Pauses a scheduler.")
+                        .parameter("name*", NAME),
+                Route.post("/schedulers/{name}/resume", params -> pause(params, false), done -> "/schedulers")
+                        .summary("Resumes a scheduler, which then catches up.")
+                        .parameter("name*", NAME));
     }
 
     static String page(Json execution) {
@@ -134,10 +101,19 @@ record PipelineRoutes(Services services) {
     }
 
     private Json execution(RequestParameters params) {
-        return services.executions()
-                .get(params.number("id", 0))
-                .describe()
-                .with("logs", services.executions().logs(params.number("id", 0)));
+        long id = params.number("id", 0);
+        Executions executions = services.executions();
+        return executions.get(id).describe().with("logs", executions.logs(id));
+    }
+
+    private Json retry(RequestParameters params) {
+        long id = params.number("id", 0);
+        return services.executions().retry(id, services.definitions()).describe();
+    }
+
+    private Json cancel(RequestParameters params) {
+        services.executions().cancel(params.number("id", 0));
+        return execution(params);
     }
 
     private Json schedulers(RequestParameters params) {

@@ -54,9 +54,7 @@ record RequestParameters(Json values) {
                 .toList();
     }
 
-    /**
-     * The requested page of a list, under {@code name}. One extra item is read to tell whether another page follows.
-     */
+    /** The requested page of a list. One extra item is read, to tell whether another page follows. */
     Json paged(String name, Function<Slice, List<Json>> list) {
         long page = number("page", 1);
         List<Json> items = list.apply(new Slice((page - 1) * PAGE_SIZE, PAGE_SIZE + 1));

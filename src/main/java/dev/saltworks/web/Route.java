@@ -2,6 +2,7 @@ package dev.saltworks.web;
 
 import dev.saltworks.api.Json;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -19,24 +20,29 @@ record Route(
         Function<RequestParameters, Json> handler,
         String template,
         @Nullable Function<Json, String> redirect) {
-    static final String PAGE = "Which page of the list, from 1. The answer's \"more\" says whether another follows.";
+    private static final String PAGE =
+            "Which page of the list, from 1. The answer's \"more\" says whether another follows.";
 
-    static Route get(
-            String path,
-            String summary,
-            Map<String, String> parameters,
-            Function<RequestParameters, Json> handler,
-            String template) {
-        return new Route(path, summary, parameters, handler, template, null);
+    static Route get(String path, Function<RequestParameters, Json> handler, String template) {
+        return new Route(path, "", Map.of(), handler, template, null);
     }
 
-    static Route post(
-            String path,
-            String summary,
-            Map<String, String> parameters,
-            Function<RequestParameters, Json> handler,
-            Function<Json, String> redirect) {
-        return new Route(path, summary, parameters, handler, "", redirect);
+    static Route post(String path, Function<RequestParameters, Json> handler, Function<Json, String> redirect) {
+        return new Route(path, "", Map.of(), handler, "", redirect);
+    }
+
+    Route summary(String text) {
+        return new Route(path, text, parameters, handler, template, redirect);
+    }
+
+    Route parameter(String name, String description) {
+        Map<String, String> more = new TreeMap<>(parameters);
+        more.put(name, description);
+        return new Route(path, summary, more, handler, template, redirect);
+    }
+
+    Route paged() {
+        return parameter("page", PAGE);
     }
 
     boolean isPost() {

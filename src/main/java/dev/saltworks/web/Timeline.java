@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Lays out a run's fragments as a Gantt chart, grouped by task. Fragments that overlap in time get separate lanes. */
@@ -26,17 +25,16 @@ final class Timeline {
                 .toList();
         long start =
                 fragments.isEmpty() ? 0 : fragments.get(0).get("startMillis").number(0);
-        long end = Math.max(
-                1,
-                fragments.stream()
-                        .mapToLong(fragment -> fragment.get("endMillis").number(0) - start)
-                        .max()
-                        .orElse(0));
-        Map<Json, Long> rows = fragments.stream()
-                .collect(Collectors.groupingBy(
-                        fragment -> fragment.get("unit"),
-                        LinkedHashMap::new,
-                        Collectors.summingLong(fragment -> fragment.get("rows").number(0))));
+        long end = fragments.stream()
+                .mapToLong(fragment -> fragment.get("endMillis").number(0) - start)
+                .reduce(1, Math::max);
+        Map<Json, Long> rows = new LinkedHashMap<>();
+        Map<Long, List<Json>> byTask = new TreeMap<>();
+        for (Json fragment : fragments) {
+            rows.merge(fragment.get("unit"), fragment.get("rows").number(0), Long::sum);
+            byTask.computeIfAbsent(fragment.get("task").number(0), task -> new ArrayList<>())
+                    .add(fragment);
+        }
         Json largest = rows.entrySet().stream()
                 .max(Map.Entry.comparingByValue())
                 .map(Map.Entry::getKey)
@@ -44,20 +42,15 @@ final class Timeline {
         List<Json> bars = new ArrayList<>();
         List<Json> tasks = new ArrayList<>();
         int y = 0;
-        for (List<Json> task : fragments.stream()
-                .collect(Collectors.groupingBy(
-                        fragment -> fragment.get("task").number(0), TreeMap::new, Collectors.toList()))
-                .values()) {
+        for (List<Json> task : byTask.values()) {
             y += HEADING;
+            long taskRows =
+                    task.stream().mapToLong(each -> each.get("rows").number(0)).sum();
             tasks.add(Json.object()
                     .with("y", y - 6)
                     .with("task", task.get(0).get("task"))
                     .with("fragments", task.size())
-                    .with(
-                            "rows",
-                            task.stream()
-                                    .mapToLong(fragment -> fragment.get("rows").number(0))
-                                    .sum()));
+                    .with("rows", taskRows));
             List<Long> laneEnds = new ArrayList<>();
             for (Json fragment : task) {
                 long from = fragment.get("startMillis").number(0) - start;

@@ -75,14 +75,12 @@ public final class WebConsole implements AutoCloseable {
         config.routes.before(accessFilter::check);
         config.routes.exception(
                 AccessFilter.Denied.class, (e, request) -> refuse(request, e.code, String.valueOf(e.getMessage())));
-        config.routes.exception(
-                HttpResponseException.class,
-                (e, request) -> refuse(
-                        request,
-                        e.getStatus(),
-                        e.getStatus() == 413
-                                ? "The request is over 64 KB. Send less."
-                                : "There is no such page. /api/openapi.json lists the routes."));
+        config.routes.exception(HttpResponseException.class, (e, request) -> {
+            String message = e.getStatus() == 413
+                    ? "The request is over 64 KB. Send less."
+                    : "There is no such page. /api/openapi.json lists the routes.";
+            refuse(request, e.getStatus(), message);
+        });
         config.routes.get("/", request -> request.redirect("/datasets"));
         config.routes.post(AccessFilter.LOGIN, request -> {
             accessFilter.logIn(request);

@@ -22,8 +22,10 @@ import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.staging.StagingArea;
 import dev.saltworks.state.JobState;
+import dev.saltworks.state.WorkUnit;
+import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import org.apache.commons.collections4.ListUtils;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
@@ -101,22 +103,18 @@ public final class EgressApp implements DataApplication {
             Outbox outbox = new Outbox(writer, request.spec(), Provenance.newRunId(request.now()));
             try {
                 Outbox.Pending pending = pack(context, planning, outbox, egress);
+                List<WorkUnit> batches = pending.batches();
+                Json firstRequest = batches.isEmpty()
+                        ? Json.NULL
+                        : destination(planning, egress, outbox)
+                                .describe(
+                                        batches.get(0),
+                                        planning.credentialsProvider().credentials());
                 return Json.object()
-                        .with("batches", Map.of("planned", pending.batches().size()))
+                        .with("batches", Map.of("planned", batches.size()))
                         .with("rows", pending.counts())
-                        .with(
-                                "request",
-                                pending.batches().isEmpty()
-                                        ? null
-                                        : destination(planning, egress, outbox)
-                                                .describe(
-                                                        pending.batches().get(0),
-                                                        planning.credentialsProvider()
-                                                                .credentials()))
-                        .with(
-                                "warnings",
-                                Stream.concat(planning.warnings().stream(), pending.warnings().stream())
-                                        .toList());
+                        .with("request", firstRequest)
+                        .with("warnings", ListUtils.union(planning.warnings(), pending.warnings()));
             } finally {
                 outbox.drop();
             }

@@ -58,9 +58,7 @@ import org.apache.spark.util.TaskCompletionListener;
 final class Outbox {
     private static final String OPEN_COLUMNS = "batch STRING, row STRING, low BIGINT, high BIGINT, position BIGINT";
 
-    /**
-     * A row is skipped only if its last acknowledged version is the current one and it is in no unacknowledged batch.
-     */
+    /** Skips a row only if its current version is the last acknowledged one, and no pending batch has it. */
     private static final String DUE = """
         WITH numbered AS (
           SELECT *, concat(id, row_number() OVER (PARTITION BY id ORDER BY time, digest)) AS row
@@ -247,17 +245,15 @@ final class Outbox {
                         Unit.fromJson(Json.parse(batch.getAs("unit"))).with(EgressSpec.BATCH, key),
                         window,
                         new FileVersion(key, 1, file + "@" + out.getByteCount()));
+                List<Json> records =
+                        rows.stream().map(row -> Json.parse(row.getString(2))).toList();
                 Json line = Json.object()
                         .with("formatVersion", StoredJson.FORMAT)
                         .with("key", key)
                         .with("low", window.low())
                         .with("high", window.high())
                         .with("marks", marks)
-                        .with(
-                                "rows",
-                                rows.stream()
-                                        .map(row -> Json.parse(row.getString(2)))
-                                        .toList());
+                        .with("rows", records);
                 out.write((line + "\n").getBytes(UTF_8));
                 packed.add(
                         new Packed(work, file, rows.size(), batch.<Integer>getAs("n"), batch.<Boolean>getAs("again")));

@@ -111,23 +111,21 @@ final class Payload {
         return byPath;
     }
 
-    /**
-     * Returns the rows of an asset, a Delta table or Parquet. Other files go to {@code files}. A path with variables
-     * need not exist.
-     */
+    /** Opens an asset, Delta or Parquet, and passes other files to {@code files}. A templated path may be missing. */
     private Optional<Dataset<Row>> open(String path, Consumer<StoragePath> files) {
         boolean optional = !egress.path().variables().isEmpty();
         try {
             if (AssetPath.looksLike(path)) {
                 AssetPath asset = AssetPath.parse(path);
-                return optional
-                                && Lake.of(platform)
-                                        .asset(asset)
-                                        .revision(asset.revision())
-                                        .isEmpty()
-                        ? Optional.empty()
-                        : Optional.of(InputTable.ofAsset(platform, asset, planning::addUpstream)
-                                .rows());
+                if (optional
+                        && Lake.of(platform)
+                                .asset(asset)
+                                .revision(asset.revision())
+                                .isEmpty()) {
+                    return Optional.empty();
+                }
+                return Optional.of(InputTable.ofAsset(platform, asset, planning::addUpstream)
+                        .rows());
             }
             StoragePath location = planning.request().files().apply(path);
             if (!location.exists()) {
@@ -139,10 +137,9 @@ final class Payload {
             }
             Optional<Dataset<Row>> table =
                     InputTable.ofFiles(platform, location).map(InputTable::rows);
-            (table.isPresent()
-                            ? List.<StoragePath>of()
-                            : DataFiles.within(location).toList())
-                    .forEach(files);
+            if (table.isEmpty()) {
+                DataFiles.within(location).forEach(files);
+            }
             return table;
         } catch (IOException | UncheckedIOException | FailedException e) {
             throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path + " cannot be read: " + e.getMessage());
@@ -167,9 +164,7 @@ final class Payload {
                 + " Nothing was sent. Mend the file, or ingest it first and send the asset.");
     }
 
-    /**
-     * The columns with any text cell. CSV is typed cell by cell, but next to {@code 00501}, {@code 90210} is text too.
-     */
+    /** CSV is typed cell by cell, but in a column that has {@code 00501}, {@code 90210} is text too. */
     private static Set<String> textColumns(Body body) throws IOException {
         Set<String> texts = new HashSet<>();
         body.records()

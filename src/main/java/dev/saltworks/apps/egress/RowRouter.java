@@ -42,9 +42,7 @@ record RowRouter(
         boolean byTime,
         Map<List<String>, TreeMap<Long, WorkUnit>> work)
         implements Serializable {
-    /**
-     * {@code place} is one of the three constants below. {@code id} hashes a row's key, and {@code digest} its content.
-     */
+    /** {@code place} is one of the constants below. {@code id} hashes a row's key, and {@code digest} its content. */
     static final String COLUMNS =
             "place STRING, unit STRING, low BIGINT, high BIGINT, time BIGINT, id STRING, digest STRING, json STRING, keyed BOOLEAN";
 

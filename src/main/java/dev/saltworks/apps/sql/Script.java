@@ -31,19 +31,14 @@ public final class Script {
     private final Assets assets;
     private final Map<String, Sources> views = new LinkedHashMap<>();
     private final List<Step> done = new ArrayList<>();
-    /**
-     * The lineage of steps with neither alias nor output, such as SET or CREATE VIEW, which may affect all later steps.
-     */
+    /** Lineage of the steps with no alias or output, such as SET or CREATE VIEW, which may affect later steps. */
     private final Sources commands = new Sources();
 
     private @Nullable SparkSession session;
 
     /** A step's rows, and the revision if it published one. */
     public record Outcome(Dataset<Row> rows, Optional<Revision> revision) {
-        /**
-         * Forces the query to run, and discards its rows. Spark is lazy, so an assertion in an unused query would never
-         * fail.
-         */
+        /** Runs the query and discards its rows. Spark is lazy, so an assertion would otherwise never fail. */
         void evaluate() {
             if (rows.columns().length > 0) {
                 String[] names = IntStream.range(0, rows.columns().length)

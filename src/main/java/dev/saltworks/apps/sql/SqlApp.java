@@ -39,13 +39,11 @@ public final class SqlApp implements DataApplication {
                 LoggerFactory.getLogger(SqlApp.class).error(secrets.redact(step.name() + " failed: " + e));
                 List<String> faults =
                         e instanceof RefusedException refusal ? refusal.faults() : List.of(FailedException.explain(e));
-                failure = failure.with(
-                                "status", (e instanceof RefusedException && published.isEmpty()) ? "refused" : "failed")
-                        .with(
-                                "errors",
-                                faults.stream()
-                                        .map(fault -> step.name() + ": " + secrets.redact(fault))
-                                        .toList());
+                List<String> errors = faults.stream()
+                        .map(fault -> step.name() + ": " + secrets.redact(fault))
+                        .toList();
+                boolean refused = e instanceof RefusedException && published.isEmpty();
+                failure = failure.with("status", refused ? "refused" : "failed").with("errors", errors);
                 break;
             }
         }

@@ -164,21 +164,16 @@ public record Step(
         Map<String, Json> shown = params.members();
         shown.replaceAll(
                 (param, value) -> Secrets.NONE.andWrittenIn(param, value).redact(value));
+        List<Json> imported = new ArrayList<>();
+        imports.forEach(
+                (as, asset) -> imported.add(Json.object().with("alias", as).with("asset", asset)));
+        Json target = Json.object().with("asset", output.orElse(null)).with("dataTime", dataTime.orElse(null));
         return Json.object()
                 .with("name", name)
-                .with(
-                        "imports",
-                        imports.entrySet().stream()
-                                .map(each -> Json.object()
-                                        .with("alias", each.getKey())
-                                        .with("asset", each.getValue()))
-                                .toList())
+                .with("imports", imported)
                 .with("sql", secrets().redact(sql))
                 .with("params", shown)
                 .with("alias", alias.isEmpty() ? null : alias)
-                .with(
-                        "output",
-                        output.map(asset -> Json.object().with("asset", asset).with("dataTime", dataTime.orElse(null)))
-                                .orElse(null));
+                .with("output", output.isPresent() ? target : null);
     }
 }

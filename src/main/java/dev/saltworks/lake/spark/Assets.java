@@ -136,10 +136,7 @@ public final class Assets {
         }
     }
 
-    /**
-     * Publishes an older revision's rows as the newest. Coverage is restored too, so the next ingest rereads what came
-     * later.
-     */
+    /** Republishes an older revision with its coverage, so that the next ingest rereads what came later. */
     public Revision restore(AssetPath path) {
         if (path.revision() == null) {
             throw new RefusedException("Say which revision to restore, as in " + path.at(0)

@@ -15,10 +15,7 @@ import org.apache.spark.sql.SparkSession;
 public final class Metastore {
     private Metastore() {}
 
-    /**
-     * Registers the table unless the name is taken. The rows are already published, so a failure is returned as a
-     * warning.
-     */
+    /** Registers the table unless the name is taken. The rows are already published, so a failure is only a warning. */
     public static Optional<String> register(Platform platform, String dottedName, Asset asset) {
         SparkSession spark = platform.spark();
         String name = Stream.of(dottedName.split("\\.", -1)).map(Sql::quote).collect(Collectors.joining("."));

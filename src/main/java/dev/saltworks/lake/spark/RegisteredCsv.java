@@ -214,10 +214,7 @@ final class RegisteredCsv {
                         .toList()));
     }
 
-    /**
-     * Executors parse the files and rewrite each record as a plain CSV line, which Spark converts to the schema's
-     * types.
-     */
+    /** Executors rewrite each record as a plain CSV line, which Spark then converts to the schema's types. */
     static Dataset<Row> rows(SparkSession spark, Location location, StructType schema) {
         List<StoragePath> files = DataFiles.within(root(spark, location)).toList();
         Decoding decoding = decoding(location);
@@ -230,15 +227,7 @@ final class RegisteredCsv {
                         Body body = BodyDecoder.read(in, "", file.name(), decoding, expected);
                         TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> body.close());
                         return IteratorUtils.transformedIterator(
-                                body.records().records(),
-                                record -> names.stream()
-                                        .map(name -> record.get(name) == null
-                                                ? ""
-                                                : '"'
-                                                        + asSparkReads(record.get(name))
-                                                                .replace("\"", "\"\"")
-                                                        + '"')
-                                        .collect(Collectors.joining(",")));
+                                body.records().records(), record -> csvLine(record, names));
                     }
                 });
         return spark.read()
@@ -246,5 +235,12 @@ final class RegisteredCsv {
                 .options(Map.of("header", "false", "sep", ",", "encoding", "UTF-8", "lineSep", "\u0001"))
                 .schema(schema)
                 .csv(spark.createDataset(lines.rdd(), Encoders.STRING()));
+    }
+
+    private static String csvLine(Map<String, Object> record, List<String> names) {
+        return names.stream()
+                .map(record::get)
+                .map(value -> value == null ? "" : '"' + asSparkReads(value).replace("\"", "\"\"") + '"')
+                .collect(Collectors.joining(","));
     }
 }

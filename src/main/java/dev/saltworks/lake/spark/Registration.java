@@ -124,9 +124,7 @@ public final class Registration {
                         location, () -> RegisteredCsv.checked(session, location, declared, stored, warnings::add));
     }
 
-    /**
-     * Refuses a declared schema that would lose data: Spark drops undeclared columns, and rounds to the declared scale.
-     */
+    /** Spark would silently drop undeclared columns, and round decimals to the declared scale. */
     private static StructType requireLossless(StructType declared, StructType found) {
         List<String> faults =
                 SchemaCompatibility.of(SparkTypes.toJson(found), SparkTypes.toJson(declared)).faults().stream()
