@@ -7,6 +7,7 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.pipeline.Dags;
 import dev.saltworks.store.StoragePath;
 import java.io.PrintWriter;
+import java.util.List;
 import org.apache.commons.lang3.function.Failable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
@@ -23,13 +24,9 @@ final class AirflowCommand {
 
         @Override
         Json run(Platform platform) {
-            return Json.object()
-                    .with(
-                            "files",
-                            Dags.export(
-                                    definitions(platform).pipelines(),
-                                    Lake.of(platform),
-                                    StoragePath.of(folder, platform::hadoop)));
+            StoragePath target = StoragePath.of(folder, platform::hadoop);
+            List<StoragePath> files = Dags.export(definitions(platform).pipelines(), Lake.of(platform), target);
+            return Json.object().with("files", files);
         }
 
         @Override

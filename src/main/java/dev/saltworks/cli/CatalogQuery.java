@@ -15,7 +15,6 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -62,15 +61,15 @@ abstract class CatalogQuery extends DatabaseCommand {
 
     private static void printRevisions(Json revisions, PrintWriter out) {
         TextTable table = new TextTable().add("REVISION", "STATE", "ROWS", "PUBLISHED", "DATA TIME", "MADE BY");
-        revisions
-                .items()
-                .forEach(each -> table.add(
-                        each.get("path").text() + ":" + each.get("revision"),
-                        Lineage.state(Optional.of(each)),
-                        TextTable.count(each.get("rowCount").number(0)),
-                        each.get("publishTime").text().replaceFirst("\\.\\d+", ""),
-                        each.get("dataTime").text().replaceFirst("\\.\\d+", ""),
-                        ShowCommand.producer(each)));
+        for (Json each : revisions.items()) {
+            table.add(
+                    each.get("path").text() + ":" + each.get("revision"),
+                    Lineage.state(Optional.of(each)),
+                    TextTable.count(each.get("rowCount").number(0)),
+                    each.get("publishTime").text().replaceFirst("\\.\\d+", ""),
+                    each.get("dataTime").text().replaceFirst("\\.\\d+", ""),
+                    ShowCommand.producer(each));
+        }
         table.print(out, "");
     }
 
@@ -96,17 +95,14 @@ abstract class CatalogQuery extends DatabaseCommand {
                 return;
             }
             out.println(result.get("path").text());
-            TextTable details = new TextTable();
-            Stream.of(
-                            "Description description",
-                            "Author author",
-                            "Team team",
-                            "Published publishTime",
-                            "Expires expirationTime")
-                    .map(pair -> pair.split(" ", 2))
-                    .filter(pair -> !result.get(pair[1]).text("").isEmpty())
-                    .forEach(pair -> details.add(pair[0], result.get(pair[1]).text()));
-            details.print(out, "  ");
+            new TextTable()
+                    .addUnlessEmpty("Description", result.get("description"))
+                    .addUnlessEmpty("Author", result.get("author"))
+                    .addUnlessEmpty("Team", result.get("team"))
+                    .addUnlessEmpty("Published", result.get("publishTime"))
+                    .addUnlessEmpty("Expires", result.get("expirationTime"))
+                    .print(out, "  ");
+
             if (result.has("schema")) {
                 ShowCommand.printSchema(result.get("schema"), out);
             }
@@ -199,13 +195,10 @@ abstract class CatalogQuery extends DatabaseCommand {
         @Override
         Json query(Catalog catalog) {
             List<Json> datasets = catalog.datasets(List.of(), Slice.ALL);
-            return Json.object()
-                    .with("datasets", datasets.size())
-                    .with(
-                            "assets",
-                            datasets.stream()
-                                    .mapToLong(each -> each.get("assetCount").number(0))
-                                    .sum());
+            long assets = datasets.stream()
+                    .mapToLong(each -> each.get("assetCount").number(0))
+                    .sum();
+            return Json.object().with("datasets", datasets.size()).with("assets", assets);
         }
 
         @Override

@@ -82,22 +82,18 @@ abstract class ControlPlaneCommand extends DatabaseCommand {
                 .with("errors", errors);
     }
 
-    static List<Json> summaries(List<Execution> executions) {
-        return executions.stream().map(Execution::summary).toList();
-    }
-
     static void printExecutions(Json executions, PrintWriter out) {
-        TextTable grid = new TextTable(80).add("ID", "STATE", "CATEGORY", "SCHEDULER", "DUE", "CREATED", "CONTEXT");
-        executions
-                .items()
-                .forEach(each -> grid.add(
-                        each.get("id").text(),
-                        each.get("state").text(),
-                        each.get("category").text(),
-                        each.get("scheduler").text(""),
-                        each.get("due").text(""),
-                        each.get("createTime").text().replaceFirst("\\.\\d+", ""),
-                        TextTable.pairs(each.get("context"))));
-        grid.print(out, "");
+        TextTable table = new TextTable(80).add("ID", "STATE", "CATEGORY", "SCHEDULER", "DUE", "CREATED", "CONTEXT");
+        for (Json each : executions.items()) {
+            table.add(
+                    each.get("id").text(),
+                    each.get("state").text(),
+                    each.get("category").text(),
+                    each.get("scheduler").text(""),
+                    each.get("due").text(""),
+                    each.get("createTime").text().replaceFirst("\\.\\d+", ""),
+                    TextTable.pairs(each.get("context")));
+        }
+        table.print(out, "");
     }
 }

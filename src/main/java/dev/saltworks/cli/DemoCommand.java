@@ -83,7 +83,7 @@ final class DemoCommand extends BaseCommand {
                 .with("until", "2024-06-02")
                 .with("api", api.address());
         new Executions(server.database(platform), ControlPlaneCommand.CLOCK)
-                .create(server.definitions(platform), new Execution.Request("daily", context, false, null, null));
+                .create(server.definitions(platform), Execution.Request.manual("daily", context, false));
         server.run(platform);
     }
 

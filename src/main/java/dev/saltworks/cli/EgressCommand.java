@@ -1,5 +1,7 @@
 package dev.saltworks.cli;
 
+import static dev.saltworks.cli.IngestCommand.nonZero;
+
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.runtime.Launcher;
@@ -26,33 +28,17 @@ final class EgressCommand extends JobCommand {
         if (!result.has("batches")) {
             return;
         }
-        out.println(
-                dryRun
-                        ? "Nothing was sent."
-                        : (result.get("status").text().equals("failed")
-                                        ? "Failed. Receipts: "
-                                        : "Succeeded. Receipts: ")
-                                + result.get("assets").items().stream()
-                                        .map(Json::text)
-                                        .findFirst()
-                                        .orElse("none"));
+        String outcome = result.get("status").text().equals("failed") ? "Failed" : "Succeeded";
+        String receipts = result.get("assets").items().stream()
+                .map(Json::text)
+                .findFirst()
+                .orElse("none");
+        out.println(dryRun ? "Nothing was sent." : outcome + ". Receipts: " + receipts);
+        String rows = nonZero(result.get("rows"), "payload", "outside", "sentBefore", "due", "acknowledged", "failed");
+        String batches = nonZero(result.get("batches"), "planned", "acknowledged", "rejected", "unknown", "unsent");
         new TextTable()
-                .add(
-                        "Payload",
-                        IngestCommand.nonZero(
-                                        result.get("rows"),
-                                        "payload",
-                                        "outside",
-                                        "sentBefore",
-                                        "due",
-                                        "acknowledged",
-                                        "failed")
-                                .replace(" payload", " rows")
-                                .replace("sentBefore", "sent before"))
-                .add(
-                        "Batches",
-                        IngestCommand.nonZero(
-                                result.get("batches"), "planned", "acknowledged", "rejected", "unknown", "unsent"))
+                .add("Payload", rows.replace(" payload", " rows").replace("sentBefore", "sent before"))
+                .add("Batches", batches)
                 .print(out, "  ");
         if (result.has("request")) {
             out.println();

@@ -5,6 +5,7 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.catalog.Database;
 import dev.saltworks.catalog.Slice;
 import dev.saltworks.input.Text;
+import dev.saltworks.pipeline.Definitions;
 import dev.saltworks.pipeline.Execution;
 import dev.saltworks.pipeline.ExecutionRunner;
 import dev.saltworks.pipeline.Executions;
@@ -118,14 +119,10 @@ final class ExecutionCommand {
 
         @Override
         Execution find(Platform platform, Executions executions) {
-            return executions.create(
-                    definitions(platform),
-                    new Execution.Request(
-                            category,
-                            Launcher.input("", context, platform),
-                            airflow(platform).isPresent(),
-                            null,
-                            null));
+            Definitions definitions = definitions(platform);
+            Json values = Launcher.input("", context, platform);
+            boolean onAirflow = airflow(platform).isPresent();
+            return executions.create(definitions, Execution.Request.manual(category, values, onAirflow));
         }
     }
 
@@ -170,14 +167,9 @@ final class ExecutionCommand {
             new Executions(database, CLOCK).cancel(id);
             Execution execution =
                     runner(platform, database).follow(id, CLOCK.instant().plusSeconds(20));
-            return execution
-                    .describe()
-                    .with(
-                            "warnings",
-                            execution.state().hasEnded()
-                                    ? List.of()
-                                    : List.of(
-                                            "It has not ended yet. The cancelling is stored, for the next runner that can reach its tasks."));
+            String pending =
+                    "It has not ended yet. The cancelling is stored, for the next runner that can reach its tasks.";
+            return execution.describe().with("warnings", execution.state().hasEnded() ? List.of() : List.of(pending));
         }
     }
 
@@ -197,7 +189,7 @@ final class ExecutionCommand {
         Json run(Platform platform) {
             List<Execution> found = new Executions(database(platform), ControlPlaneCommand.CLOCK)
                     .list(category, state == null ? "" : state.toString(), new Slice(0, Math.max(0, limit)));
-            return Json.object().with("executions", ControlPlaneCommand.summaries(found));
+            return Json.object().with("executions", Execution.summaries(found));
         }
 
         @Override

@@ -94,14 +94,11 @@ class IngestCommand extends JobCommand {
         }
         Json tasks = skew.get("pagesByTask");
         if (tasks.get("count").number(0) > 1) {
-            table.add(
-                    "Tasks",
-                    tasks.get("count") + " tasks read "
-                            + (tasks.get("min").equals(tasks.get("max"))
-                                    ? ""
-                                    : count(tasks.get("min").number(0)) + " to ")
-                            + count(tasks.get("max").number(0), "page") + " each, in "
-                            + count(skew.get("rounds").number(0), "round"));
+            long min = tasks.get("min").number(0);
+            long max = tasks.get("max").number(0);
+            String pages = (min == max ? "" : count(min) + " to ") + count(max, "page");
+            String rounds = count(skew.get("rounds").number(0), "round");
+            table.add("Tasks", tasks.get("count") + " tasks read " + pages + " each, in " + rounds);
         }
     }
 }

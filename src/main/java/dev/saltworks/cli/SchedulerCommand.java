@@ -118,12 +118,12 @@ final class SchedulerCommand {
                         .flatMap(each -> each.errors().stream())
                         .distinct()
                         .toList();
-                return Json.object().with("warnings", warnings).with("executions", summaries(made));
+                return Json.object().with("warnings", warnings).with("executions", Execution.summaries(made));
             }
             Set<Long> ids = new TreeSet<>(new Executions(database, CLOCK).unfinishedScheduled());
             made.forEach(execution -> ids.add(execution.id()));
             List<Execution> finished = ids.stream().map(runner::finish).toList();
-            return outcome(finished).with("executions", summaries(finished));
+            return outcome(finished).with("executions", Execution.summaries(finished));
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.saltworks.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
@@ -52,17 +54,13 @@ final class StateCommand extends JobCommand {
         if (action.equals("reset") && !all && units.isEmpty() && from == null && to == null) {
             throw new RefusedException("state reset: say what to forget, with --unit, --from and --to, or --all.");
         }
+        if (action.equals("set") && to == null) {
+            throw new RefusedException("state set: say with --to up to when the job has read.");
+        }
         return switch (action) {
             case "show" -> Coverage.show(platform, request);
             case "reset" -> Coverage.reset(platform, request, Optional.ofNullable(from), Optional.ofNullable(to));
-            case "set" ->
-                Coverage.set(
-                        platform,
-                        request,
-                        Optional.ofNullable(from),
-                        Optional.ofNullable(to)
-                                .orElseThrow(() ->
-                                        new RefusedException("state set: say with --to up to when the job has read.")));
+            case "set" -> Coverage.set(platform, request, Optional.ofNullable(from), requireNonNull(to));
             default ->
                 throw new RefusedException("state: \"" + action + "\" is not known. Use reset or set, before the job.");
         };

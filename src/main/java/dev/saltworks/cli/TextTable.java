@@ -47,6 +47,10 @@ final class TextTable {
         return this;
     }
 
+    TextTable addUnlessEmpty(String label, Json value) {
+        return value.text("").isEmpty() ? this : add(label, value.text());
+    }
+
     void print(PrintWriter out, String indent) {
         int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
         rows.forEach(row -> IntStream.range(0, row.size())

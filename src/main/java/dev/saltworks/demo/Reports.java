@@ -47,13 +47,8 @@ final class Reports {
     private void show(HttpExchange exchange, int id, boolean file) throws IOException {
         Report report = reports.get(id);
         if (!file) {
-            AdsApi.sendJson(
-                    exchange,
-                    Json.object()
-                            .with("reportId", id)
-                            .with(
-                                    "status",
-                                    report.polls().incrementAndGet() > POLLS_UNTIL_READY ? "ready" : "running"));
+            String status = report.polls().incrementAndGet() > POLLS_UNTIL_READY ? "ready" : "running";
+            AdsApi.sendJson(exchange, Json.object().with("reportId", id).with("status", status));
         } else if (report.polls().get() <= POLLS_UNTIL_READY) {
             exchange.sendResponseHeaders(409, -1);
         } else {

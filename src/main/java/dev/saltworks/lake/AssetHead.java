@@ -57,16 +57,8 @@ record AssetHead(
     }
 
     AssetHead withTable(long newExtracted, int days) {
-        return new AssetHead(
-                number,
-                revision,
-                firstKept,
-                deltaVersion,
-                rows,
-                Math.max(extracted, newExtracted),
-                days,
-                jobs,
-                upstream);
+        long highest = Math.max(extracted, newExtracted);
+        return new AssetHead(number, revision, firstKept, deltaVersion, rows, highest, days, jobs, upstream);
     }
 
     Json toJson() {

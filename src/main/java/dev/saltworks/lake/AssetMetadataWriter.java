@@ -41,13 +41,8 @@ final class AssetMetadataWriter {
     /** Stores the next revision, and returns the head that will make it active. Every step is idempotent. */
     AssetHead publish(AssetHead next, long rows, Json schema, Provenance provenance, List<Location> registered) {
         int number = head.revision() + 1;
-        Revision revision = new Revision(
-                asset.path().at(number),
-                registered.isEmpty() ? next.deltaVersion() : -1,
-                rows,
-                schema,
-                provenance,
-                registered);
+        long version = registered.isEmpty() ? next.deltaVersion() : -1;
+        Revision revision = new Revision(asset.path().at(number), version, rows, schema, provenance, registered);
         StoredJson.write(
                 StoredJson.numbered(asset.metadata("revisions"), number),
                 revision.toJson().with("previousVersion", head.deltaVersion()));

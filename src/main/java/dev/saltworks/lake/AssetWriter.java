@@ -48,17 +48,13 @@ public final class AssetWriter implements AutoCloseable {
 
     /** Waits for the asset's lock, then recovers any interrupted commit and adopts other tools' commits. */
     public static AssetWriter open(Platform platform, Asset asset, Table table) {
-        return openLocked(
-                platform,
-                asset,
-                table,
-                asset.metadata("lock")
-                        .awaitLock(
-                                platform::stopping,
-                                () -> platform.progress()
-                                        .event("Another run is writing " + asset.path() + "; waiting for it"))
-                        .orElseThrow(() -> new FailedException("Another run is still writing " + asset.path()
-                                + ". Nothing was changed; run the job again when that has ended.")));
+        Runnable onWaiting =
+                () -> platform.progress().event("Another run is writing " + asset.path() + "; waiting for it");
+        Lock lock = asset.metadata("lock")
+                .awaitLock(platform::stopping, onWaiting)
+                .orElseThrow(() -> new FailedException("Another run is still writing " + asset.path()
+                        + ". Nothing was changed; run the job again when that has ended."));
+        return openLocked(platform, asset, table, lock);
     }
 
     /** Publishes Delta commits that have no revision yet, unless the asset is locked or the lake is read-only. */
@@ -302,13 +298,9 @@ public final class AssetWriter implements AutoCloseable {
         AssetHead next = head().at(last.version(), rows());
         if (!hasTable() || logTruncated || commits.stream().anyMatch(DeltaLog.Commit::isForeignChange)) {
             long count = table.rowCount(last.version());
-            Json operations = Json.object()
-                    .with(
-                            "operations",
-                            commits.stream()
-                                    .map(DeltaLog.Commit::operation)
-                                    .distinct()
-                                    .toList());
+            List<String> names =
+                    commits.stream().map(DeltaLog.Commit::operation).distinct().toList();
+            Json operations = Json.object().with("operations", names);
             Provenance provenance = new Provenance(
                     "",
                     last.time(),

@@ -2,8 +2,8 @@ package dev.saltworks.lake;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What made a revision, and from what.
@@ -21,15 +21,9 @@ public record Origin(String producerType, String application, Json arguments, Li
     public static Origin reworking(
             String application, Json arguments, Revision source, List<AssetPath> sourcesUpstream) {
         AssetPath asset = source.path().withoutRevision();
-        return new Origin(
-                APPLICATION,
-                application,
-                arguments,
-                Stream.concat(
-                                Stream.of(source.path()),
-                                sourcesUpstream.stream()
-                                        .filter(other ->
-                                                !other.withoutRevision().equals(asset)))
-                        .toList());
+        List<AssetPath> upstream = new ArrayList<>(sourcesUpstream);
+        upstream.removeIf(other -> other.withoutRevision().equals(asset));
+        upstream.add(0, source.path());
+        return new Origin(APPLICATION, application, arguments, List.copyOf(upstream));
     }
 }

@@ -45,13 +45,9 @@ public final class Airflow {
         }
         this.base = parsed;
         this.token = platform.environment("SALTWORKS_AIRFLOW_TOKEN").orElse("");
+        String password = platform.environment("SALTWORKS_AIRFLOW_PASSWORD").orElse("");
         this.login = platform.environment("SALTWORKS_AIRFLOW_USERNAME")
-                .map(name -> Json.object()
-                        .with("username", name)
-                        .with(
-                                "password",
-                                platform.environment("SALTWORKS_AIRFLOW_PASSWORD")
-                                        .orElse("")));
+                .map(name -> Json.object().with("username", name).with("password", password));
     }
 
     /** The path holds only names and ids, which need no escaping. */
@@ -85,16 +81,13 @@ public final class Airflow {
     }
 
     private Response send(String method, String path, Json body, String bearer) throws IOException {
-        Request.Builder request = new Request.Builder()
-                .url(url(path))
-                .method(
-                        method,
-                        body.isNull()
-                                ? null
-                                : RequestBody.create(body.toString().getBytes(UTF_8), JSON));
-        return client.newCall(
-                        (bearer.isEmpty() ? request : request.header("Authorization", "Bearer " + bearer)).build())
-                .execute();
+        RequestBody content =
+                body.isNull() ? null : RequestBody.create(body.toString().getBytes(UTF_8), JSON);
+        Request.Builder request = new Request.Builder().url(url(path)).method(method, content);
+        if (!bearer.isEmpty()) {
+            request.header("Authorization", "Bearer " + bearer);
+        }
+        return client.newCall(request.build()).execute();
     }
 
     private Json parse(Response response) throws IOException {

@@ -106,15 +106,12 @@ final class AirflowDriver implements PipelineDriver {
             }
             return;
         }
-        airflow.call(
-                "POST",
-                dag(run) + "/dagRuns",
-                Json.object()
-                        .with("dag_run_id", runId(execution))
-                        .with("logical_date", null)
-                        .with(
-                                "conf",
-                                execution.request.context().with(Dags.DIGEST, Dags.digest(run.pipeline, lake.get()))));
+        Json conf = execution.request.context().with(Dags.DIGEST, Dags.digest(run.pipeline, lake.get()));
+        Json body = Json.object()
+                .with("dag_run_id", runId(execution))
+                .with("logical_date", null)
+                .with("conf", conf);
+        airflow.call("POST", dag(run) + "/dagRuns", body);
         link(execution, run);
         run.note = Boolean.TRUE.equals(dag.get().get("is_paused").value())
                 ? "Its DAG is paused. Unpause it in Airflow."
@@ -134,15 +131,13 @@ final class AirflowDriver implements PipelineDriver {
                 .toList();
         // The DAG run is already running if only our polling failed, or if a previous runner has cleared it.
         if (!toRerun.isEmpty() && state(execution, run).equals("failed")) {
-            airflow.call(
-                    "POST",
-                    dag(run) + "/clearTaskInstances",
-                    Json.object()
-                            .with("dry_run", false)
-                            .with("only_failed", false)
-                            .with("reset_dag_runs", true)
-                            .with("dag_run_id", runId(execution))
-                            .with("task_ids", toRerun));
+            Json body = Json.object()
+                    .with("dry_run", false)
+                    .with("only_failed", false)
+                    .with("reset_dag_runs", true)
+                    .with("dag_run_id", runId(execution))
+                    .with("task_ids", toRerun);
+            airflow.call("POST", dag(run) + "/clearTaskInstances", body);
         }
         run.needsClear = false;
     }
@@ -215,15 +210,11 @@ final class AirflowDriver implements PipelineDriver {
         task.attempts = attempts;
         task.started = Execution.time(instance.get("start_date"));
         task.ended = Execution.time(instance.get("end_date"));
-        task.result = (ran && !xcom.has("result"))
-                ? Json.object()
-                        .with(
-                                "errors",
-                                state == RunState.SUCCEEDED
-                                        ? List.of()
-                                        : List.of("It gave no result. See " + run.dagRunUrl + "/tasks/"
-                                                + task.task.name()))
-                : xcom.get("result");
+        task.result = xcom.get("result");
+        if (ran && task.result.isNull()) {
+            String error = "It gave no result. See " + run.dagRunUrl + "/tasks/" + task.task.name();
+            task.result = Json.object().with("errors", state == RunState.SUCCEEDED ? List.of() : List.of(error));
+        }
 
         if (xcom.has("log")) {
             leases.saveLog(execution, run, task, xcom.get("log").text());

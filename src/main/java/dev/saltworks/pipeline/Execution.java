@@ -33,7 +33,11 @@ public final class Execution {
             Json context,
             boolean onAirflow,
             @Nullable String scheduler,
-            @Nullable Instant due) {}
+            @Nullable Instant due) {
+        public static Request manual(String category, Json context, boolean onAirflow) {
+            return new Request(category, context, onAirflow, null, null);
+        }
+    }
 
     Execution(long id, String key, Request request, Instant created) {
         this.id = id;
@@ -82,19 +86,20 @@ public final class Execution {
 
     /** The secrets in the context and the task arguments, found by key names such as {@code token}. */
     Secrets secrets() {
-        return Secrets.NONE.andWrittenIn(
-                "",
-                Json.of(List.of(
-                        request.context(),
-                        pipelines.stream()
-                                .flatMap(run -> run.tasks.stream())
-                                .map(run -> run.task.arguments())
-                                .toList())));
+        List<Json> arguments = pipelines.stream()
+                .flatMap(run -> run.tasks.stream())
+                .map(run -> run.task.arguments())
+                .toList();
+        return Secrets.NONE.andWrittenIn("", Json.of(List.of(request.context(), arguments)));
     }
 
     /** The list view, with secrets redacted. */
     public Json summary() {
         return secrets().redact(commonFields());
+    }
+
+    public static List<Json> summaries(List<Execution> executions) {
+        return executions.stream().map(Execution::summary).toList();
     }
 
     /** The detail view, with secrets redacted. */

@@ -50,8 +50,7 @@ public final class Executions {
         PipelineRun run =
                 new PipelineRun(new Pipeline(category, "", "", category, List.of(), Duration.ZERO, List.of(task)));
         return create(
-                new Execution.Request(category, context, false, null, null),
-                execution -> execution.pipelines = List.of(run));
+                Execution.Request.manual(category, context, false), execution -> execution.pipelines = List.of(run));
     }
 
     private Execution create(Execution.Request request, Consumer<Execution> fill) {
@@ -120,11 +119,8 @@ public final class Executions {
 
     /** The newest first. An empty category or state means any. */
     public List<Execution> list(String category, String state, Slice slice) {
-        return database.read(handle -> handle.select(
-                        "SELECT document FROM executions WHERE ? IN ('', category) AND ? IN ('', state) ORDER BY id DESC"
-                                + slice.sql(),
-                        category,
-                        state)
+        String sql = "SELECT document FROM executions WHERE ? IN ('', category) AND ? IN ('', state) ORDER BY id DESC";
+        return database.read(handle -> handle.select(sql + slice.sql(), category, state)
                 .mapTo(String.class)
                 .map(Json::parse)
                 .map(Execution::fromJson)

@@ -115,14 +115,8 @@ public final class ScheduleTrigger {
     /** Resumes a scheduler, and skips its due times up to {@code time}. */
     public void resumeAfter(Scheduler scheduler, Instant time) {
         database.write(Executions.LOCK, handle -> {
-            saveLastDue(
-                    handle,
-                    scheduler,
-                    statuses(handle)
-                            .getOrDefault(scheduler.name(), Status.NEW)
-                            .lastDue
-                            .filter(time::isBefore)
-                            .orElse(time));
+            Status status = statuses(handle).getOrDefault(scheduler.name(), Status.NEW);
+            saveLastDue(handle, scheduler, status.lastDue.filter(time::isBefore).orElse(time));
             return pause(handle, scheduler, false);
         });
     }

@@ -65,17 +65,16 @@ record JobRoutes(Services services) {
         JobState state = JobState.fromJson(asset.state(name)
                 .orElseThrow(() -> new FailedException("There is no job \"" + name + "\" on " + asset.path()
                         + ". A job shows here after its first run.")));
-        List<Json> runs = runs(asset, name).limit(RUNS_SHOWN).toList();
+        List<Json> runs = runs(asset, name)
+                .limit(RUNS_SHOWN)
+                .map(run -> run.with("timeline", null).with("arguments", null))
+                .toList();
         return Json.object()
                 .with("asset", asset.path())
                 .with("name", name)
                 .with("egress", runs.stream().anyMatch(JobRoutes::isEgress))
                 .withAll(CoverageGrid.of(state, params))
-                .with(
-                        "runs",
-                        runs.stream()
-                                .map(run -> run.with("timeline", null).with("arguments", null))
-                                .toList());
+                .with("runs", runs);
     }
 
     private Json run(RequestParameters params) {
@@ -111,12 +110,10 @@ record JobRoutes(Services services) {
         Map<String, Json> units = params.object("unit").members();
         units.replaceAll((variable, value) -> Json.of(List.of(value)));
         Json range = Json.object().with("from", params.text("from")).with("to", params.text("to"));
+        Json context = range.with("asset", asset.path()).withAll(params.object("unit"));
+        Json arguments = input.with("backfill", range).with("units", units);
         return services.executions()
-                .createAdHoc(
-                        "backfill",
-                        range.with("asset", asset.path()).withAll(params.object("unit")),
-                        "ingest",
-                        input.with("backfill", range).with("units", units))
+                .createAdHoc("backfill", context, "ingest", arguments)
                 .describe();
     }
 }

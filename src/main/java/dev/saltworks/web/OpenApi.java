@@ -23,17 +23,12 @@ final class OpenApi {
                 "/api" + route.path(),
                 Json.object().with(route.isPost() ? "post" : "get", operation(route)),
                 Json::withAll));
+        Json bearer = Json.object().with("type", "http").with("scheme", "bearer");
         return Json.object()
                 .with("openapi", "3.0.3")
                 .with("info", Json.object().with("title", "Saltworks").with("version", "0.1.0"))
                 .with("paths", paths)
-                .with(
-                        "components",
-                        Map.of(
-                                "securitySchemes",
-                                Map.of(
-                                        "token",
-                                        Json.object().with("type", "http").with("scheme", "bearer"))))
+                .with("components", Map.of("securitySchemes", Map.of("token", bearer)))
                 .with("security", List.of(Map.of(), Map.of("token", List.of())));
     }
 

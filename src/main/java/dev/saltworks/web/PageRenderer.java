@@ -24,31 +24,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Renders JSON through the templates, which escape every value. */
 final class PageRenderer {
-    private static final Map<String, Function<Json, Object>> FILTERS = Map.of(
-            "count",
-            value -> String.format(Locale.ROOT, "%,d", value.number(0)),
-            "time",
-            value -> value.text("").replaceFirst("T(\\d\\d:\\d\\d:\\d\\d).*", " $1"),
-            "text",
-            value -> value.text(""),
-            "pretty",
-            Json::pretty,
-            "pairs",
-            PageRenderer::pairs,
-            "query",
-            value -> value.members().entrySet().stream()
-                    .filter(each -> !each.getKey().equals("page"))
-                    .map(each -> urlEncode(each.getKey()) + "="
-                            + urlEncode(each.getValue().text()) + "&")
-                    .collect(Collectors.joining()),
-            "state",
-            value -> Lineage.state(Optional.of(value)),
-            "lineage",
-            Diagram::ofLineage,
-            "dag",
-            Diagram::ofTasks,
-            "timeline",
-            Timeline::of);
+    private static final Map<String, Function<Json, Object>> FILTERS = Map.ofEntries(
+            Map.entry("count", value -> String.format(Locale.ROOT, "%,d", value.number(0))),
+            Map.entry("time", value -> value.text("").replaceFirst("T(\\d\\d:\\d\\d:\\d\\d).*", " $1")),
+            Map.entry("text", value -> value.text("")),
+            Map.entry("pretty", Json::pretty),
+            Map.entry("pairs", PageRenderer::pairs),
+            Map.entry("query", PageRenderer::queryWithoutPage),
+            Map.entry("state", value -> Lineage.state(Optional.of(value))),
+            Map.entry("lineage", Diagram::ofLineage),
+            Map.entry("dag", Diagram::ofTasks),
+            Map.entry("timeline", Timeline::of));
 
     private final PebbleEngine engine;
 
@@ -88,6 +74,14 @@ final class PageRenderer {
 
     static String urlEncode(String text) {
         return URLEncoder.encode(text, UTF_8);
+    }
+
+    private static String queryWithoutPage(Json params) {
+        return params.members().entrySet().stream()
+                .filter(each -> !each.getKey().equals("page"))
+                .map(each -> urlEncode(each.getKey()) + "="
+                        + urlEncode(each.getValue().text()) + "&")
+                .collect(Collectors.joining());
     }
 
     private static String pairs(Json object) {

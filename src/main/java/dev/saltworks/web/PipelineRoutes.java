@@ -3,12 +3,15 @@ package dev.saltworks.web;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
+import dev.saltworks.catalog.Slice;
+import dev.saltworks.pipeline.Definitions;
 import dev.saltworks.pipeline.Execution;
 import dev.saltworks.pipeline.Executions;
 import dev.saltworks.pipeline.Pipeline;
 import dev.saltworks.pipeline.ScheduleTrigger;
 import dev.saltworks.pipeline.Scheduler;
 import java.util.List;
+import java.util.function.Function;
 
 /** The routes for pipelines, executions and schedulers. */
 record PipelineRoutes(Services services) {
@@ -75,29 +78,16 @@ record PipelineRoutes(Services services) {
     }
 
     private Json executions(RequestParameters params) {
-        return params.paged(
-                        "executions",
-                        slice ->
-                                services
-                                        .executions()
-                                        .list(params.text("category"), params.text("state"), slice)
-                                        .stream()
-                                        .map(Execution::summary)
-                                        .toList())
-                .with("categories", categories());
+        Function<Slice, List<Json>> page = slice ->
+                Execution.summaries(services.executions().list(params.text("category"), params.text("state"), slice));
+        return params.paged("executions", page).with("categories", categories());
     }
 
     private Json create(RequestParameters params) {
-        return services.executions()
-                .create(
-                        services.definitions().get(),
-                        new Execution.Request(
-                                params.required("category"),
-                                params.object("context"),
-                                services.onAirflow(),
-                                null,
-                                null))
-                .describe();
+        Definitions definitions = services.definitions().get();
+        Execution.Request request =
+                Execution.Request.manual(params.required("category"), params.object("context"), services.onAirflow());
+        return services.executions().create(definitions, request).describe();
     }
 
     private Json execution(RequestParameters params) {

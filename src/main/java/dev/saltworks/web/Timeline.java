@@ -71,22 +71,17 @@ final class Timeline {
             }
             y += laneEnds.size() * LANE;
         }
+        List<Json> ticks = new ArrayList<>();
+        for (int n = 0; n <= 4; n++) {
+            String label = end < 1000 ? end * n / 4 + " ms" : String.format(Locale.ROOT, "%.1f s", end * n / 4000.0);
+            ticks.add(Json.object().with("x", n * WIDTH / 4).with("label", label));
+        }
         return Json.object()
                 .with("bars", bars)
                 .with("tasks", tasks)
                 .with("height", y + HEADING)
                 .with("largest", largest)
                 .with("largestRows", rows.getOrDefault(largest, 0L))
-                .with(
-                        "ticks",
-                        IntStream.rangeClosed(0, 4)
-                                .mapToObj(n -> Json.object()
-                                        .with("x", n * WIDTH / 4)
-                                        .with(
-                                                "label",
-                                                end < 1000
-                                                        ? end * n / 4 + " ms"
-                                                        : String.format(Locale.ROOT, "%.1f s", end * n / 4000.0)))
-                                .toList());
+                .with("ticks", ticks);
     }
 }

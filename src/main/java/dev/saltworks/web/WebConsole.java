@@ -111,13 +111,11 @@ public final class WebConsole implements AutoCloseable {
         (route.isPost() ? request.formParamMap() : request.queryParamMap())
                 .forEach((name, values) -> values.stream().findFirst().ifPresent(value -> given.put(name, value)));
         String body = (route.isPost() && isApi(request)) ? request.body() : "";
-        Json answer = Launcher.result(() -> Json.object()
-                .with(
-                        "answer",
-                        route.handler()
-                                .apply(new RequestParameters(
-                                        (body.isBlank() ? Json.of(given) : Text.json("The body", body))
-                                                .withAll(Json.of(request.pathParamMap()))))));
+        Json answer = Launcher.result(() -> {
+            Json values = body.isBlank() ? Json.of(given) : Text.json("The body", body);
+            RequestParameters params = new RequestParameters(values.withAll(Json.of(request.pathParamMap())));
+            return Json.object().with("answer", route.handler().apply(params));
+        });
         if (Launcher.exitCode(answer) != 0) {
             fail(
                     request,

@@ -71,15 +71,9 @@ record RowRouter(
         boolean pathIsTimed = spec.parameters().defined().stream()
                 .anyMatch(each -> each instanceof Parameter.Watermark
                         && egress.path().variables().contains(each.name()));
-        return new RowRouter(
-                egress,
-                path,
-                columns,
-                several
-                        || (egress.timeField() != null
-                                && spec.planSpec().watermarks().timed()
-                                && !pathIsTimed),
-                work);
+        boolean timed =
+                egress.timeField() != null && spec.planSpec().watermarks().timed();
+        return new RowRouter(egress, path, columns, several || (timed && !pathIsTimed), work);
     }
 
     /** The columns in {@code texts} are sent as text. The hashes ignore that, so that they depend on no other row. */

@@ -6,6 +6,7 @@ import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.Lake;
+import dev.saltworks.lake.Revision;
 import dev.saltworks.skew.JoinType;
 import dev.saltworks.skew.SkewJoin;
 import dev.saltworks.table.spark.SparkTypes;
@@ -45,13 +46,10 @@ public final class SkewJoinApp implements DataApplication {
         Dataset<Row> left = context.load(leftPath.toString());
         Dataset<Row> right = context.load(rightPath.toString());
         Map<String, String> renamed = how.filters() ? Map.of() : renameClashes(left, right, on);
-        SkewJoin join = SkewJoin.of(
-                        left,
-                        right.toDF(Stream.of(right.columns())
-                                .map(name -> renamed.getOrDefault(name, name))
-                                .toArray(String[]::new)),
-                        on)
-                .how(how);
+        String[] rightNames = Stream.of(right.columns())
+                .map(name -> renamed.getOrDefault(name, name))
+                .toArray(String[]::new);
+        SkewJoin join = SkewJoin.of(left, right.toDF(rightNames), on).how(how);
         if (partitions > 0) {
             join.partitions(partitions);
         }
@@ -69,27 +67,21 @@ public final class SkewJoinApp implements DataApplication {
         SkewJoin.Joined joined = join.join();
         AssetPath published = dataTime.map(time -> context.publish(target, joined.rows(), time))
                 .orElseGet(() -> context.publish(target, joined.rows()));
+        Revision revision = Lake.of(context).asset(published).require(published.revision());
+        List<Json> hotKeys = joined.hotKeys().stream()
+                .limit(KEYS_SHOWN)
+                .map(hot -> Json.object()
+                        .with("key", SparkTypes.plain(hot.key()).values())
+                        .with("rows", hot.rows())
+                        .with("fragments", hot.fragments()))
+                .toList();
+        Json spread = Json.object()
+                .with("before", joined.before().toJson())
+                .with("after", joined.after().toJson());
         return Json.object()
-                .with(
-                        "rowCount",
-                        Lake.of(context)
-                                .asset(published)
-                                .require(published.revision())
-                                .rowCount())
-                .with(
-                        "hotKeys",
-                        joined.hotKeys().stream()
-                                .limit(KEYS_SHOWN)
-                                .map(hot -> Json.object()
-                                        .with("key", SparkTypes.plain(hot.key()).values())
-                                        .with("rows", hot.rows())
-                                        .with("fragments", hot.fragments()))
-                                .toList())
-                .with(
-                        "partitions",
-                        Json.object()
-                                .with("before", joined.before().toJson())
-                                .with("after", joined.after().toJson()))
+                .with("rowCount", revision.rowCount())
+                .with("hotKeys", hotKeys)
+                .with("partitions", spread)
                 .with("renamed", renamed);
     }
 

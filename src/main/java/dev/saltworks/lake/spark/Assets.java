@@ -164,15 +164,9 @@ public final class Assets {
     static Revision replace(AssetWriter writer, Dataset<Row> rows, Provenance provenance, Map<String, Json> states) {
         requireStorable(rows.schema());
 
-        writer.commit(
-                table(writer).replacement(rows, writer.hasTable()),
-                new CommitIntent(
-                        provenance,
-                        CommitIntent.Revises.ALWAYS,
-                        writer.lastExtractedDate(),
-                        writer.retentionDays(),
-                        true),
-                states);
+        CommitIntent intent = new CommitIntent(
+                provenance, CommitIntent.Revises.ALWAYS, writer.lastExtractedDate(), writer.retentionDays(), true);
+        writer.commit(table(writer).replacement(rows, writer.hasTable()), intent, states);
         return writer.asset().require(null);
     }
 

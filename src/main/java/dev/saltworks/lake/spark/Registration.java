@@ -25,6 +25,7 @@ import dev.saltworks.table.spark.SparkTypes;
 import dev.saltworks.table.spark.Sql;
 import java.io.IOException;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -200,15 +201,12 @@ public final class Registration {
         }
         String format = named.matches() ? named.group(1).replaceFirst("^json$", "jsonl") : DataFiles.format(path);
         if (format.equals(Location.DELTA)) {
-            return Location.ofTable(
-                    path.uri(),
-                    new DeltaLog(path)
-                            .versions().stream()
-                                    .max(Long::compare)
-                                    .orElseThrow(
-                                            () -> new RefusedException(
-                                                    path
-                                                            + " is no Delta table: it has no _delta_log. Check the path and the format.")));
+            List<Long> versions = new DeltaLog(path).versions();
+            if (versions.isEmpty()) {
+                throw new RefusedException(
+                        path + " is no Delta table: it has no _delta_log. Check the path and the format.");
+            }
+            return Location.ofTable(path.uri(), Collections.max(versions));
         }
         return Failable.get(() -> new Location(
                 format, path.uri(), null, options(format, path), LocationReader.sizeOf(session, path.uri())));
