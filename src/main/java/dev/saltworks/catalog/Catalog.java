@@ -14,8 +14,11 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jdbi.v3.core.statement.StatementContext;
 
-/** Answers questions about the lake from its index.  */
+/** Queries the index of the lake's datasets, assets and lineage. */
 public final class Catalog {
+    private static final String DATASETS =
+            "SELECT d.document, (SELECT count(*) FROM assets a WHERE a.dataset = d.path) AS assets,"
+                    + " (SELECT count(*) FROM assets a WHERE a.dataset = d.path AND a.stale_because <> '[]') AS stale FROM datasets d WHERE ";
     private static final String REVISIONS =
             "SELECT r.revision, r.document, a.active, a.first_kept, a.stale_because FROM assets a JOIN revisions r ON r.asset = a.path WHERE ";
 
@@ -26,15 +29,15 @@ public final class Catalog {
     }
 
     /**
-     * Indexes what has changed in the lake, or everything afresh.
+     * Indexes what has changed in the lake, or rebuilds the whole index.
      *
      * @return a warning for each part of the lake that could not be read
      */
-    public List<String> sync(Platform platform, boolean afresh) {
-        return Indexer.sync(platform, database, afresh);
+    public List<String> sync(Platform platform, boolean rebuild) {
+        return Indexer.sync(platform, database, rebuild);
     }
 
-    /** Those whose path, author, team, description or columns hold every word, in any case. With no words, all. */
+    /** The datasets whose path, author, team, description or columns contain every word, ignoring case. */
     public List<Json> datasets(List<String> words, Slice slice) {
         return datasets(
                 "TRUE" + " AND d.words LIKE ? ESCAPE '!'".repeat(words.size()) + " ORDER BY d.path" + slice.sql(),
@@ -42,26 +45,22 @@ public final class Catalog {
     }
 
     private List<Json> datasets(String condition, Object... values) {
-        return database
-                .read(handle -> handle.select(
-                                "SELECT d.document, (SELECT count(*) FROM assets a WHERE a.dataset = d.path) AS assets,"
-                                        + " (SELECT count(*) FROM assets a WHERE a.dataset = d.path AND a.stale_because <> '[]') AS stale FROM datasets d WHERE "
-                                        + condition,
-                                values)
-                        .map((row, context) -> Json.parse(row.getString("document"))
-                                .with("assetCount", row.getLong("assets"))
-                                .with("staleCount", row.getLong("stale")))
-                        .list())
-                .stream()
-                .map(each -> each.with(
-                        "expired",
-                        each.has("expirationTime")
-                                && !Instant.parse(each.get("expirationTime").text())
-                                        .isAfter(Instant.now())))
-                .toList();
+        return database.read(handle -> handle.select(DATASETS + condition, values)
+                .map(Catalog::dataset)
+                .list());
     }
 
-    /** The paths of the datasets of one name. */
+    private static Json dataset(ResultSet row, StatementContext context) throws SQLException {
+        Json dataset = Json.parse(row.getString("document"));
+        Json expiry = dataset.get("expirationTime");
+        return dataset.with("assetCount", row.getLong("assets"))
+                .with("staleCount", row.getLong("stale"))
+                .with(
+                        "expired",
+                        !expiry.isNull() && !Instant.parse(expiry.text()).isAfter(Instant.now()));
+    }
+
+    /** The paths of all versions of a dataset. */
     public List<String> versions(String name) {
         return database.read(handle -> handle.select(
                         "SELECT path FROM datasets WHERE substr(path, 1, ?) = ? ORDER BY path",
@@ -145,7 +144,7 @@ public final class Catalog {
                         Json.parse(row.getString("stale_because")).items()));
     }
 
-    /** The revisions that were made from one. */
+    /** The revisions that were derived directly from this revision. */
     public List<AssetPath> downstream(AssetPath revision, Slice slice) {
         return database.read(handle -> handle.select(
                         "SELECT asset, revision FROM lineage WHERE upstream = ? AND upstream_revision = ? ORDER BY asset, revision DESC"

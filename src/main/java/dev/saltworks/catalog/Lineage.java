@@ -14,36 +14,41 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * The revisions that one was made from, and those made from it, out to a depth.
+ * The graph of a revision's upstream and downstream revisions, up to a depth.
  *
- * @param states for each revision: {@code active}, {@code stale}, {@code superseded}, {@code expired} or {@code missing}
- * @param leftOut some of those for which there was no room
+ * @param states for each revision: {@code active}, {@code stale}, {@code superseded}, {@code expired} or {@code
+ *     missing}
+ * @param leftOut some of the revisions that exceeded the node limit
  */
 public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> edges, Set<AssetPath> leftOut) {
     /** The revision {@code to} was made from the revision {@code from}. */
-    public record Edge(AssetPath from, AssetPath to) {}
+    public record Edge(AssetPath from, AssetPath to) {
+        Json toJson() {
+            return Json.object().with("from", from).with("to", to);
+        }
+    }
 
-    public static Lineage of(Catalog catalog, AssetPath asset, int depth, int most) {
+    public static Lineage of(Catalog catalog, AssetPath asset, int depth, int maxNodes) {
         AssetPath start = asset.at((int) catalog.revision(asset)
                 .orElseThrow(() -> Catalog.missing(asset))
                 .get("revision")
                 .number(0));
         Lineage lineage = new Lineage(start, new LinkedHashMap<>(), new LinkedHashSet<>(), new HashSet<>());
         lineage.states.put(start, state(catalog.revision(start)));
-        lineage.walk(catalog, depth, most / 2, true);
-        lineage.walk(catalog, depth, most, false);
+        lineage.walk(catalog, depth, maxNodes / 2, true);
+        lineage.walk(catalog, depth, maxNodes, false);
         return lineage;
     }
 
-    private void walk(Catalog catalog, int depth, int most, boolean up) {
+    private void walk(Catalog catalog, int depth, int maxNodes, boolean up) {
         List<AssetPath> level = List.of(start);
         for (int step = 0; step < depth && !level.isEmpty(); step++) {
             List<AssetPath> next = new ArrayList<>();
             for (AssetPath revision : level) {
                 for (AssetPath other : up
                         ? upstream(catalog, revision)
-                        : catalog.downstream(revision, new Slice(0, Math.max(1, most - states.size() + 1)))) {
-                    if (states.size() >= most && !states.containsKey(other)) {
+                        : catalog.downstream(revision, new Slice(0, Math.max(1, maxNodes - states.size() + 1)))) {
+                    if (states.size() >= maxNodes && !states.containsKey(other)) {
                         leftOut.add(other);
                         continue;
                     }
@@ -73,22 +78,14 @@ public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> 
     }
 
     public Json toJson() {
+        List<Json> nodes = new ArrayList<>();
+        states.forEach(
+                (path, state) -> nodes.add(Json.object().with("path", path).with("state", state)));
         return Json.object()
                 .with("path", start)
                 .with("whole", leftOut.isEmpty())
-                .with(
-                        "nodes",
-                        states.entrySet().stream()
-                                .map(node -> Json.object()
-                                        .with("path", node.getKey())
-                                        .with("state", node.getValue()))
-                                .toList())
-                .with(
-                        "edges",
-                        edges.stream()
-                                .map(edge ->
-                                        Json.object().with("from", edge.from).with("to", edge.to))
-                                .toList());
+                .with("nodes", nodes)
+                .with("edges", edges.stream().map(Edge::toJson).toList());
     }
 
     /** As indented lines. A revision that is reached twice is followed once. */
@@ -123,7 +120,7 @@ public record Lineage(AssetPath start, Map<AssetPath, String> states, Set<Edge> 
         return revision + ("active".equals(states.get(revision)) ? "" : " (" + states.get(revision) + ")");
     }
 
-    /** As a Mermaid flowchart, in which no character of a path has a meaning. */
+    /** As a Mermaid flowchart, with the special characters of paths escaped. */
     public List<String> mermaid() {
         List<AssetPath> nodes = List.copyOf(states.keySet());
         List<String> lines = new ArrayList<>(List.of("flowchart LR"));

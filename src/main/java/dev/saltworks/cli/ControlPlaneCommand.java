@@ -69,7 +69,7 @@ abstract class ControlPlaneCommand extends DatabaseCommand {
         return new ExecutionRunner(platform, database, CLOCK, parallel, airflow(platform));
     }
 
-    /** The result of having waited for executions: a failure unless all succeeded. */
+    /** The result of {@code --wait}: failed unless every execution succeeded. */
     static Json outcome(List<Execution> executions) {
         List<String> errors = executions.stream()
                 .filter(each -> each.state() != RunState.SUCCEEDED)
@@ -83,17 +83,17 @@ abstract class ControlPlaneCommand extends DatabaseCommand {
     }
 
     static void printExecutions(Json executions, PrintWriter out) {
-        TextTable grid = new TextTable(80).add("ID", "STATE", "CATEGORY", "SCHEDULER", "DUE", "CREATED", "CONTEXT");
-        executions
-                .items()
-                .forEach(each -> grid.add(
-                        each.get("id").text(),
-                        each.get("state").text(),
-                        each.get("category").text(),
-                        each.get("scheduler").text(""),
-                        each.get("due").text(""),
-                        each.get("createTime").text().replaceFirst("\\.\\d+", ""),
-                        TextTable.pairs(each.get("context"))));
-        grid.print(out, "");
+        TextTable table = new TextTable(80).add("ID", "STATE", "CATEGORY", "SCHEDULER", "DUE", "CREATED", "CONTEXT");
+        for (Json each : executions.items()) {
+            table.add(
+                    each.get("id").text(),
+                    each.get("state").text(),
+                    each.get("category").text(),
+                    each.get("scheduler").text(""),
+                    each.get("due").text(""),
+                    each.get("createTime").text().replaceFirst("\\.\\d+", ""),
+                    TextTable.pairs(each.get("context")));
+        }
+        table.print(out, "");
     }
 }

@@ -8,6 +8,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.demo.AdsApi;
 import dev.saltworks.lake.Asset;
+import dev.saltworks.lake.DatasetEntry;
 import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.spark.Assets;
@@ -24,7 +25,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -56,19 +60,19 @@ final class DemoCommand extends BaseCommand {
     @Override
     Json run(Platform platform) {
         if (port != null && !serve) {
-            return serve(platform, port);
+            return serveApi(platform, port);
         }
         try (AdsApi api = AdsApi.start(port != null ? port : serve ? EXAMPLES_PORT : 0)) {
-            Json told = tell(platform, api);
+            Json result = runSteps(platform, api);
             if (serve) {
-                console(platform, api);
+                serveConsole(platform, api);
             }
-            return told;
+            return result;
         }
     }
 
-    /** The API stays up, so that the job can be backfilled and the scheduler resumed from the console. */
-    private void console(Platform platform, AdsApi api) {
+    /** The API stays up, so that a user can backfill the job and resume the scheduler from the console. */
+    private void serveConsole(Platform platform, AdsApi api) {
         out().flush();
         ServeCommand server = new ServeCommand();
 
@@ -79,11 +83,11 @@ final class DemoCommand extends BaseCommand {
                 .with("until", "2024-06-02")
                 .with("api", api.address());
         new Executions(server.database(platform), ControlPlaneCommand.CLOCK)
-                .create(server.definitions(platform), new Execution.Request("daily", context, false, null, null));
+                .create(server.definitions(platform), Execution.Request.manual("daily", context, false));
         server.run(platform);
     }
 
-    private Json serve(Platform platform, int port) {
+    private Json serveApi(Platform platform, int port) {
         try (AdsApi api = AdsApi.start(port)) {
             platform.progress()
                     .event("Serving " + TextTable.count(api.rows(), "event") + " of June 2024 at " + api.address()
@@ -95,74 +99,50 @@ final class DemoCommand extends BaseCommand {
         return Json.object();
     }
 
-    private Json tell(Platform platform, AdsApi api) {
-        PrintWriter out = json ? spec.commandLine().getErr() : out();
+    private Json runSteps(Platform platform, AdsApi api) {
+        PrintWriter out = narration();
         Lake lake = Lake.of(platform);
-        // Each demo gets a version of its own, so that it starts afresh and deletes nothing.
+        // Each demo run uses a new major version, so that it starts empty and deletes nothing.
         AssetPath asset = IntStream.iterate(1, major -> major + 1)
                 .mapToObj(major -> AssetPath.parse("demo_ads:" + major + ".0:1:/"))
                 .filter(path -> !lake.asset(path).table().exists())
                 .findFirst()
                 .orElseThrow();
         StoragePath file = lake.root().child("_demo").child("ads.json");
-        lake.dataset(DatasetPath.of(asset))
-                .update(
-                        ControlPlaneCommand.CLOCK.instant(),
-                        platform::stopping,
-                        entry -> entry.described(
-                                Optional.empty(),
-                                Optional.of(
-                                        "Clicks and costs from the demo's ads API, in which one customer has 80% of the rows."),
-                                Optional.of("Marketing")));
+        String description = "Clicks and costs from the demo's ads API, in which one customer has 80% of the rows.";
+        UnaryOperator<DatasetEntry> describe =
+                entry -> entry.described(Optional.empty(), Optional.of(description), Optional.of("Marketing"));
+        lake.dataset(DatasetPath.of(asset)).update(ControlPlaneCommand.CLOCK.instant(), platform::stopping, describe);
         file.write((api.job(asset).pretty() + "\n").getBytes(UTF_8));
         Json first = Json.object().with("job", file.uri()).with("now", api.now());
 
-        say(
-                out,
-                "1. The plan. An ads API has " + AdsApi.CUSTOMERS
-                        + " customers, and the job does not say that one holds 80% of the rows.");
+        printHeading("1. The plan. An ads API has " + AdsApi.CUSTOMERS
+                + " customers, and the job does not say that one holds 80% of the rows.");
         PlanCommand.print(
                 Planning.of(platform, IngestRequest.read(platform, first)).plan(), asset.toString(), 3, out);
-        say(
-                out,
-                "2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
-                        + " connections.");
+        printHeading("2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
+                + " connections.");
         ingest(platform, first, out);
 
-        say(
-                out,
-                "3. A day later. Only the new day is read, and two days of grace, which catch " + AdsApi.LATE_ROWS
-                        + " late rows.");
+        printHeading("3. A day later. Only the new day is read, and two days of grace, which catch " + AdsApi.LATE_ROWS
+                + " late rows.");
         api.passADay();
         ingest(platform, first.with("now", api.now()), out);
 
-        say(out, "4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
+        printHeading("4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
         api.correctADay();
         Json range = Json.object().with("from", AdsApi.CORRECTED_DAY).with("to", AdsApi.CORRECTED_DAY.plusDays(1));
         ingest(platform, first.with("now", api.now()).with("backfill", range), out);
 
         Asset table = lake.asset(asset);
-        say(
-                out,
-                "5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "
-                        + TextTable.count(api.rows()) + ". Some of them:");
-        new RowPrinter(RowPrinter.Format.TABLE, 5)
-                .print(
-                        new Assets(platform)
-                                .load(asset)
-                                .rows()
-                                .select(
-                                        "id",
-                                        "customerId",
-                                        "occurredAt",
-                                        "campaign",
-                                        "clicks",
-                                        "cost",
-                                        MetadataColumns.EXTRACTED),
-                        out);
+        printHeading("5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "
+                + TextTable.count(api.rows()) + ". Some of them:");
+        Dataset<Row> rows = new Assets(platform).load(asset).rows();
+        rows = rows.select("id", "customerId", "occurredAt", "campaign", "clicks", "cost", MetadataColumns.EXTRACTED);
+        new RowPrinter(RowPrinter.Format.TABLE, 5).print(rows, out);
         String where = this.lake == null ? "" : " --lake '" + this.lake.replace("'", "'\\''") + "'";
-        say(out, "Try next:");
-        new TextTable(Integer.MAX_VALUE)
+        printHeading("Try next:");
+        new TextTable()
                 .add("bin/saltworks show " + asset + where)
                 .add("bin/saltworks cat " + asset + ":0 --limit 5" + where)
                 .add("bin/saltworks state " + file + where)
@@ -177,9 +157,14 @@ final class DemoCommand extends BaseCommand {
                 .with("runs", runs);
     }
 
-    private static void say(PrintWriter out, String line) {
-        out.println("\n" + line);
-        out.flush();
+    /** With {@code --json}, stdout carries only the result. */
+    private PrintWriter narration() {
+        return json ? spec.commandLine().getErr() : out();
+    }
+
+    private void printHeading(String line) {
+        narration().println("\n" + line);
+        narration().flush();
     }
 
     private void ingest(Platform platform, Json input, PrintWriter out) {
@@ -189,11 +174,6 @@ final class DemoCommand extends BaseCommand {
             throw new FailedException(result.get("errors").items().get(0).text());
         }
         runs.add(result);
-        IngestSummary.print(result, out);
-    }
-
-    @Override
-    void show(Json result, PrintWriter out) {
-        // The story is out already.
+        IngestCommand.print(result, out);
     }
 }

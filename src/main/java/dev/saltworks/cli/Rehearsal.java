@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A short run of everything usual, from which {@code bin/saltworks} learns which classes to archive for a quick start. */
+/** Runs the common commands once, for the class data sharing archive that makes {@code bin/saltworks} start fast. */
 public final class Rehearsal {
     private Rehearsal() {}
 

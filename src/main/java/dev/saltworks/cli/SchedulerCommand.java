@@ -12,7 +12,8 @@ import dev.saltworks.pipeline.Scheduler;
 import java.io.PrintWriter;
 import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.Set;
+import java.util.TreeSet;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -31,36 +32,34 @@ final class SchedulerCommand {
 
     @Command(name = "list", description = "Lists the schedulers with their next dues.")
     static class Listing extends ControlPlaneCommand {
-        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
+        List<Scheduler> apply(Definitions definitions, ScheduleTrigger trigger) {
             return definitions.schedulers();
         }
 
         @Override
         final Json run(Platform platform) {
             Definitions definitions = definitions(platform);
-            ScheduleTrigger dues = new ScheduleTrigger(database(platform));
-            return Json.object().with("schedulers", dues.describe(chosen(definitions, dues)));
+            ScheduleTrigger trigger = new ScheduleTrigger(database(platform));
+            return Json.object().with("schedulers", trigger.describe(apply(definitions, trigger)));
         }
 
         @Override
         final void show(Json result, PrintWriter out) {
-            TextTable grid =
+            TextTable table =
                     new TextTable(80).add("SCHEDULER", "STATE", "CATEGORY", "EVERY", "NEXT DUE", "ZONE", "DESCRIPTION");
-            result.get("schedulers")
-                    .items()
-                    .forEach(each -> grid.add(
-                            each.get("name").text(),
-                            Boolean.TRUE.equals(each.get("paused").value())
-                                    ? "paused"
-                                    : each.has("nextDue") ? "active" : "ended",
-                            each.get("category").text(),
-                            TextTable.count(
-                                    each.get("interval").number(1),
-                                    each.get("unit").text()),
-                            each.get("nextDue").text(""),
-                            each.get("timezone").text(),
-                            each.get("description").text()));
-            grid.print(out, "");
+            for (Json each : result.get("schedulers").items()) {
+                boolean paused = Boolean.TRUE.equals(each.get("paused").value());
+                long interval = each.get("interval").number(1);
+                table.add(
+                        each.get("name").text(),
+                        paused ? "paused" : each.has("nextDue") ? "active" : "ended",
+                        each.get("category").text(),
+                        TextTable.count(interval, each.get("unit").text()),
+                        each.get("nextDue").text(""),
+                        each.get("timezone").text(),
+                        each.get("description").text());
+            }
+            table.print(out, "");
         }
     }
 
@@ -70,8 +69,8 @@ final class SchedulerCommand {
         String name = "";
 
         @Override
-        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
-            dues.pause(definitions.scheduler(name), true);
+        List<Scheduler> apply(Definitions definitions, ScheduleTrigger trigger) {
+            trigger.pause(definitions.scheduler(name), true);
             return List.of(definitions.scheduler(name));
         }
     }
@@ -85,12 +84,12 @@ final class SchedulerCommand {
         boolean skip;
 
         @Override
-        List<Scheduler> chosen(Definitions definitions, ScheduleTrigger dues) {
+        List<Scheduler> apply(Definitions definitions, ScheduleTrigger trigger) {
             Scheduler scheduler = definitions.scheduler(name);
             if (skip) {
-                dues.resumeAfter(scheduler, CLOCK.instant());
+                trigger.resumeAfter(scheduler, CLOCK.instant());
             } else {
-                dues.pause(scheduler, false);
+                trigger.pause(scheduler, false);
             }
             return List.of(scheduler);
         }
@@ -114,25 +113,17 @@ final class SchedulerCommand {
             ExecutionRunner runner = runner(platform, database);
             List<Execution> made = new ScheduleTrigger(database)
                     .tick(definitions, time, airflow(platform).isPresent());
-            List<Execution> shown = !wait
-                    ? made
-                    : Stream.concat(
-                                    new Executions(database, CLOCK).openDues().stream(),
-                                    made.stream().map(Execution::id))
-                            .distinct()
-                            .sorted()
-                            .map(runner::finish)
-                            .toList();
-            return (wait
-                            ? outcome(shown)
-                            : Json.object()
-                                    .with(
-                                            "warnings",
-                                            made.stream()
-                                                    .flatMap(each -> each.errors().stream())
-                                                    .distinct()
-                                                    .toList()))
-                    .with("executions", shown.stream().map(Execution::summary).toList());
+            if (!wait) {
+                List<String> warnings = made.stream()
+                        .flatMap(each -> each.errors().stream())
+                        .distinct()
+                        .toList();
+                return Json.object().with("warnings", warnings).with("executions", Execution.summaries(made));
+            }
+            Set<Long> ids = new TreeSet<>(new Executions(database, CLOCK).unfinishedScheduled());
+            made.forEach(execution -> ids.add(execution.id()));
+            List<Execution> finished = ids.stream().map(runner::finish).toList();
+            return outcome(finished).with("executions", Execution.summaries(finished));
         }
 
         @Override

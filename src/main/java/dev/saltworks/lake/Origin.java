@@ -2,8 +2,8 @@ package dev.saltworks.lake;
 
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * What made a revision, and from what.
@@ -14,22 +14,16 @@ import java.util.stream.Stream;
 public record Origin(String producerType, String application, Json arguments, List<AssetPath> upstream) {
     public static final String APPLICATION = "Application";
     public static final String SQL = "Spark-SQL";
-    /** Data that was registered where it lies, or another tool's commit. */
+    /** Data that was registered in place, or another tool's commit. */
     public static final String EXTERNAL = "External";
 
-    /** Of the same data in another form. It keeps that revision's upstream, so it is as stale as that is. */
+    /** For a rewrite of the same data, such as a compaction. It keeps the source's upstream, and so its staleness. */
     public static Origin reworking(
             String application, Json arguments, Revision source, List<AssetPath> sourcesUpstream) {
         AssetPath asset = source.path().withoutRevision();
-        return new Origin(
-                APPLICATION,
-                application,
-                arguments,
-                Stream.concat(
-                                Stream.of(source.path()),
-                                sourcesUpstream.stream()
-                                        .filter(other ->
-                                                !other.withoutRevision().equals(asset)))
-                        .toList());
+        List<AssetPath> upstream = new ArrayList<>(sourcesUpstream);
+        upstream.removeIf(other -> other.withoutRevision().equals(asset));
+        upstream.add(0, source.path());
+        return new Origin(APPLICATION, application, arguments, List.copyOf(upstream));
     }
 }

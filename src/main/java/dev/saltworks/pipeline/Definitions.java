@@ -23,23 +23,23 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The pipelines and schedulers of a config folder, checked. Each pipeline stands by itself: its SQL is written out, and its job files are named in full. */
+/** A config folder's validated pipelines and schedulers, with SQL files inlined and job paths resolved. */
 public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) {
     private static final Pattern TEMPLATE = Pattern.compile("\\{\\{\\s*[A-Za-z_]|\\{%\\s*[a-z]");
 
-    /** Reads {@code pipelines/} and {@code schedulers/}, or refuses with every fault by its file. */
+    /** Reads {@code pipelines/} and {@code schedulers/}, and reports all errors together, each with its file. */
     public static Definitions load(Platform platform, StoragePath folder) {
         List<String> faults = new ArrayList<>();
         List<Pipeline> pipelines = all(
                 folder.child("pipelines"),
                 Pipeline::name,
                 faults,
-                file -> completed(Pipeline.read(file), file, folder, platform));
+                file -> resolveFiles(Pipeline.read(file), file, folder, platform));
         Set<String> categories = pipelines.stream().map(Pipeline::category).collect(Collectors.toSet());
-        boolean complete = faults.isEmpty();
+        boolean pipelinesValid = faults.isEmpty();
         List<Scheduler> schedulers = all(folder.child("schedulers"), Scheduler::name, faults, file -> {
             Scheduler scheduler = Scheduler.read(file);
-            if (complete && !categories.contains(scheduler.category())) {
+            if (pipelinesValid && !categories.contains(scheduler.category())) {
                 file.get("category").fault(unknown(scheduler.category(), categories));
             }
             return scheduler;
@@ -63,14 +63,14 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
                 .filter(each -> each.name().matches("(?i)[^.].*\\.json"))
                 .toList()) {
             try {
-                ConfigValue member = ConfigValue.of(
+                ConfigValue config = ConfigValue.of(
                         file.toString(), Text.json(file.toString(), file.read().orElse(new byte[0])));
-                T read = reader.apply(member);
+                T read = reader.apply(config);
                 StoragePath other = seen.put(name.apply(read).toLowerCase(Locale.ROOT), file);
                 if (other != null) {
-                    member.get("name").fault("is that of " + other.name() + " too. Rename one.");
+                    config.get("name").fault("is that of " + other.name() + " too. Rename one.");
                 }
-                member.check();
+                config.check();
                 all.add(read);
             } catch (RefusedException e) {
                 faults.addAll(e.faults());
@@ -89,42 +89,43 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
         return name;
     }
 
-    private static Pipeline completed(Pipeline pipeline, ConfigValue file, StoragePath folder, Platform platform) {
+    private static Pipeline resolveFiles(Pipeline pipeline, ConfigValue file, StoragePath folder, Platform platform) {
         Function<String, Optional<StoragePath>> files =
                 name -> Stream.of(name, folder.parent() + "/" + name, folder + "/pipelines/" + name)
                         .limit(name.startsWith("/") || name.contains(":") ? 1 : 3)
                         .map(each -> StoragePath.of(each, platform::hadoop))
-                        .filter(place -> place.exists() && !place.isFolder())
+                        .filter(path -> path.exists() && !path.isFolder())
                         .findFirst();
-        return pipeline.with(
-                pipeline.requires(),
-                pipeline.tasks().stream()
-                        .map(task -> {
-                            Consumer<String> fault = text -> file.fault("task \"" + task.name() + "\": " + text);
-                            if (!task.application().isEmpty() && !TaskAttempt.exists(platform, task.application())) {
-                                fault.accept("there is no application \"" + task.application()
-                                        + "\". Name a folder of apps/, or a class on SALTWORKS_CLASSPATH.");
-                            }
-                            if (Applications.takesJob(task.application())
-                                    && task.arguments().has("set")
-                                    && !task.arguments().get("set").isObject()) {
-                                fault.accept("set is not a JSON object. Write it as {\"property\": value}.");
-                            }
-                            return switch (task.application()) {
-                                case "sql" ->
-                                    task.with(task.arguments()
-                                            .with(
-                                                    "steps",
-                                                    ConfigValue.of(task.arguments()).get("steps").oneOrMany().stream()
-                                                            .map(step -> step(step.value(), files, fault))
-                                                            .toList()));
-                                case "ingest", "egress" ->
-                                    task.with(task.arguments()
-                                            .with("job", job(task.arguments().get("job"), files, fault)));
-                                default -> task;
-                            };
-                        })
-                        .toList());
+        List<Task> tasks = pipeline.tasks().stream()
+                .map(task -> resolveTask(task, file, files, platform))
+                .toList();
+        return pipeline.with(pipeline.requires(), tasks);
+    }
+
+    private static Task resolveTask(
+            Task task, ConfigValue file, Function<String, Optional<StoragePath>> files, Platform platform) {
+        Consumer<String> fault = text -> file.fault("task \"" + task.name() + "\": " + text);
+        String application = task.application();
+        Json arguments = task.arguments();
+        if (!application.isEmpty()
+                && !Applications.exists(application)
+                && !TaskSubmitter.hasManifest(platform, application)) {
+            fault.accept("there is no application \"" + application
+                    + "\". Name a folder of apps/, or a class on SALTWORKS_CLASSPATH.");
+        }
+        if (Applications.takesJob(application)) {
+            if (arguments.has("set") && !arguments.get("set").isObject()) {
+                fault.accept("set is not a JSON object. Write it as {\"property\": value}.");
+            }
+            return task.with(arguments.with("job", job(arguments.get("job"), files, fault)));
+        }
+        if (application.equals("sql")) {
+            List<Json> steps = ConfigValue.of(arguments).get("steps").oneOrMany().stream()
+                    .map(step -> step(step.value(), files, fault))
+                    .toList();
+            return task.with(arguments.with("steps", steps));
+        }
+        return task;
     }
 
     private static Json step(Json step, Function<String, Optional<StoragePath>> files, Consumer<String> fault) {
@@ -148,7 +149,7 @@ public record Definitions(List<Pipeline> pipelines, List<Scheduler> schedulers) 
         return Json.of(members);
     }
 
-    /** A URI is left to the platform that runs the task, which may be the only one to reach it. */
+    /** A URI is not checked here, since only the platform that runs the task may be able to reach it. */
     private static String job(Json job, Function<String, Optional<StoragePath>> files, Consumer<String> fault) {
         Optional<String> found = !job.isText()
                 ? Optional.empty()

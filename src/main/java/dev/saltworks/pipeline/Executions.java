@@ -17,9 +17,9 @@ import java.util.function.Supplier;
 import org.jdbi.v3.core.Handle;
 import org.jspecify.annotations.Nullable;
 
-/** The executions in the database, as their users see them. */
+/** Creates, lists, retries and cancels the executions in the database. */
 public final class Executions {
-    static final String TURN = "executions";
+    static final String LOCK = "executions";
 
     private final Database database;
     private final InstantSource clock;
@@ -29,13 +29,13 @@ public final class Executions {
         this.clock = clock;
     }
 
-    /** Binds the category's pipelines, or refuses. */
+    /** Creates an execution of the category's pipelines. Nothing is stored if a template cannot be rendered. */
     public Execution create(Definitions definitions, Execution.Request request) {
         return create(request, execution -> execution.bind(definitions));
     }
 
-    /** One run of an application, on the embedded runner, with no pipeline's file behind it. The context only describes it. */
-    public Execution createAlone(String category, Json context, String application, Json arguments) {
+    /** Creates an embedded execution of one application, without a pipeline file. The context is only for display. */
+    public Execution createAdHoc(String category, Json context, String application, Json arguments) {
         Task task = new Task(
                 application,
                 Task.Type.APPLICATION,
@@ -50,12 +50,11 @@ public final class Executions {
         PipelineRun run =
                 new PipelineRun(new Pipeline(category, "", "", category, List.of(), Duration.ZERO, List.of(task)));
         return create(
-                new Execution.Request(category, context, false, null, null),
-                execution -> execution.pipelines = List.of(run));
+                Execution.Request.manual(category, context, false), execution -> execution.pipelines = List.of(run));
     }
 
     private Execution create(Execution.Request request, Consumer<Execution> fill) {
-        return database.write(TURN, handle -> {
+        return database.write(LOCK, handle -> {
             Execution execution = new Execution(lastId(handle) + 1, newKey(), request, clock.instant());
             fill.accept(execution);
             try {
@@ -82,8 +81,8 @@ public final class Executions {
         return time == null ? null : time.toEpochMilli();
     }
 
-    /** Those that schedulers have made and that have not ended, in the order of their making. */
-    public List<Long> openDues() {
+    /** The ids of the scheduled executions that have not ended, oldest first. */
+    public List<Long> unfinishedScheduled() {
         return database.read(handle -> handle.select(
                         "SELECT id FROM executions WHERE ended IS NULL AND scheduler IS NOT NULL ORDER BY id")
                 .mapTo(Long.class)
@@ -120,18 +119,15 @@ public final class Executions {
 
     /** The newest first. An empty category or state means any. */
     public List<Execution> list(String category, String state, Slice slice) {
-        return database.read(handle -> handle.select(
-                        "SELECT document FROM executions WHERE ? IN ('', category) AND ? IN ('', state) ORDER BY id DESC"
-                                + slice.sql(),
-                        category,
-                        state)
+        String sql = "SELECT document FROM executions WHERE ? IN ('', category) AND ? IN ('', state) ORDER BY id DESC";
+        return database.read(handle -> handle.select(sql + slice.sql(), category, state)
                 .mapTo(String.class)
                 .map(Json::parse)
                 .map(Execution::fromJson)
                 .list());
     }
 
-    /** Each attempt's, in order. */
+    /** The log of each task attempt, in order. */
     public List<Json> logs(long id) {
         return database.read(handle -> handle.select(
                         "SELECT * FROM task_logs WHERE execution = ? ORDER BY pipeline, task, attempt", id)
@@ -143,16 +139,16 @@ public final class Executions {
                 .list());
     }
 
-    /** Opens an ended execution again for the tasks that did not succeed. One that could not be bound is bound now. */
+    /** Reopens an ended execution to rerun its unsuccessful tasks. Templates that had failed are rendered again. */
     public Execution retry(long id, Supplier<Definitions> definitions) {
-        return database.write(TURN, handle -> {
+        return database.write(LOCK, handle -> {
             Execution execution = load(handle, id);
             if (execution.ended == null || execution.state() == RunState.SUCCEEDED) {
                 throw new RefusedException("Execution " + id + " is " + execution.state()
                         + ", and only one that failed or was cancelled can be retried.");
             }
             if (execution.pipelines.isEmpty()) {
-                execution = rebound(execution, definitions.get());
+                execution = rebind(execution, definitions.get());
             }
             execution.pipelines.stream()
                     .filter(run -> run.state != RunState.SUCCEEDED)
@@ -167,7 +163,7 @@ public final class Executions {
         });
     }
 
-    private static Execution rebound(Execution failed, Definitions definitions) {
+    private static Execution rebind(Execution failed, Definitions definitions) {
         Execution.Request old = failed.request;
         Scheduler scheduler = definitions.scheduler(String.valueOf(old.scheduler()));
         Execution.Request request = new Execution.Request(
@@ -181,10 +177,10 @@ public final class Executions {
         return execution;
     }
 
-    /** Asks whoever runs it, now or next, to stop it. */
+    /** Requests cancellation. The current runner, or else the next one, stops the tasks. */
     public void cancel(long id) {
         if (database.write(
-                        TURN,
+                        LOCK,
                         handle -> handle.execute(
                                 "UPDATE executions SET cancelling = 1 WHERE id = ? AND ended IS NULL", id))
                 == 0) {

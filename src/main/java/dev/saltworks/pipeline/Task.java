@@ -29,6 +29,9 @@ public record Task(
     static final String LOCAL = "local";
     static final long MAX_SECONDS = Duration.ofDays(366).toSeconds();
 
+    private static final List<String> COMMON_KEYS = List.of(
+            "name", "type", "after", "retries", "retryDelaySeconds", "timeoutSeconds", "profile", "allowPartial");
+
     public enum Type {
         SQL,
         APPLICATION,
@@ -45,18 +48,7 @@ public record Task(
             case APPLICATION -> List.of("application", "arguments");
             case DUMMY -> List.of();
         };
-        task.allowing(Stream.concat(
-                        own.stream(),
-                        Stream.of(
-                                "name",
-                                "type",
-                                "after",
-                                "retries",
-                                "retryDelaySeconds",
-                                "timeoutSeconds",
-                                "profile",
-                                "allowPartial"))
-                .toArray(String[]::new));
+        task.allowing(Stream.concat(own.stream(), COMMON_KEYS.stream()).toArray(String[]::new));
         String application = switch (type) {
             case SQL -> "sql";
             case APPLICATION ->
@@ -88,13 +80,13 @@ public record Task(
         return new Task(name, type, application, other, after, retries, retryDelay, timeout, profile, allowPartial);
     }
 
-    /** Whether a result ends the task well. */
+    /** Whether an application's result counts as success for this task. */
     public boolean accepts(Json result) {
         String status = result.get("status").text();
         return Launcher.exitCode(result) == 0 && (allowPartial || !status.equals("partial"));
     }
 
-    /** In the form of its file. */
+    /** In the format of a pipeline file. */
     Json toJson() {
         Json json = Json.object().with("name", name).with("type", type.name().toLowerCase(Locale.ROOT));
         json = switch (type) {

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** Runs a task through {@code etl.py}'s package, which knows the profiles. Its input goes by a file, never on a command line. */
+/** Submits a task through the Python package of {@code etl.py}. Input goes in a file, never on the command line. */
 final class TaskSubmitter {
     private static final long POLL_MILLIS = 200;
 
@@ -26,7 +26,7 @@ final class TaskSubmitter {
         return platform.setting("saltworks.home").orElse(".");
     }
 
-    static boolean knows(Platform platform, String application) {
+    static boolean hasManifest(Platform platform, String application) {
         return application.matches("\\w[\\w.-]*")
                 && Stream.of(Config.find(null, "apps_dir").orElse("apps"), home(platform) + "/apps")
                         .anyMatch(apps -> Files.isRegularFile(Path.of(apps, application, "manifest.json")));
@@ -62,22 +62,17 @@ final class TaskSubmitter {
                         "--run-args=" + input)
                 .redirectOutput(output.toFile());
         builder.environment().put("SALTWORKS_LAKE", Lake.of(platform).root().toString());
-        builder.environment()
-                .merge(
-                        "PYTHONPATH",
-                        Path.of(home(platform), "src/main/python")
-                                .toAbsolutePath()
-                                .toString(),
-                        (old, ours) -> ours + File.pathSeparator + old);
+        Path python = Path.of(home(platform), "src/main/python").toAbsolutePath();
+        builder.environment().merge("PYTHONPATH", python.toString(), (old, ours) -> ours + File.pathSeparator + old);
         Process process = builder.start();
         process.getOutputStream().close();
         Thread logger = new Thread(() -> process.errorReader(UTF_8).lines().forEach(platform.progress()::event));
         logger.setDaemon(true);
         logger.start();
-        // The first signal cancels the remote run, and a second would leave it going.
-        for (boolean told = false; process.isAlive(); Thread.interrupted()) {
-            if (platform.stopping() && !told) {
-                told = process.toHandle().destroy();
+        // Signal only once: the first signal cancels the remote run, but a second would exit and leave it running.
+        for (boolean signalled = false; process.isAlive(); Thread.interrupted()) {
+            if (platform.stopping() && !signalled) {
+                signalled = process.toHandle().destroy();
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(POLL_MILLIS));
         }

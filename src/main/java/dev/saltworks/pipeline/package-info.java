@@ -1,2 +1,2 @@
-/** Pipelines and schedulers as files, executions in the database, and the two runners that drive them: embedded, and Airflow. */
+/** Pipelines, schedulers, their executions in the database, and the embedded and Airflow drivers. */
 package dev.saltworks.pipeline;

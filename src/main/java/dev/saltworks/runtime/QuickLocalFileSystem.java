@@ -8,7 +8,7 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.RawLocalFileSystem;
 import org.apache.hadoop.fs.permission.FsPermission;
 
-/** Hadoop's local file system, but for the {@code chmod} process that it forks for each file without its native library. */
+/** Sets permissions through NIO. Without its native library, Hadoop's own class forks {@code chmod} for each file. */
 public final class QuickLocalFileSystem extends LocalFileSystem {
     public QuickLocalFileSystem() {
         super(new RawLocalFileSystem() {

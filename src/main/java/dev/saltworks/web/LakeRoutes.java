@@ -9,12 +9,11 @@ import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.table.spark.SparkTypes;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 
-/** Datasets and assets. */
+/** The routes for datasets and assets. */
 record LakeRoutes(Services services) {
     private static final String ASSET = "NAME:MAJOR:MINOR:/PATH, with :REVISION for an older one";
     private static final int SAMPLE_ROWS = 20;
@@ -23,46 +22,37 @@ record LakeRoutes(Services services) {
 
     List<Route> all() {
         return List.of(
-                Route.get(
-                        "/datasets",
-                        "Lists or searches the datasets.",
-                        Map.of("q", "Words that must all occur", "page", Route.PAGE),
-                        this::datasets,
-                        "datasets"),
-                Route.get(
-                        "/dataset",
-                        "A dataset with its versions, schema and assets.",
-                        Map.of("path*", "NAME:MAJOR:MINOR", "page", Route.PAGE),
-                        this::dataset,
-                        "dataset"),
-                Route.get(
-                        "/asset",
-                        "A revision with its lineage and its asset's history.",
-                        Map.of("path*", ASSET, "page", Route.PAGE),
-                        this::asset,
-                        "asset"),
-                Route.get(
-                        "/asset/rows",
-                        "A revision's first rows. This starts Spark.",
-                        Map.of("path*", ASSET),
-                        this::rows,
-                        "rows"));
+                Route.get("/datasets", this::datasets, "datasets")
+                        .summary("Lists or searches the datasets.")
+                        .parameter("q", "Words that must all occur")
+                        .paged(),
+                Route.get("/dataset", this::dataset, "dataset")
+                        .summary("A dataset with its versions, schema and assets.")
+                        .parameter("path*", "NAME:MAJOR:MINOR")
+                        .paged(),
+                Route.get("/asset", this::asset, "asset")
+                        .summary("A revision with its lineage and its asset's history.")
+                        .parameter("path*", ASSET)
+                        .paged(),
+                Route.get("/asset/rows", this::rows, "rows")
+                        .summary("A revision's first rows. This starts Spark.")
+                        .parameter("path*", ASSET));
     }
 
-    private Json datasets(RequestParameters asked) {
-        return asked.paged("datasets", slice -> services.catalog().datasets(asked.words(), slice));
+    private Json datasets(RequestParameters params) {
+        return params.paged("datasets", slice -> services.catalog().datasets(params.words(), slice));
     }
 
-    private Json dataset(RequestParameters asked) {
-        DatasetPath path = DatasetPath.parse(asked.required("path"));
+    private Json dataset(RequestParameters params) {
+        DatasetPath path = DatasetPath.parse(params.required("path"));
         Json dataset = services.catalog().dataset(path);
         return dataset.with("versions", services.catalog().versions(path.name()))
                 .with("columns", columns(dataset.get("schema")))
-                .withAll(asked.paged("assets", slice -> services.catalog().assets(path, slice)));
+                .withAll(params.paged("assets", slice -> services.catalog().assets(path, slice)));
     }
 
-    private Json asset(RequestParameters asked) {
-        AssetPath path = AssetPath.parse(asked.required("path"));
+    private Json asset(RequestParameters params) {
+        AssetPath path = AssetPath.parse(params.required("path"));
         Catalog catalog = services.catalog();
         // A link from a task that has only just ended may be ahead of the index.
         if (catalog.revision(path).isEmpty()) {
@@ -76,11 +66,11 @@ record LakeRoutes(Services services) {
                 .with("downstream", catalog.downstream(lineage.start(), new Slice(0, RequestParameters.PAGE_SIZE)))
                 .with("lineage", lineage.toJson())
                 .with("jobs", services.lake().asset(path).jobs())
-                .withAll(asked.paged("revisions", slice -> catalog.history(path, slice)));
+                .withAll(params.paged("revisions", slice -> catalog.history(path, slice)));
     }
 
-    private Json rows(RequestParameters asked) {
-        AssetPath path = AssetPath.parse(asked.required("path"));
+    private Json rows(RequestParameters params) {
+        AssetPath path = AssetPath.parse(params.required("path"));
         Dataset<Row> rows = new Assets(services.platform()).load(path).rows();
         return Json.object()
                 .with("path", path)

@@ -10,9 +10,7 @@ import io.pebbletemplates.pebble.extension.Filter;
 import io.pebbletemplates.pebble.loader.ClasspathLoader;
 import io.pebbletemplates.pebble.template.EvaluationContext;
 import io.pebbletemplates.pebble.template.PebbleTemplate;
-import java.io.IOException;
 import java.io.StringWriter;
-import java.io.UncheckedIOException;
 import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
@@ -21,35 +19,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.apache.commons.lang3.function.Failable;
 import org.jspecify.annotations.Nullable;
 
 /** Renders JSON through the templates, which escape every value. */
 final class PageRenderer {
-    private static final Map<String, Function<Json, Object>> FILTERS = Map.of(
-            "count",
-            value -> String.format(Locale.ROOT, "%,d", value.number(0)),
-            "time",
-            value -> value.text("").replaceFirst("T(\\d\\d:\\d\\d:\\d\\d).*", " $1"),
-            "text",
-            value -> value.text(""),
-            "pretty",
-            Json::pretty,
-            "pairs",
-            PageRenderer::pairs,
-            "query",
-            value -> value.members().entrySet().stream()
-                    .filter(each -> !each.getKey().equals("page"))
-                    .map(each -> escaped(each.getKey()) + "="
-                            + escaped(each.getValue().text()) + "&")
-                    .collect(Collectors.joining()),
-            "state",
-            value -> Lineage.state(Optional.of(value)),
-            "lineage",
-            Diagram::ofLineage,
-            "dag",
-            Diagram::ofTasks,
-            "timeline",
-            Timeline::of);
+    private static final Map<String, Function<Json, Object>> FILTERS = Map.ofEntries(
+            Map.entry("count", value -> String.format(Locale.ROOT, "%,d", value.number(0))),
+            Map.entry("time", value -> value.text("").replaceFirst("T(\\d\\d:\\d\\d:\\d\\d).*", " $1")),
+            Map.entry("text", value -> value.text("")),
+            Map.entry("pretty", Json::pretty),
+            Map.entry("pairs", PageRenderer::pairs),
+            Map.entry("query", PageRenderer::queryWithoutPage),
+            Map.entry("state", value -> Lineage.state(Optional.of(value))),
+            Map.entry("lineage", Diagram::ofLineage),
+            Map.entry("dag", Diagram::ofTasks),
+            Map.entry("timeline", Timeline::of));
 
     private final PebbleEngine engine;
 
@@ -64,13 +49,13 @@ final class PageRenderer {
                     @Override
                     public Map<String, Filter> getFilters() {
                         return FILTERS.entrySet().stream()
-                                .collect(Collectors.toMap(Map.Entry::getKey, each -> new OfJson(each.getValue())));
+                                .collect(Collectors.toMap(Map.Entry::getKey, each -> new JsonFilter(each.getValue())));
                     }
                 })
                 .build();
     }
 
-    private record OfJson(Function<Json, Object> function) implements Filter {
+    private record JsonFilter(Function<Json, Object> function) implements Filter {
         @Override
         public List<String> getArgumentNames() {
             return List.of();
@@ -87,11 +72,19 @@ final class PageRenderer {
         }
     }
 
-    static String escaped(String text) {
+    static String urlEncode(String text) {
         return URLEncoder.encode(text, UTF_8);
     }
 
-    static String pairs(Json object) {
+    private static String queryWithoutPage(Json params) {
+        return params.members().entrySet().stream()
+                .filter(each -> !each.getKey().equals("page"))
+                .map(each -> urlEncode(each.getKey()) + "="
+                        + urlEncode(each.getValue().text()) + "&")
+                .collect(Collectors.joining());
+    }
+
+    private static String pairs(Json object) {
         return object.members().entrySet().stream()
                 .map(each -> each.getKey() + "=" + each.getValue().text())
                 .collect(Collectors.joining(", "));
@@ -101,11 +94,7 @@ final class PageRenderer {
         Map<String, Object> variables = new HashMap<>();
         content.members().forEach((name, value) -> variables.put(name, value.value()));
         StringWriter page = new StringWriter();
-        try {
-            engine.getTemplate(template).evaluate(page, variables);
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        Failable.run(() -> engine.getTemplate(template).evaluate(page, variables));
         return page.toString();
     }
 }

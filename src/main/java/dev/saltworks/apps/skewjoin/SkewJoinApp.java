@@ -6,6 +6,7 @@ import dev.saltworks.api.DataApplication;
 import dev.saltworks.api.Json;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.lake.Lake;
+import dev.saltworks.lake.Revision;
 import dev.saltworks.skew.JoinType;
 import dev.saltworks.skew.SkewJoin;
 import dev.saltworks.table.spark.SparkTypes;
@@ -44,14 +45,11 @@ public final class SkewJoinApp implements DataApplication {
 
         Dataset<Row> left = context.load(leftPath.toString());
         Dataset<Row> right = context.load(rightPath.toString());
-        Map<String, String> renamed = how.filters() ? Map.of() : clashes(left, right, on);
-        SkewJoin join = SkewJoin.of(
-                        left,
-                        right.toDF(Stream.of(right.columns())
-                                .map(name -> renamed.getOrDefault(name, name))
-                                .toArray(String[]::new)),
-                        on)
-                .how(how);
+        Map<String, String> renamed = how.filters() ? Map.of() : renameClashes(left, right, on);
+        String[] rightNames = Stream.of(right.columns())
+                .map(name -> renamed.getOrDefault(name, name))
+                .toArray(String[]::new);
+        SkewJoin join = SkewJoin.of(left, right.toDF(rightNames), on).how(how);
         if (partitions > 0) {
             join.partitions(partitions);
         }
@@ -69,40 +67,34 @@ public final class SkewJoinApp implements DataApplication {
         SkewJoin.Joined joined = join.join();
         AssetPath published = dataTime.map(time -> context.publish(target, joined.rows(), time))
                 .orElseGet(() -> context.publish(target, joined.rows()));
+        Revision revision = Lake.of(context).asset(published).require(published.revision());
+        List<Json> hotKeys = joined.hotKeys().stream()
+                .limit(KEYS_SHOWN)
+                .map(hot -> Json.object()
+                        .with("key", SparkTypes.plain(hot.key()).values())
+                        .with("rows", hot.rows())
+                        .with("fragments", hot.fragments()))
+                .toList();
+        Json spread = Json.object()
+                .with("before", joined.before().toJson())
+                .with("after", joined.after().toJson());
         return Json.object()
-                .with(
-                        "rowCount",
-                        Lake.of(context)
-                                .asset(published)
-                                .require(published.revision())
-                                .rowCount())
-                .with(
-                        "hotKeys",
-                        joined.hotKeys().stream()
-                                .limit(KEYS_SHOWN)
-                                .map(hot -> Json.object()
-                                        .with("key", SparkTypes.plain(hot.key()).values())
-                                        .with("rows", hot.rows())
-                                        .with("fragments", hot.fragments()))
-                                .toList())
-                .with(
-                        "partitions",
-                        Json.object()
-                                .with("before", joined.before().toJson())
-                                .with("after", joined.after().toJson()))
+                .with("rowCount", revision.rowCount())
+                .with("hotKeys", hotKeys)
+                .with("partitions", spread)
                 .with("renamed", renamed);
     }
 
     /** A table cannot have two columns of one name, so the right side's get a suffix. */
-    private static Map<String, String> clashes(Dataset<Row> left, Dataset<Row> right, List<String> on) {
-        Set<String> lefts = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-        lefts.addAll(List.of(left.columns()));
-        on.forEach(lefts::remove);
+    private static Map<String, String> renameClashes(Dataset<Row> left, Dataset<Row> right, List<String> on) {
+        Set<String> leftColumns = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+        leftColumns.addAll(List.of(left.columns()));
+        on.forEach(leftColumns::remove);
         Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
         Stream.of(left, right).forEach(side -> taken.addAll(List.of(side.columns())));
         Map<String, String> renamed = new LinkedHashMap<>();
         for (String name : right.columns()) {
-            if (lefts.contains(name)) {
+            if (leftColumns.contains(name)) {
                 String free = name + "_right";
                 while (!taken.add(free)) {
                     free += "_right";
