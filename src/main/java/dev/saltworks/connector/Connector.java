@@ -73,7 +73,7 @@ public interface Connector extends Serializable {
          * Estimates a query's size in API pages. It is for connectors that return a query as one page, which can only
          * be split before it is read.
          */
-        default OptionalDouble weigh(WorkUnit work, Query query) {
+        default OptionalDouble estimatePages(WorkUnit work, Query query) {
             return OptionalDouble.empty();
         }
 

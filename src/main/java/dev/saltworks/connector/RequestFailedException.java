@@ -17,7 +17,7 @@ public class RequestFailedException extends FailedException {
         /** The source rejects this particular request, for example for an expired cursor. */
         REJECTED,
         /** A server-side cursor (scroll) may have skipped a page, so the query must be read from its start. */
-        PLACE_LOST
+        CURSOR_LOST
     }
 
     private final Kind kind;

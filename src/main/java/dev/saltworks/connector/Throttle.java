@@ -143,7 +143,7 @@ public final class Throttle {
     }
 
     /** Applies a task's slowdown to the whole run. The ticket is the one that the task began with. */
-    public synchronized void takeIn(Ticket ticket, Outcome task) {
+    public synchronized void merge(Ticket ticket, Outcome task) {
         lastEnded = clock.now();
         if (task.slowed()) {
             slowDown(ticket, task.pauseLeft());

@@ -89,13 +89,13 @@ final class FailurePolicy {
     }
 
     private void requestFailed(UnitProgress unit, QueryProgress query, Query whole, RequestFailedException failure) {
-        if (failure.kind() == RequestFailedException.Kind.PLACE_LOST
+        if (failure.kind() == RequestFailedException.Kind.CURSOR_LOST
                 && query.restarts >= spec.limits().retries()) {
             unit.fail(
                     whole,
                     failure.getMessage() + " The query cannot go on from there, and has been started over as often as "
                             + Setting.RETRIES + " allows. Run the job again when the source is well.");
-        } else if (failure.kind() == RequestFailedException.Kind.PLACE_LOST) {
+        } else if (failure.kind() == RequestFailedException.Kind.CURSOR_LOST) {
             unit.startOver(query);
         } else if (unit.resumed && failure.kind() == RequestFailedException.Kind.REJECTED) {
             unit.restart(whole); // A cursor from an earlier run may have expired.

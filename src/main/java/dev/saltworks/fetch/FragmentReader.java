@@ -203,8 +203,9 @@ public final class FragmentReader {
                 && spec.limits().splits()
                 && pool.policy().connections() > 1
                 && splitter.way(fragment).isPresent();
-        OptionalDouble weight = matters ? reader.weigh(assignment.work(), fragment.query()) : OptionalDouble.empty();
-        return weight.isPresent() ? fragment.weighing(weight.getAsDouble()) : fragment;
+        OptionalDouble weight =
+                matters ? reader.estimatePages(assignment.work(), fragment.query()) : OptionalDouble.empty();
+        return weight.isPresent() ? fragment.withEstimate(weight.getAsDouble()) : fragment;
     }
 
     private boolean isWorthCutting(Fragment rest, SplitPolicy policy) {

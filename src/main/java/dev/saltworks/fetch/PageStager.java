@@ -64,7 +64,7 @@ final class PageStager {
 
     /** A large page is staged as it is parsed, unless its records must wait for fields that are derived from the whole response. */
     Overflow overflow(boolean csv, boolean timed) {
-        return derivedFields.changeNothing()
+        return derivedFields.isNoOp()
                 ? new StagedPage(new OpenSegment(csv), timed, OVERFLOW_STRIDE)
                 : Overflow.TEMP_FILE.open(csv);
     }

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class UnitProgress implements Journal.Item {
     final String unit;
     final Interval interval;
-    /** The {@link FileVersion#mark} of its file; null if it is no file. */
+    /** The {@link FileVersion#versionId} of its file; null if it is no file. */
     final @Nullable String edition;
 
     final List<QueryProgress> queries = new ArrayList<>();
@@ -75,7 +75,7 @@ public final class UnitProgress implements Journal.Item {
         this.tableStamp = tableStamp;
         this.unit = work.unit().key();
         this.interval = work.interval();
-        this.edition = work.version() == null ? null : work.mark();
+        this.edition = work.version() == null ? null : work.versionId();
         this.stagedAt = now;
         queries.add(new QueryProgress(first, null));
     }
@@ -91,7 +91,7 @@ public final class UnitProgress implements Journal.Item {
     }
 
     static String key(WorkUnit work) {
-        return key(work.unit().key(), work.interval(), work.mark());
+        return key(work.unit().key(), work.interval(), work.versionId());
     }
 
     private static String key(String unit, Interval interval, String edition) {

@@ -109,12 +109,12 @@ public final class Pgp {
             if (e.getCause() instanceof IOException broken) {
                 throw broken;
             }
-            throw new FailedException(
-                    Setting.PGP_KEY + ": the PGP message cannot be opened (" + e.getMessage()
-                            + "). Check keystore_password, and that keystore_path is what \"gpg --export-secret-keys\" writes.");
+            throw new FailedException(Setting.PGP_KEY + ": the PGP message cannot be opened (" + e.getMessage()
+                    + "). Check " + Setting.PGP_PASSWORD + ", and that " + Setting.PGP_KEY_FILE
+                    + " is what \"gpg --export-secret-keys\" writes.");
         }
         throw new FailedException(Setting.PGP_KEY + ": the PGP message is for the key " + String.join(" or ", wanted)
-                + ", which keystore_path does not hold. Export that secret key into it.");
+                + ", which " + Setting.PGP_KEY_FILE + " does not hold. Export that secret key into it.");
     }
 
     private static InputStream literal(InputStream in) throws IOException, PGPException {

@@ -38,7 +38,7 @@ public record Fragment(
     }
 
     /** The same unread fragment, with the pages that the source says it has. */
-    public Fragment weighing(double pages) {
+    public Fragment withEstimate(double pages) {
         return new Fragment(query, at, end, step, total, trail, pages, true, guard, seam);
     }
 

@@ -32,7 +32,7 @@ public record SchemaCompatibility(Json schema, List<String> faults) {
         Integer digits = DIGITS.get(narrow);
         if (wide.startsWith("decimal(") && Type.parse(wide) instanceof Type.Decimal decimal) {
             int whole = decimal.precision() - decimal.scale();
-            return narrow.startsWith("decimal(") && Type.parse(narrow) instanceof Type.Decimal other
+            return (narrow.startsWith("decimal(") && Type.parse(narrow) instanceof Type.Decimal other)
                     ? decimal.scale() >= other.scale() && whole >= other.precision() - other.scale()
                     : digits != null && whole >= digits;
         }

@@ -82,6 +82,8 @@ public enum Setting {
     CSV_THOUSANDS,
     CSV_FORMAT,
     PGP_STEP,
+    PGP_KEY_FILE,
+    PGP_PASSWORD,
     TRUST_STORE,
     ERROR_COLUMN,
     FAILED_STATUS;

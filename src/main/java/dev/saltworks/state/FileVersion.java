@@ -5,11 +5,11 @@ import java.io.Serializable;
 /**
  * One version of a listed file, or one batch of an egress. It is read again only when its version changes.
  *
- * @param mark identifies the version: a file's size, modification time and any ETag, or a batch's key
+ * @param versionId identifies the version: a file's size, modification time and any ETag, or a batch's key
  * @param pages the estimated work, in API pages
  * @param locator where to find it in this run: a file's path below the root, or a batch's offset in the outbox
  */
-public record FileVersion(String mark, double pages, String locator) implements Serializable {
+public record FileVersion(String versionId, double pages, String locator) implements Serializable {
     /** The unit's variable that names a file. */
     public static final String PATH = "file.path";
 

@@ -15,7 +15,7 @@ import java.util.TreeMap;
  * @param error the message of the latest failure; empty if nothing has failed
  * @param backfills by range, how far each unfinished backfill has come
  * @param pagesPerDay how large the unit was when it was last read; 0 if it was small or never read
- * @param version the {@link FileVersion#mark} that was last read, even if its coverage has been forgotten; else empty
+ * @param version the {@link FileVersion#versionId} that was last read, even if its coverage has been forgotten; else empty
  */
 public record UnitState(
         Intervals covered,
@@ -46,13 +46,13 @@ public record UnitState(
 
     /** Whether exactly this file version has been read. */
     public boolean has(WorkUnit listed) {
-        return version.equals(listed.mark()) && !covered.isEmpty();
+        return version.equals(listed.versionId()) && !covered.isEmpty();
     }
 
     public UnitState having(WorkUnit work) {
         Intervals read = Intervals.of(work.interval());
         return work.version() != null
-                ? new UnitState(read, Backlog.NONE, Backlog.NONE, "", backfills, 0, work.mark())
+                ? new UnitState(read, Backlog.NONE, Backlog.NONE, "", backfills, 0, work.versionId())
                 : new UnitState(
                         covered.plus(read),
                         pendingRereads.minus(read),

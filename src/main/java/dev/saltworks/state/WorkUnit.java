@@ -17,9 +17,9 @@ public record WorkUnit(
         this(unit, interval, null);
     }
 
-    /** The {@link FileVersion#mark}; empty if there is no version. */
-    public String mark() {
-        return version == null ? "" : version.mark();
+    /** The {@link FileVersion#versionId}; empty if there is no version. */
+    public String versionId() {
+        return version == null ? "" : version.versionId();
     }
 
     /** The time range of its unit that this work unit covers: all time for a file. */

@@ -34,7 +34,7 @@ public record DerivedFields(Columns columns, Instant runStart) {
             @Nullable Object response,
             Function<String, @Nullable String> variables,
             Consumer<String> warn) {
-        if (changeNothing()) {
+        if (isNoOp()) {
             return record;
         }
         Map<String, Object> result = new LinkedHashMap<>(record);
@@ -124,7 +124,7 @@ public record DerivedFields(Columns columns, Instant runStart) {
         return value instanceof Map<?, ?> members ? withJsonText(members, path) : value;
     }
 
-    public boolean changeNothing() {
+    public boolean isNoOp() {
         return columns.derived().isEmpty() && columns.jsonFields().isEmpty();
     }
 }

@@ -70,8 +70,8 @@ class ThrottleTest {
         Throttle task = throttle(8, Double.POSITIVE_INFINITY);
         task.slowDown(task.current(), 0);
         task.slowDown(task.current(), 700);
-        run.takeIn(ticket, task.outcome());
-        run.takeIn(ticket, task.outcome());
+        run.merge(ticket, task.outcome());
+        run.merge(ticket, task.outcome());
         assertEquals(List.of(4, 700.0), List.of(run.current().allowed().connections(), run.delay(Duration.ZERO)));
     }
 }

@@ -92,7 +92,7 @@ public final class EgressApp implements DataApplication {
     }
 
     private static HttpDestination destination(Planning planning, EgressSpec egress, Outbox outbox) {
-        return new HttpDestination((HttpConnector) planning.connector(), egress, outbox.parcels());
+        return new HttpDestination((HttpConnector) planning.connector(), egress, outbox.batchLoader());
     }
 
     private static Json dryRun(AppContext context, IngestRequest request, EgressSpec egress) {

@@ -262,14 +262,14 @@ final class Outbox {
         return packed.iterator();
     }
 
-    HttpDestination.Parcels parcels() {
+    HttpDestination.BatchLoader batchLoader() {
         StoragePath from = folder;
         return batch -> {
             String[] locator = requireNonNull(batch.version()).locator().split("@", -1);
             try (BufferedReader lines = new BufferedReader(
                     new InputStreamReader(from.child(locator[0]).open(Long.parseLong(locator[1])), UTF_8))) {
                 Json line = Json.parse(lines.readLine());
-                return new HttpDestination.Parcel(
+                return new HttpDestination.Batch(
                         line.get("rows").items(), line.get("marks").items());
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

@@ -165,6 +165,8 @@ enum Property {
             case CSV_THOUSANDS -> "thousandsSeparator";
             case CSV_FORMAT -> "CsvExtractor";
             case PGP_STEP -> "GpgDecryptProcessor";
+            case PGP_KEY_FILE -> "keystore_path";
+            case PGP_PASSWORD -> "keystore_password";
             case TRUST_STORE -> "trustStorePath";
             case ERROR_COLUMN -> "errorColumn";
             case FAILED_STATUS -> "failCondition";

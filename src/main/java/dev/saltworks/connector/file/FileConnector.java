@@ -247,7 +247,7 @@ final class FileConnector implements Connector {
     }
 
     private static Optional<FileTree.Entry> statIfUnchanged(FileTree tree, WorkUnit work) throws IOException {
-        return tree.stat(pathOf(work)).filter(entry -> entry.mark().equals(work.mark()));
+        return tree.stat(pathOf(work)).filter(entry -> entry.mark().equals(work.versionId()));
     }
 
     private static Page changed(WorkUnit work, RequestVariables variables) {

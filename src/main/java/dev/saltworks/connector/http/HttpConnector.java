@@ -126,7 +126,8 @@ public final class HttpConnector implements Connector {
                 RequestBuilder requests = request(work, query, at);
                 if (at.isScroll() && at.repeated()) {
                     throw new RequestFailedException(
-                            RequestFailedException.Kind.PLACE_LOST, "An earlier attempt may have moved the scroll on.");
+                            RequestFailedException.Kind.CURSOR_LOST,
+                            "An earlier attempt may have moved the scroll on.");
                 }
                 RunClock clock = runner.clock();
                 double began = clock.now();

@@ -34,14 +34,14 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** An HTTP API as an egress's destination. A work unit is a batch, reading it sends it, and its one record is a {@link Receipt}. */
-public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parcels) implements Connector {
+public record HttpDestination(HttpConnector api, EgressSpec egress, BatchLoader batches) implements Connector {
     /** A batch's rows, and for each the fingerprint that its receipt stores. */
-    public record Parcel(List<Json> rows, List<Json> marks) {}
+    public record Batch(List<Json> rows, List<Json> marks) {}
 
     /** Loads a batch's rows. */
     @FunctionalInterface
-    public interface Parcels extends Serializable {
-        Parcel of(WorkUnit batch);
+    public interface BatchLoader extends Serializable {
+        Batch of(WorkUnit batch);
     }
 
     @Override
@@ -55,7 +55,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
         return api.first(
                         work,
                         credentials,
-                        new RequestBuilder.Payload(egress, parcels.of(work).rows()))
+                        new RequestBuilder.Payload(egress, batches.of(work).rows()))
                 .describe();
     }
 
@@ -70,11 +70,11 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
-                Parcel parcel = parcels.of(work);
+                Batch batch = batches.of(work);
                 RequestBuilder requests =
-                        api.first(work, credentials, new RequestBuilder.Payload(egress, parcel.rows()));
+                        api.first(work, credentials, new RequestBuilder.Payload(egress, batch.rows()));
                 Body body = Body.typed(RecordBuffer.empty(), Receipt.TYPES);
-                Map<String, Object> receipt = deliver(sender, requests, parcel);
+                Map<String, Object> receipt = deliver(sender, requests, batch);
                 body.records().add(receipt);
                 Page.Status status = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
                         ? Page.Status.SOUND
@@ -90,7 +90,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
     }
 
     /** A batch that has certainly not reached the server gets no receipt. */
-    private Map<String, Object> deliver(RequestSender sender, RequestBuilder requests, Parcel parcel) {
+    private Map<String, Object> deliver(RequestSender sender, RequestBuilder requests, Batch batch) {
         List<Map<String, Object>> response = new ArrayList<>();
         String error;
         try {
@@ -111,7 +111,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
         Receipt.Outcome outcome = error.isEmpty()
                 ? Receipt.Outcome.ACKNOWLEDGED
                 : sender.unanswered() > 0 ? Receipt.Outcome.UNKNOWN : Receipt.Outcome.REJECTED;
-        long rows = parcel.rows().size();
+        long rows = batch.rows().size();
         long failed = error.isEmpty()
                 ? Math.min(rows, response.stream().filter(this::isFailure).count())
                 : rows;
@@ -122,7 +122,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, Parcels parc
                         failed,
                         sender.unanswered(),
                         api.forUser(error))
-                .record(sender.last(), response, parcel.marks());
+                .record(sender.last(), response, batch.marks());
     }
 
     /** Why the reply is not an acknowledgement; empty if it is. */

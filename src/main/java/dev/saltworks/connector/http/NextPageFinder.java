@@ -119,7 +119,7 @@ final class NextPageFinder {
 
     static RequestFailedException cursorLost(Reply reply) {
         return new RequestFailedException(
-                RequestFailedException.Kind.PLACE_LOST,
+                RequestFailedException.Kind.CURSOR_LOST,
                 reply.request() + " had to be sent again, and the source may have moved on meanwhile.");
     }
 }

@@ -118,7 +118,7 @@ final class RequestSender {
             } catch (RetryableException e) {
                 if (resent && requests.variables().at().isScroll()) {
                     runner.clock().sleep(0); // A stop is no fault of the scroll.
-                    throw new RequestFailedException(Kind.PLACE_LOST, String.valueOf(e.getMessage()));
+                    throw new RequestFailedException(Kind.CURSOR_LOST, String.valueOf(e.getMessage()));
                 }
                 throw e;
             }

@@ -106,7 +106,7 @@ record JdbcConnector(StreamSpec spec, JdbcOptions database, boolean firstRun) im
             }
 
             @Override
-            public OptionalDouble weigh(WorkUnit work, Query query) {
+            public OptionalDouble estimatePages(WorkUnit work, Query query) {
                 if (database.paging().style().isPositional()) {
                     return OptionalDouble.empty();
                 }

@@ -221,7 +221,7 @@ public final class SparkExecutor implements FetchExecutor {
             for (FetchTask.Result result : results.value()) {
                 if (tasksLeft.remove(result.task())) {
                     firstEnded = Math.min(firstEnded, now());
-                    throttle.takeIn(ticket, result.throttle());
+                    throttle.merge(ticket, result.throttle());
                     release(round.shareOf(result.task()));
                     result.reports()
                             .forEach(report -> coordinator.report(

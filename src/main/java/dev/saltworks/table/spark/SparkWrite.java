@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -61,7 +60,7 @@ final class SparkWrite implements Table.PlannedWrite {
     private final WritePlan plan;
     private final Consumer<String> warn;
     private final StructType schema;
-    private final Optional<LatestRowSelector> selector;
+    private final Optional<Deduplicator> selector;
     private final CollectionAccumulator<Rescues> rescues;
     private final Dataset<Row> rows;
     private @Nullable Map<ScopeWindow, Long> toDelete;
@@ -69,7 +68,22 @@ final class SparkWrite implements Table.PlannedWrite {
     private String[] columnOrder;
 
     /** The rows of a partition that had a value rescued, and one such path. Spark may compute a partition twice. */
-    private record Rescues(int partition, long rows, String path) implements Serializable {}
+    private static final class Rescues implements Serializable {
+        private static final long serialVersionUID = 1L;
+
+        final int partition;
+        long rows;
+        String path = "";
+
+        Rescues(int partition) {
+            this.partition = partition;
+        }
+
+        void add(String rescuedPath) {
+            rows++;
+            path = rescuedPath;
+        }
+    }
 
     SparkWrite(SparkTable table, WritePlan plan, Consumer<String> warn) {
         this.table = table;
@@ -79,7 +93,7 @@ final class SparkWrite implements Table.PlannedWrite {
         this.columnOrder = schema.fieldNames();
         this.rescues = table.session().sparkContext().collectionAccumulator();
         this.selector =
-                plan.deduplication().map(keys -> new LatestRowSelector(table.session(), keys.keys(), keys.versions()));
+                plan.deduplication().map(keys -> new Deduplicator(table.session(), keys.keys(), keys.versions()));
         List<ColumnPath> spaced =
                 plan.deduplication().map(Deduplication::spacedKeys).orElse(List.of());
         this.rows = spaced.isEmpty()
@@ -93,14 +107,14 @@ final class SparkWrite implements Table.PlannedWrite {
         StagedRecords records = new StagedRecords(
                 JavaSparkContext.fromSparkContext(table.session().sparkContext()), plan.batch());
         if (plan.deduplication().filter(Deduplication::batchMayRepeatKeys).isEmpty()) {
-            return convert(records.all(), 0).drop(LatestRowSelector.ARRIVAL);
+            return convert(records.all(), 0).drop(Deduplicator.ARRIVAL);
         }
         Optional<Set<Long>> repeated = plan.deduplication().orElseThrow().repeatedKeys();
         if (repeated.isEmpty() || plan.rows() < plan.layout().rowsPerFile()) {
             return selector.orElseThrow().latest(convert(records.all(), 0));
         }
         return convert(records.byKey(repeated.get(), false), 0)
-                .drop(LatestRowSelector.ARRIVAL)
+                .drop(Deduplicator.ARRIVAL)
                 .union(selector.orElseThrow().latest(convert(records.byKey(repeated.get(), true), 1)));
     }
 
@@ -110,22 +124,17 @@ final class SparkWrite implements Table.PlannedWrite {
         CollectionAccumulator<Rescues> found = rescues;
         JavaRDD<Row> converted = records.mapPartitionsWithIndex(
                 (index, partition) -> {
-                    AtomicReference<Rescues> soFar = new AtomicReference<>(new Rescues(2 * index + series, 0, ""));
+                    Rescues here = new Rescues(2 * index + series);
                     TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
-                        if (soFar.get().rows() > 0) {
-                            found.add(soFar.get());
+                        if (here.rows > 0) {
+                            found.add(here);
                         }
                     });
                     return IteratorUtils.transformedIterator(
-                            converter.rows(
-                                    partition,
-                                    RowFactory::create,
-                                    path -> soFar.updateAndGet(
-                                            before -> new Rescues(before.partition(), before.rows() + 1, path))),
-                            RowFactory::create);
+                            converter.rows(partition, RowFactory::create, here::add), RowFactory::create);
                 },
                 false);
-        return table.session().createDataFrame(converted, schema.add(LatestRowSelector.ARRIVAL, DataTypes.LongType));
+        return table.session().createDataFrame(converted, schema.add(Deduplicator.ARRIVAL, DataTypes.LongType));
     }
 
     /** The rows, for a use that is not the only one. */
@@ -293,7 +302,7 @@ final class SparkWrite implements Table.PlannedWrite {
     }
 
     private void mergeByKey(Table.Transaction transaction) {
-        LatestRowSelector latest = selector.orElseThrow();
+        Deduplicator latest = selector.orElseThrow();
         boolean deletes = !toDelete().isEmpty();
         Optional<Map<ColumnPath, KeyBounds>> bounds =
                 plan.storedRows() <= plan.layout().rowsPerFile()
@@ -304,7 +313,7 @@ final class SparkWrite implements Table.PlannedWrite {
         merge(
                 source,
                 KeyRange.sql(bounds.orElseGet(() -> KeyRange.of(source, latest.keys())))
-                        + LatestRowSelector.same(latest.keys())
+                        + Deduplicator.same(latest.keys())
                         + (deletes ? " WHEN MATCHED AND s." + REMOVE + " THEN DELETE" : "") + " WHEN MATCHED AND "
                         + latest.wins() + " THEN UPDATE SET *",
                 transaction);
@@ -319,7 +328,7 @@ final class SparkWrite implements Table.PlannedWrite {
         merge(
                 marked(rows, false).union(marked(deleted, true)),
                 "t." + MetadataColumns.JOB + " = IF(s." + REMOVE + ", s." + MetadataColumns.JOB + ", NULL) AND "
-                        + LatestRowSelector.same(deciding) + " WHEN MATCHED THEN DELETE",
+                        + Deduplicator.same(deciding) + " WHEN MATCHED THEN DELETE",
                 transaction);
     }
 
@@ -336,20 +345,20 @@ final class SparkWrite implements Table.PlannedWrite {
     public long report() {
         Collection<Rescues> found = rescues.value().stream()
                 .collect(Collectors.toMap(
-                        Rescues::partition,
+                        of -> of.partition,
                         each -> each,
-                        BinaryOperator.maxBy(Comparator.comparingLong(Rescues::rows))))
+                        BinaryOperator.maxBy(Comparator.comparingLong(of -> of.rows))))
                 .values();
-        long rescued = found.stream().mapToLong(Rescues::rows).sum();
+        long rescued = found.stream().mapToLong(of -> of.rows).sum();
         found.stream()
                 .findFirst()
-                .ifPresent(example -> warn.accept(
-                        rescued + " rows have values that do not fit their column, as in \"" + example.path()
+                .ifPresent(example ->
+                        warn.accept(rescued + " rows have values that do not fit their column, as in \"" + example.path
                                 + "\". The column is null there, or has a time cut to microseconds, and the value is in "
                                 + MetadataColumns.RESCUED + "."));
         selector.ifPresent(
                 keys -> keys.warnings().forEach(warning -> warn.accept(Setting.VERSION_FIELDS + ": " + warning)));
-        selector.flatMap(LatestRowSelector::clash)
+        selector.flatMap(Deduplicator::clash)
                 .ifPresent(units -> warn.accept(Setting.KEY + ": one key came from several units, such as " + units
                         + ", and only one row is kept. If ids repeat between units, add the unit to the key, through "
                         + Setting.DERIVED_FIELDS + " if the records lack it."));
