@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps account of a fetch for people: the progress line, the timeline of fragments, and how even the tasks were. */
 public final class FetchMetrics {
@@ -39,6 +40,8 @@ public final class FetchMetrics {
     private final double began;
     private long firstRoundAt;
     private double nextShow;
+    private @Nullable SplitPolicy lastPolicy;
+    private long pagesAtLastPolicy;
     private int rounds;
     private long pages;
     private long rows;
@@ -86,7 +89,12 @@ public final class FetchMetrics {
         nextShow = elapsed() + SHOW_EVERY_MILLIS + units.size() / 100.0;
         double seconds = Math.max(1, System.currentTimeMillis() - firstRoundAt) / 1000.0;
         long rowsNow = Math.max(rows, live.rows.sum());
-        long wait = (long) Math.ceil(policy.share() * policy.connections() * seconds / Math.max(1, pages(live)));
+        if (!policy.equals(lastPolicy)) {
+            lastPolicy = policy;
+            pagesAtLastPolicy = pages(live);
+        }
+        double pagesLeft = policy.share() * policy.connections() - (pages(live) - pagesAtLastPolicy);
+        long wait = (long) Math.ceil(pagesLeft * seconds / Math.max(1, pages(live)));
         progress.status(String.format(
                         Locale.ROOT,
                         "%,d of %,d units, %,d fragments, %,d rows, %,.0f rows/s",
