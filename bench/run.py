@@ -25,8 +25,8 @@ CHANGED = 1000
 
 
 class Bench:
-    def __init__(self, api: str, folder: Path, runs: int) -> None:
-        self.api, self.folder, self.runs = api, folder, runs
+    def __init__(self, api: str, folder: Path, runs: int, engine: str) -> None:
+        self.api, self.folder, self.runs, self.engine = api, folder, runs, engine
 
     def fresh(self, name: str, like: Path | None = None) -> Path:
         """A folder that is absent, or a copy."""
@@ -43,7 +43,7 @@ class Bench:
 
     def ingest(self, load: Load, job: dict[str, Any], name: str = "lake", heap: str = "") -> float:
         lake = self.fresh(name)
-        seconds, _ = saltworks("ingest", job, lake, heap)
+        seconds, _ = saltworks("ingest", job | {"sw.engine": self.engine}, lake, heap)
         require_rows(lake, load.records, load.checksum())
         return seconds
 
@@ -97,7 +97,7 @@ class Bench:
 
         def run() -> float:
             copy = self.fresh("copy", lake)
-            seconds, _ = saltworks("ingest", changes.job() | {"job.name": "changes"}, copy)
+            seconds, _ = saltworks("ingest", changes.job() | {"job.name": "changes", "sw.engine": self.engine}, copy)
             require_rows(copy, stored.records, checksum)
             return seconds
 
@@ -143,6 +143,7 @@ class Bench:
                 " and occurred_at >= '{{from}}' and occurred_at < '{{to}}'",
                 "extract.delta.fields": "occurred_at",
                 "sw.time.field": "occurred_at",
+                "sw.engine": self.engine,
             }
 
             def run() -> float:
@@ -187,11 +188,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="BENCHMARK", help=f"of {', '.join(BENCHMARKS)}; default: all")
     parser.add_argument("--runs", type=int, default=3, help="each figure is the median of so many (default: 3)")
+    parser.add_argument("--engine", choices=("local", "spark"), default="local", help="default: local")
     options = parser.parse_args()
     if set(options.names) - set(BENCHMARKS) or options.runs < 1:
         parser.error(f"name some of {', '.join(BENCHMARKS)}, and at least one run")
     with demo_api() as api, tempfile.TemporaryDirectory() as folder:
-        bench = Bench(api, Path(folder), options.runs)
+        bench = Bench(api, Path(folder), options.runs, options.engine)
         for name in options.names or BENCHMARKS:
             BENCHMARKS[name](bench)
 

@@ -23,20 +23,36 @@ final class NonFiniteNumbers extends Reader {
     @Override
     public int read(char[] into, int offset, int length) throws IOException {
         int count = in.read(into, offset, Math.min(length, BUFFER));
-        for (int i = offset; i < offset + count; i++) {
-            char c = into[i];
-            if (inString) {
-                inString = escaped || c != '"';
-                escaped = !escaped && c == '\\';
-            } else if (c == '"') {
-                inString = true;
-            } else if (c == 'N' || c == 'I') {
-                in.unread(into, i + 1, offset + count - i - 1);
-                into[i] = replace(c);
+        int end = offset + count;
+        for (int i = offset; i < end; i++) {
+            if (escaped) {
+                escaped = false;
+                continue;
+            }
+            i = inString ? indexOfAny(into, i, end, '"', '\\', '"') : indexOfAny(into, i, end, '"', 'N', 'I');
+            if (i < end && into[i] == '"') {
+                inString = !inString;
+            } else if (i < end && inString) {
+                escaped = true;
+            } else if (i < end) {
+                in.unread(into, i + 1, end - i - 1);
+                into[i] = replace(into[i]);
                 return i + 1 - offset;
             }
         }
         return count;
+    }
+
+    /**
+     * The end if there is none. As a method that is called for every string, it is compiled early. A loop within {@link
+     * #read} stays unoptimized for many seconds while the connections keep the compiler from running.
+     */
+    private static int indexOfAny(char[] text, int from, int end, char one, char second, char third) {
+        int at = from;
+        while (at < end && text[at] != one && text[at] != second && text[at] != third) {
+            at++;
+        }
+        return at;
     }
 
     /** Replaces the word that this letter starts with the placeholder, and returns its first character. */
