@@ -9,7 +9,7 @@ import java.time.Duration;
  * rate once there is only one connection. Both recover over time if no further one comes.
  *
  * <p>A run's streams share one throttle. A Spark task has its own for its share of the limit, and the driver merges its
- * outcome with {@link #takeIn}.
+ * outcome with {@link #merge}.
  */
 public final class Throttle {
     private static final double FIRST_INTERVAL = 50;
