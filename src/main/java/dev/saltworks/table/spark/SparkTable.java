@@ -159,7 +159,7 @@ public final class SparkTable implements Table {
     @Override
     public void expect(long storedRows, long newRows) {
         if (!session().sparkContext().isLocal()
-                || INTERPRETED.keySet().stream().anyMatch(session().conf().getAll()::contains)) {
+                || INTERPRETED.keySet().stream().anyMatch(key -> isSet(session().conf(), key))) {
             return;
         }
         if (storedRows + newRows < FEW_ROWS) {
@@ -317,7 +317,7 @@ public final class SparkTable implements Table {
         RuntimeConfig settings = rows.sparkSession().conf();
         Map<String, String> before = new HashMap<>();
         PARQUET.keySet().stream()
-                .filter(key -> settings.getAll().contains(key))
+                .filter(key -> isSet(settings, key))
                 .forEach(key -> before.put(key, settings.get(key)));
         PARQUET.forEach(settings::set);
         try {
@@ -343,5 +343,10 @@ public final class SparkTable implements Table {
             writeOptions.clear();
             settings.keySet().forEach(session().conf()::unset);
         }
+    }
+
+    /** Not a method reference, which would name a class that only Scala 2.12 has. */
+    private static boolean isSet(RuntimeConfig settings, String key) {
+        return settings.getAll().contains(key);
     }
 }
