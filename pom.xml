@@ -13,6 +13,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spark.version>3.5.5</spark.version>
+    <kernel.version>4.0.1</kernel.version>
     <okhttp.version>5.5.1</okhttp.version>
     <build.folder>${project.basedir}/target</build.folder>
     <release.phase>package</release.phase>
@@ -63,6 +64,31 @@
       <artifactId>delta-spark_2.12</artifactId>
       <version>3.3.3</version>
       <scope>provided</scope>
+    </dependency>
+
+    <!-- The local engine's commits, which stay out of the clusters' jar. Parquet, Hadoop and Jackson come with Spark.
+         KernelLog uses classes that are internal to this version, and from 4.2 on Kernel needs a newer Parquet. -->
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <version>${kernel.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
+      <version>${kernel.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
 
     <dependency>
@@ -309,6 +335,7 @@
                     <exclude>dev/saltworks/cli/**</exclude>
                     <exclude>dev/saltworks/demo/**</exclude>
                     <exclude>dev/saltworks/pipeline/**</exclude>
+                    <exclude>dev/saltworks/table/kernel/**</exclude>
                     <exclude>dev/saltworks/web/**</exclude>
                     <exclude>**/module-info.class</exclude>
                     <exclude>META-INF/MANIFEST.MF</exclude>

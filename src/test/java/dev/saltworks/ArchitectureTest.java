@@ -100,7 +100,25 @@ class ArchitectureTest {
                         "..cli")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("org.apache.spark..", "io.delta..", "scala..")
+                .resideInAnyPackage("org.apache.spark..", "io.delta.tables..", "io.delta.sql..", "scala..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyTheLocalTableKnowsKernelAndParquetWhichTheClustersJarLeavesOut() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..table.kernel")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.delta.kernel..", "org.apache.parquet..")
+                .check(CLASSES);
+        noClasses()
+                .that()
+                .resideOutsideOfPackages("..table.kernel", "..lake.engine")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("..table.kernel")
                 .check(CLASSES);
     }
 

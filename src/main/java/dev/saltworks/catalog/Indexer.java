@@ -11,7 +11,7 @@ import dev.saltworks.lake.DatasetPath;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.lake.Staleness;
-import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.schema.DeltaSchema;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -137,7 +137,7 @@ final class Indexer {
     }
 
     private void index(Asset asset) {
-        Assets.catchUp(platform, asset);
+        Tables.catchUp(platform, asset);
         String path = asset.path().toString();
         asset.jobs().stream()
                 .filter(job -> !jobs.remove(List.of(path, job)))

@@ -3,11 +3,10 @@ package dev.saltworks.cli;
 import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.runtime.Launcher;
+import dev.saltworks.table.TableRows;
 import java.io.PrintWriter;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -28,7 +27,7 @@ final class CatCommand extends BaseCommand {
     @Override
     Json run(Platform platform) {
         RowPrinter printer = new RowPrinter(format, limit);
-        Dataset<Row> rows = new Assets(platform).load(AssetPath.parse(path)).rows();
+        TableRows rows = Tables.rows(platform, AssetPath.parse(path));
         platform.progress().status("");
         return printer.print(rows, out());
     }

@@ -19,6 +19,7 @@ import dev.saltworks.run.Planning;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.store.StoragePath;
+import dev.saltworks.table.spark.SparkRows;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -139,7 +140,7 @@ final class DemoCommand extends BaseCommand {
                 + TextTable.count(api.rows()) + ". Some of them:");
         Dataset<Row> rows = new Assets(platform).load(asset).rows();
         rows = rows.select("id", "customerId", "occurredAt", "campaign", "clicks", "cost", MetadataColumns.EXTRACTED);
-        new RowPrinter(RowPrinter.Format.TABLE, 5).print(rows, out);
+        new RowPrinter(RowPrinter.Format.TABLE, 5).print(new SparkRows(rows), out);
         String where = this.lake == null ? "" : " --lake '" + this.lake.replace("'", "'\\''") + "'";
         printHeading("Try next:");
         new TextTable()

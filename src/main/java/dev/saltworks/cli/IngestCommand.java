@@ -48,9 +48,26 @@ class IngestCommand extends JobCommand {
         if (planned > 0) {
             String requests = count(result.get("requests").number(0));
             String retries = count(result.get("retries").number(0));
-            table.add("Rows", nonZero(rows, "fetched", "inserted", "updated", "deleted", "rescued", "rejected"))
+            table.add(
+                            "Rows",
+                            nonZero(
+                                    rows,
+                                    "fetched",
+                                    "inserted",
+                                    "updated",
+                                    "unchanged",
+                                    "deleted",
+                                    "rescued",
+                                    "rejected"))
                     .add("Units", nonZero(units, "planned", "succeeded", "failed", "skipped", "deferred"))
                     .add("Requests", requests + ", of which " + retries + " were retries");
+            table.add(
+                    "Engine",
+                    result.get("engine").text()
+                            + (result.has("handedToSpark")
+                                    ? ", with Spark for the table, because "
+                                            + result.get("handedToSpark").text()
+                                    : ""));
             addSkew(result.get("skew"), table);
             Json seconds = result.get("seconds");
             table.add(

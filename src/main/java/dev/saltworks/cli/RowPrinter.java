@@ -6,20 +6,18 @@ import de.siegmar.fastcsv.writer.QuoteStrategies;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.schema.Values;
-import dev.saltworks.table.spark.SparkTypes;
+import dev.saltworks.table.TableRows;
 import java.io.PrintWriter;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,19 +47,20 @@ record RowPrinter(Format format, @Nullable Integer limit) {
     }
 
     /** Returns a result with a warning if the default limit cut rows off. */
-    Json print(Dataset<Row> table, PrintWriter out) {
-        TextTable grid = new TextTable(40).add(table.columns());
+    Json print(TableRows table, PrintWriter out) {
+        TextTable grid = new TextTable(40).add(table.columns().toArray(String[]::new));
         CsvWriter csv = CsvWriter.builder()
                 .lineDelimiter(LineDelimiter.LF)
                 .quoteStrategy(QuoteStrategies.EMPTY)
                 .bufferSize(0)
                 .build(out);
         if (format == Format.CSV) {
-            csv.writeRecord(Stream.of(table.columns()).map(RowPrinter::cell).toList());
+            csv.writeRecord(table.columns().stream().map(RowPrinter::cell).toList());
         }
+        List<String> names = distinctNames(table);
         Json result = forEachRow(table, out::checkError, values -> {
             switch (format) {
-                case JSONL, JSON -> out.println(record(table, values));
+                case JSONL, JSON -> out.println(record(names, values));
                 case CSV ->
                     csv.writeRecord(values.stream().map(RowPrinter::cell).toList());
                 case TABLE ->
@@ -77,47 +76,45 @@ record RowPrinter(Format format, @Nullable Integer limit) {
     }
 
     /** Returns the rows in the result, for {@code --json}. */
-    Json toJson(Dataset<Row> table) {
+    Json toJson(TableRows table) {
         List<Json> rows = new ArrayList<>();
-        return forEachRow(table, () -> false, values -> rows.add(record(table, values)))
+        List<String> names = distinctNames(table);
+        return forEachRow(table, () -> false, values -> rows.add(record(names, values)))
                 .with("rows", rows);
     }
 
     /** Adds a suffix to duplicate column names, which a query allows and a JSON object does not. */
-    private static Json record(Dataset<Row> table, List<Object> values) {
-        Map<String, Object> members = new LinkedHashMap<>();
+    private static List<String> distinctNames(TableRows table) {
+        Set<String> names = new LinkedHashSet<>();
         for (String column : table.columns()) {
             String name = column;
-            for (int n = 2; members.containsKey(name); n++) {
+            for (int n = 2; !names.add(name); n++) {
                 name = column + "_" + n;
             }
-            members.put(name, values.get(members.size()));
         }
+        return List.copyOf(names);
+    }
+
+    private static Json record(List<String> names, List<@Nullable Object> values) {
+        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        names.forEach(name -> members.put(name, values.get(members.size())));
         return Json.of(members);
     }
 
-    private Json forEachRow(Dataset<Row> table, BooleanSupplier outputClosed, Consumer<List<Object>> action) {
-        // Keep partitions small, since each is collected to the driver whole.
-        table.sparkSession().conf().set("spark.sql.files.maxPartitionBytes", "32m");
+    private Json forEachRow(TableRows table, BooleanSupplier outputClosed, Consumer<List<@Nullable Object>> action) {
         boolean capped = limit == null && format == Format.TABLE;
-        Dataset<Row> distinctNames = table.toDF(IntStream.range(0, table.columns().length)
-                .mapToObj(i -> "c" + i)
-                .toArray(String[]::new));
-        Iterator<Row> rows = (limit != null
-                        ? distinctNames.limit(limit)
-                        : capped ? distinctNames.limit(TABLE_ROWS + 1) : distinctNames)
-                .toLocalIterator();
-        // Stop if the pipe was closed, as by head.
-        for (long count = 1; rows.hasNext() && (count % 4096 != 0 || !outputClosed.getAsBoolean()); count++) {
-            if (capped && count > TABLE_ROWS) {
-                return Json.object()
-                        .with(
-                                "warnings",
-                                List.of("These are the first " + TABLE_ROWS + " rows. Use --limit for more."));
+        AtomicLong count = new AtomicLong();
+        table.forEach(limit != null ? limit : capped ? TABLE_ROWS + 1 : Long.MAX_VALUE, values -> {
+            if (count.incrementAndGet() <= TABLE_ROWS || !capped) {
+                action.accept(values);
             }
-            action.accept(new ArrayList<>(SparkTypes.plain(rows.next()).values()));
-        }
-        return Json.object();
+            // Stop if the pipe was closed, as by head.
+            return count.get() % 4096 != 0 || !outputClosed.getAsBoolean();
+        });
+        return capped && count.get() > TABLE_ROWS
+                ? Json.object()
+                        .with("warnings", List.of("These are the first " + TABLE_ROWS + " rows. Use --limit for more."))
+                : Json.object();
     }
 
     private static @Nullable String cell(@Nullable Object value) {

@@ -10,12 +10,11 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.lake.Staleness;
-import dev.saltworks.lake.spark.Assets;
-import dev.saltworks.table.spark.SparkTypes;
+import dev.saltworks.lake.engine.Tables;
+import dev.saltworks.schema.DeltaSchema;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -29,7 +28,7 @@ final class ShowCommand extends BaseCommand {
         AssetPath wanted = AssetPath.parse(path);
         Lake opened = Lake.of(platform);
         Asset asset = opened.asset(wanted);
-        Assets.catchUp(platform, asset);
+        Tables.catchUp(platform, asset);
         Revision revision = asset.require(wanted.revision());
         Asset.Status status = asset.status().orElseThrow();
         List<AssetPath> causes =
@@ -88,8 +87,9 @@ final class ShowCommand extends BaseCommand {
     static void printSchema(Json schema, PrintWriter out) {
         out.println("Schema");
         TextTable table = new TextTable(160);
-        Stream.of(SparkTypes.fromJson(schema).fields())
-                .forEach(field -> table.add(field.name(), field.dataType().catalogString()));
+        schema.get("fields")
+                .items()
+                .forEach(field -> table.add(field.get("name").text(), DeltaSchema.sql(field.get("type"))));
         table.print(out, "  ");
     }
 }

@@ -4,11 +4,11 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.apps.sql.Script;
 import dev.saltworks.apps.sql.Step;
+import dev.saltworks.table.TableRows;
+import dev.saltworks.table.spark.SparkRows;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -43,10 +43,10 @@ final class SqlCommand extends BaseCommand {
                         imports.entrySet().stream()
                                 .map(each -> Map.of("alias", each.getKey(), "asset", each.getValue()))
                                 .toList());
-        Dataset<Row> rows = new Script(platform)
+        TableRows rows = new SparkRows(new Script(platform)
                 .run(Step.all(platform, Json.object().with("steps", List.of(step)))
                         .get(0))
-                .rows();
+                .rows());
         platform.progress().status("");
         return json ? printer.toJson(rows) : printer.print(rows, out());
     }

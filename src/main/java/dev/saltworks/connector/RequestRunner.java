@@ -13,6 +13,7 @@ public final class RequestRunner {
 
     private final Throttle throttle;
     private final RunClock clock;
+    private int retryLimit = Integer.MAX_VALUE;
     private long requests;
     private long retries;
     private double lastEnded;
@@ -64,7 +65,7 @@ public final class RequestRunner {
                 }
                 // A 429 does not use up a retry while we can still lower the concurrency.
                 failures += e.tooMany && ticket.allowed().connections() > 1 ? 0 : 1;
-                if (failures > maxRetries) {
+                if (failures > Math.min(maxRetries, retryLimit)) {
                     throw exhausted(e, failures);
                 }
             } finally {
@@ -95,6 +96,11 @@ public final class RequestRunner {
     public void sending() {
         throttle.sending(clock);
         requests++;
+    }
+
+    /** Holds the next requests to so many retries, whatever their connector allows. */
+    public void limitRetries(int most) {
+        retryLimit = most;
     }
 
     public RunClock clock() {

@@ -1,6 +1,7 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.fetch.split.Splitter;
+import dev.saltworks.fetch.split.Stretch;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.state.WorkUnit;
 import java.io.Serializable;
@@ -12,10 +13,11 @@ import java.io.Serializable;
  * @param unit the index of its work unit in the plan
  * @param delay milliseconds before which it may not start
  */
-public record Assignment(long id, int unit, WorkUnit work, Fragment fragment, Splitter splitter, double delay)
+public record Assignment(
+        long id, int unit, WorkUnit work, Fragment fragment, Splitter splitter, Stretch stretch, double delay)
         implements Serializable {
     /** For a task that Spark runs again, whose first request may have been sent before. */
     public Assignment repeated() {
-        return new Assignment(id, unit, work, fragment.asRepeated(), splitter, delay);
+        return new Assignment(id, unit, work, fragment.asRepeated(), splitter, stretch, delay);
     }
 }

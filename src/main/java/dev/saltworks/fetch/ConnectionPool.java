@@ -225,6 +225,11 @@ public abstract class ConnectionPool implements AutoCloseable {
         return hasRunOut() && 2 * busy.size() <= throttle.current().allowed().connections() + 1;
     }
 
+    /** Whether a fragment that came back now would find connections to share its work with. */
+    protected boolean hasIdle() {
+        return hasRunOut() && busy.size() < throttle.current().allowed().connections();
+    }
+
     /** The pages that seem to be left of the fragments that are being read. */
     protected final double pagesLeft() {
         return busy.values().stream().mapToDouble(FragmentReader::pagesLeft).sum();

@@ -8,6 +8,7 @@ import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.fetch.split.SplitPolicy;
+import dev.saltworks.fetch.split.Splitter;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
 import dev.saltworks.spec.StreamSpec;
@@ -97,7 +98,7 @@ public final class FetchCoordinator {
         this.context = new FetchContext(
                 UUID.randomUUID(), stream.start(), spec, stream.connector(), area.data(), executor.roundLength());
         this.metrics = new FetchMetrics(platform.progress(), executor.throttle().clock(), work, units);
-        this.queue = new FragmentQueue(spec, units, metrics::tellOfCut);
+        this.queue = new FragmentQueue(spec, units, () -> metrics.pages(live), metrics::tellOfCut);
         this.failures = new FailurePolicy(spec, credentials, this::warn);
         this.checkpoints = new Checkpoints(area, executor);
         this.unread = each -> {
@@ -261,6 +262,7 @@ public final class FetchCoordinator {
                                 work.get(each.unit()),
                                 each.fragment(),
                                 queue.splitterOf(units.get(each.unit())),
+                                each.stretch(),
                                 Math.max(0, each.notBefore() - now)))
                         .toList(),
                 credentials,
@@ -281,7 +283,9 @@ public final class FetchCoordinator {
         FragmentQueue.Waiting sent = returned.waiting();
         UnitProgress unit = units.get(sent.unit());
         metrics.add(report, sent.unit(), worker);
-        report.warnings().forEach(this::warn);
+        if (!sent.stretch().isAhead()) {
+            report.warnings().forEach(this::warn);
+        }
         if (report.failure() instanceof FetchSuspendedException suspended
                 && suspended.reason() == FetchSuspendedException.Reason.LONG_WAIT) {
             stopped = suspended.getMessage();
@@ -289,24 +293,44 @@ public final class FetchCoordinator {
         if (!unit.queries.contains(sent.query())) {
             return;
         }
-        unit.takeIn(sent.query(), sent.fragment(), report);
+        QueryProgress query = sent.query();
+        if (!sent.stretch().isAhead()) {
+            takeIn(unit, query, sent.fragment(), report);
+            failures.settle(
+                    work.get(sent.unit()),
+                    unit,
+                    query,
+                    report,
+                    returned.credentials(),
+                    returned.connections(),
+                    metrics.elapsed());
+        }
+        Optional<Fragment> rest = query.readAhead == null
+                ? Optional.ofNullable(report.rest())
+                : query.readAhead.report(
+                        sent.stretch(), report, (head, joined) -> join(sent.unit(), query, head, joined));
+        rest.ifPresent(fragment -> queue.add(sent.unit(), query, fragment, 0));
+        queue.addNewQueries(sent.unit(), metrics.elapsed(), 0);
+    }
+
+    private void takeIn(UnitProgress unit, QueryProgress query, Fragment fragment, FragmentReport report) {
+        unit.takeIn(query, fragment, report);
         statistics.putAll(report.statistics());
         statisticsRoom -= report.statistics().values().stream()
                 .mapToLong(BatchStatistics::size)
                 .sum();
-        failures.settle(
-                work.get(sent.unit()),
-                unit,
-                sent.query(),
-                report,
-                returned.credentials(),
-                returned.connections(),
-                metrics.elapsed());
         checkpoints.changed(unit, report.types());
-        if (report.rest() != null) {
-            queue.add(sent.unit(), sent.query(), report.rest(), 0);
+    }
+
+    /** A stretch that was read ahead follows the head. If it failed, the head sends that request again. */
+    private void join(int index, QueryProgress query, Fragment head, FragmentReport report) {
+        UnitProgress unit = units.get(index);
+        takeIn(unit, query, head, report);
+        report.warnings().forEach(this::warn);
+        unit.cutBy = unit.cutBy == null ? Splitter.Way.POSITION : unit.cutBy;
+        if (unit.fragments++ == 1) {
+            metrics.tellOfReadingAhead(index);
         }
-        queue.addNewQueries(sent.unit(), metrics.elapsed(), 0);
     }
 
     /** Announces a round, and gives its number. */

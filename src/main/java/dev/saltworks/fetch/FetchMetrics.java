@@ -70,10 +70,20 @@ public final class FetchMetrics {
 
     void tellOfCut(int index, Splitter.Way way) {
         if (units.get(index).fragments >= SplitPolicy.LARGE_PAGES / 2) {
-            WorkUnit each = work.get(index);
-            progress.event((each.unit().equals(Unit.NONE) ? each.interval() : each.unit()) + " is large: cut by "
-                    + way.name().toLowerCase(Locale.ROOT) + " into " + units.get(index).fragments + " fragments");
+            tellOfLarge(
+                    index,
+                    "cut by " + way.name().toLowerCase(Locale.ROOT) + " into " + units.get(index).fragments
+                            + " fragments");
         }
+    }
+
+    void tellOfReadingAhead(int index) {
+        tellOfLarge(index, "reading ahead");
+    }
+
+    private void tellOfLarge(int index, String remedy) {
+        WorkUnit each = work.get(index);
+        progress.event((each.unit().equals(Unit.NONE) ? each.interval() : each.unit()) + " is large: " + remedy);
     }
 
     /** Connections in this JVM count each page at once, and the others when they report. */
@@ -141,7 +151,10 @@ public final class FetchMetrics {
                     + " spares it the refusals.");
         }
         IntStream.range(0, units.size())
-                .filter(index -> spec.limits().splits() && units.get(index).cutBy == null && !units.get(index).inOrder)
+                .filter(index -> spec.limits().splits()
+                        && units.get(index).cutBy == null
+                        && !units.get(index).inOrder
+                        && units.get(index).queries.stream().allMatch(query -> query.readAhead == null))
                 .filter(index ->
                         units.get(index).pages() >= Math.max(SplitPolicy.LARGE_PAGES, 2.0 * pages / connections))
                 .filter(index -> splitterOf

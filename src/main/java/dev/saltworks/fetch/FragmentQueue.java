@@ -1,15 +1,22 @@
 package dev.saltworks.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.fetch.split.ReadAhead;
 import dev.saltworks.fetch.split.SplitPolicy;
 import dev.saltworks.fetch.split.Splitter;
+import dev.saltworks.fetch.split.Stretch;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.spec.StreamSpec;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.function.BiConsumer;
+import java.util.function.LongSupplier;
 
 /**
  * The fragments of a fetch that wait for a connection, the heaviest first. A fragment is split here, as it is taken, if
@@ -25,6 +32,8 @@ final class FragmentQueue {
             .thenComparingDouble(each -> -each.pages())
             .thenComparingInt(Waiting::unit)
             .thenComparingLong(Waiting::id));
+    private final Map<QueryProgress, Integer> readingAhead = new LinkedHashMap<>();
+    private final LongSupplier pagesRead;
     private double pages;
     private long ids;
     private SplitPolicy policy = new SplitPolicy(1, 0);
@@ -41,11 +50,21 @@ final class FragmentQueue {
             int unit,
             QueryProgress query,
             Fragment fragment,
+            Stretch stretch,
             double pages,
             double notBefore,
-            boolean awaitsCut) {}
+            boolean awaitsCut) {
+        Waiting over(Stretch bounds) {
+            return new Waiting(id, unit, query, fragment, bounds, bounds.pagesLeft(fragment), notBefore, awaitsCut);
+        }
+    }
 
-    FragmentQueue(StreamSpec spec, List<UnitProgress> units, BiConsumer<Integer, Splitter.Way> onFirstCut) {
+    FragmentQueue(
+            StreamSpec spec,
+            List<UnitProgress> units,
+            LongSupplier pagesRead,
+            BiConsumer<Integer, Splitter.Way> onFirstCut) {
+        this.pagesRead = pagesRead;
         this.spec = spec;
         this.splitter = Splitter.of(spec);
         this.units = units;
@@ -66,7 +85,7 @@ final class FragmentQueue {
     void add(int unit, QueryProgress query, Fragment fragment, double notBefore) {
         boolean awaitsCut =
                 !fragment.isUnread() && pieces(units.get(unit), query, fragment, policy, waiting.size() + 1) > 1;
-        putBack(new Waiting(ids++, unit, query, fragment, fragment.pagesLeft(), notBefore, awaitsCut));
+        putBack(new Waiting(ids++, unit, query, fragment, Stretch.ALL, fragment.pagesLeft(), notBefore, awaitsCut));
     }
 
     void putBack(Waiting fragment) {
@@ -74,10 +93,15 @@ final class FragmentQueue {
         pages += fragment.pages();
     }
 
-    /** Whether it still counts: its unit has not failed, and its query has not been replaced. */
-    boolean isWanted(Waiting fragment) {
-        return units.get(fragment.unit()).isActive()
-                && units.get(fragment.unit()).queries.contains(fragment.query());
+    /** Whether it still counts: its unit has not failed, and neither its query nor its stretch has been replaced. */
+    private boolean isWanted(Waiting fragment) {
+        return isWanted(fragment.unit(), fragment.query())
+                && (!fragment.stretch().isAhead()
+                        || requireNonNull(fragment.query().readAhead).awaits(fragment.stretch()));
+    }
+
+    private boolean isWanted(int unit, QueryProgress query) {
+        return units.get(unit).isActive() && units.get(unit).queries.contains(query);
     }
 
     boolean isEmpty() {
@@ -104,12 +128,62 @@ final class FragmentQueue {
             if (pieces > 1) {
                 split(next, pieces);
             } else {
-                taken.add(next);
-                pagesTaken += next.pages();
+                Waiting bounded = bounded(next, fragments < connections, connections);
+                taken.add(bounded);
+                pagesTaken += bounded.pages();
             }
             policy = new SplitPolicy(connections, (pages + pagesTaken) / connections);
         }
+        guess(taken, Math.min(most, connections), connections);
         return taken;
+    }
+
+    /** The fragment over the stretch that it is to read, if its query is read ahead or now can be. */
+    private Waiting bounded(Waiting next, boolean connectionsAreFree, int connections) {
+        QueryProgress query = next.query();
+        if (query.readAhead == null
+                && connectionsAreFree
+                && spec.limits().splits()
+                && ReadAhead.suits(next.fragment(), splitterOf(units.get(next.unit())))) {
+            query.readAhead =
+                    new ReadAhead<>(next.fragment(), !spec.write().keys().isEmpty());
+        }
+        if (query.readAhead == null || next.stretch().isAhead()) {
+            return next;
+        }
+        readingAhead.put(query, next.unit());
+        return next.over(query.readAhead.forHead(connectionsAreFree, connections));
+    }
+
+    /** Fills the free connections with stretches ahead, of the longest queries first. */
+    private void guess(List<Waiting> taken, int most, int connections) {
+        readingAhead
+                .entrySet()
+                .removeIf(each -> !isWanted(each.getValue(), each.getKey())
+                        || !requireNonNull(each.getKey().readAhead).isOpen());
+        for (QueryProgress query : readingAhead.keySet().stream()
+                .sorted(Comparator.comparingLong(
+                        each -> -requireNonNull(each.readAhead).pagesRead()))
+                .toList()) {
+            while (taken.size() < most) {
+                ReadAhead.Guess guess = requireNonNull(query.readAhead)
+                        .next(pagesRead.getAsLong(), connections, splitter.cap())
+                        .orElse(null);
+                if (guess == null) {
+                    break;
+                }
+                taken.add(new Waiting(
+                                ids++,
+                                requireNonNull(readingAhead.get(query)),
+                                query,
+                                guess.fragment(),
+                                Stretch.ALL,
+                                0,
+                                0,
+                                false)
+                        .over(guess.stretch()));
+            }
+        }
     }
 
     private int pieces(UnitProgress unit, QueryProgress query, Fragment fragment, SplitPolicy balance, int fragments) {
@@ -118,6 +192,7 @@ final class FragmentQueue {
                 .way(fragment)
                 // A query that other fragments share cannot be swapped for new ones under them.
                 .filter(way -> way == Splitter.Way.POSITION || query.pending.size() == 1)
+                .filter(way -> query.readAhead == null)
                 .map(way -> splitter.pieces(fragment, way, allowed, fragments, unit::longestFinishedQuery))
                 .orElse(1);
     }
@@ -135,6 +210,7 @@ final class FragmentQueue {
                     whole.unit(),
                     queries.get(i),
                     pieces.get(i),
+                    Stretch.ALL,
                     pieces.get(i).pagesLeft(),
                     whole.notBefore(),
                     false));

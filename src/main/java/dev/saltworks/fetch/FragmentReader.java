@@ -9,9 +9,11 @@ import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.fetch.split.ReadAhead;
 import dev.saltworks.fetch.split.SplitAdvice;
 import dev.saltworks.fetch.split.SplitPolicy;
 import dev.saltworks.fetch.split.Splitter;
+import dev.saltworks.fetch.split.Stretch;
 import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.PageSeam;
@@ -59,6 +61,7 @@ public final class FragmentReader {
     final Credentials credentials;
     private volatile @Nullable Fragment rest;
     private @Nullable RuntimeException failure;
+    private Stretch.Ends ends = Stretch.Ends.NONE;
     private Splitter splitter;
     private Page.Status status = Page.Status.SOUND;
     private long pages;
@@ -107,6 +110,8 @@ public final class FragmentReader {
             boolean goesOn = at.weighed() == requireNonNull(rest).weighed() || !isWorthCutting(at, pool.policy());
             rest = at;
             while (goesOn && at != null) {
+                // A guess may lie past the end, which some sources answer with a 500.
+                runner.limitRetries(overlap() > 0 ? 1 : Integer.MAX_VALUE);
                 try (Page page = reader.read(assignment.work(), at.query(), at.at())) {
                     at = take(page, at);
                 }
@@ -151,7 +156,7 @@ public final class FragmentReader {
 
     double pagesLeft() {
         Fragment left = rest;
-        return left == null ? 0 : left.pagesLeft();
+        return left == null ? 0 : assignment.stretch().pagesLeft(left);
     }
 
     /** Its next request, for a person. */
@@ -176,6 +181,7 @@ public final class FragmentReader {
                 stager.segments,
                 stager.statistics,
                 rest,
+                ends,
                 totals.isEmpty() ? List.of() : List.of(totals.first(), totals.last()),
                 totalFell,
                 tokenKind,
@@ -215,19 +221,39 @@ public final class FragmentReader {
                         .isPresent();
     }
 
+    /** The rows of its next page that repeat the stretch before it. */
+    private long overlap() {
+        return pages == 0 ? assignment.stretch().overlap() : 0;
+    }
+
     /** Stages a page, and returns what is left after it. */
     private @Nullable Fragment take(Page page, Fragment fragment) throws IOException {
         Position at = fragment.at();
         long size = page.body().records().size();
-        // Rows past the end are the next fragment's.
-        long rows = at.offset() == null ? size : Math.min(size, fragment.end() - at.rows());
+        if (PageEdges.repeatsShortPage(page, fragment, spec)) {
+            return null;
+        }
+        // Rows past the end are the next fragment's. The last page of all is whole, as no stretch ahead joins it.
+        long end = Math.min(
+                fragment.end(),
+                page.next() == null ? Fragment.OPEN : assignment.stretch().until());
+        long rows = at.offset() == null ? size : Math.min(size, end - at.rows());
+        long overlap = Math.min(overlap(), rows);
+        Position next = page.next() != null && rows < size ? page.next().movedBy(rows - size) : page.next();
+        ends = PageEdges.after(
+                ends,
+                page,
+                overlap,
+                next != null && next.index() >= assignment.stretch().until() ? rows : 0,
+                spec.write());
+        long wholePage = overlap > 0 || (rows < size && fragment.end() == Fragment.OPEN) ? PageEdges.digest(page) : 0;
         long growth = page.total() == null || fragment.total() == null ? 0 : page.total() - fragment.total();
         int repeats = growth <= 0
                 ? 0
                 : fragment.seam()
-                        .overlap(PageStager.firstRows(page, Math.min(Math.min(growth, rows), PageSeam.MAX_ROWS)));
+                        .overlap(PageEdges.firstRows(page, Math.min(Math.min(growth, rows), PageSeam.MAX_ROWS)));
         warnOfRepeats(page, fragment);
-        PageStager.StagedPage staged = stager.stage(page, repeats, rows, splitter.byTime());
+        PageStager.StagedPage staged = stager.stage(page, Math.max(repeats, overlap), rows, splitter.byTime());
         // Beside a cursor, some sources count only the rows that are left.
         boolean countsDown = at.token() != null && growth < 0 && growth == -fragment.step();
         PageSeam seam = fragment.seam()
@@ -237,11 +263,9 @@ public final class FragmentReader {
         totalFell |= growth < 0 && !countsDown;
         pool.live.rows.add(staged.rows);
         note(page, seam);
-
-        Position next = page.next();
         boolean scrolls = next != null && next.isScroll();
         // A source that ignores its cursor looks like a scroll if a field changes with every response. Its keys do not.
-        long pageHash = scrolls ? staged.keyDigest : staged.rowDigest;
+        long pageHash = scrolls ? staged.keyDigest : wholePage != 0 ? wholePage : staged.rowDigest;
         long tokenHash =
                 next == null || (scrolls && Objects.equals(next.token(), at.token())) ? 0 : Values.hash(next.token());
         if (fragment.guard().sawPage(pageHash) || fragment.guard().sawToken(tokenHash)) {
@@ -276,7 +300,7 @@ public final class FragmentReader {
                 && spec.write().keys().isEmpty()
                 && spec.connector().capabilities().isPositional()
                 && fragment.at().pages() > 0
-                && fragment.seam().overlap(PageStager.firstRows(page, PageSeam.MAX_ROWS)) > 0) {
+                && fragment.seam().overlap(PageEdges.firstRows(page, PageSeam.MAX_ROWS)) > 0) {
             warn(
                     "A page starts with the rows that the page before it ended with, and both are stored. If the source gained rows while it was read, they are duplicates: set "
                             + Setting.KEY + " or " + Setting.TOTAL + ".");
@@ -342,15 +366,23 @@ public final class FragmentReader {
 
     /** Whether it cannot go on as it is. */
     private boolean needsCoordinator(Fragment left) {
-        return splitter.isAtCap(left) ? splitter.way(left).isPresent() : ignoresBounds();
+        return left.at().index() >= assignment.stretch().until()
+                || (splitter.isAtCap(left) ? splitter.way(left).isPresent() : ignoresBounds());
     }
 
     /** Whether the run would probably end sooner if the coordinator cut it. */
     private boolean isBetterCut(Fragment left) {
         Optional<Splitter.Way> way = splitter.way(left);
         SplitPolicy policy = pool.policy();
-        if (way.isEmpty() || !spec.limits().splits() || policy.connections() == 1) {
+        if (!spec.limits().splits() || policy.connections() == 1) {
             return false;
+        }
+        if (way.isEmpty()) {
+            Stretch stretch = assignment.stretch();
+            return stretch.until() == Fragment.OPEN
+                    && left.at().pages() >= stretch.offerFrom()
+                    && ReadAhead.suits(left, splitter)
+                    && pool.hasIdle();
         }
         if (probes && (way.get() == Splitter.Way.POSITION || pages >= SplitPolicy.PROBE_PAGES)) {
             return true;

@@ -1,6 +1,8 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.connector.Page;
+import dev.saltworks.fetch.split.ReadAhead;
+import dev.saltworks.fetch.split.Stretch;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.TokenKind;
 import dev.saltworks.schema.Type;
@@ -31,6 +33,7 @@ public record FragmentReport(
         List<Segment> segments,
         Map<Segment, BatchStatistics> statistics,
         @Nullable Fragment rest,
+        Stretch.Ends ends,
         List<Long> totals,
         boolean totalFell,
         @Nullable TokenKind tokenKind,
@@ -45,7 +48,12 @@ public record FragmentReport(
         long retries,
         long began,
         long ended)
-        implements Serializable {
+        implements ReadAhead.Result, Serializable {
+    @Override
+    public boolean failed() {
+        return failure != null;
+    }
+
     long pages() {
         return segments.stream().mapToLong(Segment::pages).sum();
     }

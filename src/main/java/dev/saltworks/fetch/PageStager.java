@@ -55,13 +55,6 @@ final class PageStager {
         this.rowsBefore = assignment.fragment().at().rows();
     }
 
-    /** The hashes of a page's first rows. */
-    static List<Long> firstRows(Page page, long count) throws IOException {
-        List<Long> hashes = new ArrayList<>();
-        page.body().records().drain(count, raw -> hashes.add(Values.fingerprint(raw)));
-        return hashes;
-    }
-
     /** A large page is staged as it is parsed, unless its records must wait for fields that are derived from the whole response. */
     Overflow overflow(boolean csv, boolean timed) {
         return derivedFields.isNoOp()

@@ -1,5 +1,6 @@
 package dev.saltworks.fetch;
 
+import dev.saltworks.fetch.split.ReadAhead;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
@@ -40,6 +41,9 @@ final class QueryProgress {
 
     /** Whether its fragments have been put into the queue. */
     transient boolean queued;
+
+    /** Null until this run reads ahead in it. */
+    transient @Nullable ReadAhead<FragmentReport> readAhead;
 
     QueryProgress(Fragment unread, @Nullable Long firstDigest) {
         this.firstDigest = firstDigest;

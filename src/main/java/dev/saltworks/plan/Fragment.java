@@ -89,7 +89,7 @@ public record Fragment(
         if (isUnread()) {
             left = expected;
         } else if (end != OPEN) {
-            left = (double) (end - at.index()) / (at.offset() == null ? 1 : step);
+            left = pagesUpTo(end);
         } else if (total != null && isCounted()) {
             left = (double) (total - at.rows()) / step;
         } else if (trail != null && trail.isSteady()) {
@@ -98,5 +98,10 @@ public record Fragment(
             left = at.pages();
         }
         return Math.max(1, Math.ceil(left));
+    }
+
+    /** How many pages lie before a {@link Position#index}. */
+    public double pagesUpTo(long index) {
+        return (double) (index - at.index()) / (at.offset() == null ? 1 : step);
     }
 }

@@ -1,5 +1,7 @@
 package dev.saltworks.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Serializable;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -63,6 +65,27 @@ public record Position(
                 offset == null ? null : offset + count * step,
                 size,
                 number == null ? null : number + count,
+                token,
+                tokenIsJson,
+                tokenKind,
+                fields,
+                repeated);
+    }
+
+    /** The position at another {@link #index}, if each page has this many rows. */
+    public Position atIndex(long index, long step) {
+        long ahead = index - index();
+        return offset == null ? skip(ahead, step) : skip(ahead / step, step).movedBy(ahead % step);
+    }
+
+    /** For a source that takes an offset. */
+    public Position movedBy(long count) {
+        return new Position(
+                pages,
+                rows + count,
+                requireNonNull(offset) + count,
+                size,
+                number,
                 token,
                 tokenIsJson,
                 tokenKind,

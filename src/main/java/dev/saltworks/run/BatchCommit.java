@@ -23,10 +23,12 @@ import dev.saltworks.write.DeleteGuard;
 import dev.saltworks.write.FileLayout;
 import dev.saltworks.write.KeylessRows;
 import dev.saltworks.write.TableComparison;
+import dev.saltworks.write.WriteFindings;
 import dev.saltworks.write.WritePlan;
 import dev.saltworks.write.WritePlanner;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -91,7 +93,10 @@ final class BatchCommit {
                     .ifPresent(run.source().platform.progress()::event);
             beforeCommit.run();
             counts = writer.commit(write, intent(write.replacesAllRows()), Map.of(spec.name(), state));
-            record.count("rescued", write.report());
+            WriteFindings findings = write.findings();
+            findings.warnings().forEach(record::warn);
+            record.count("rescued", findings.rescued());
+            record.count("unchanged", findings.unchanged());
         }
         published(counts);
         if (spec.write().upkeep() && !counts.equals(AssetWriter.Counts.NONE)) {
@@ -133,7 +138,12 @@ final class BatchCommit {
         if (oldest >= writer.lastExtractedDate() || !plan.replacesByKey()) {
             return Set.of();
         }
-        Map<List<String>, Long> published = table.lastPublished(oldest);
+        Map<List<String>, Long> published =
+                new HashMap<>(table.lastPublished(plan.keepsUnchanged() ? Long.MIN_VALUE : oldest));
+        if (plan.keepsUnchanged()) {
+            // A later run may have found any of the stored rows unchanged, which leaves no mark on it.
+            published.replaceAll((window, extracted) -> writer.lastExtractedDate());
+        }
         return units.entrySet().stream()
                 .filter(unit -> unit.getValue().tableStamp()
                         < published.getOrDefault(

@@ -38,12 +38,13 @@ public final class RunRecord {
     private final List<String> errors = new ArrayList<>();
     private final Map<String, Long> units = zeros("planned", "succeeded", "failed", "deferred", "skipped");
     private final Map<String, Long> rows =
-            zeros("fetched", "inserted", "updated", "deleted", "rescued", "rejected", "total");
+            zeros("fetched", "inserted", "updated", "unchanged", "deleted", "rescued", "rejected", "total");
     private final Map<String, BigDecimal> seconds = new LinkedHashMap<>();
     private List<WorkUnit> work = List.of();
     private @Nullable FetchResult fetched;
     private long phaseBegan = began;
     private boolean published;
+    private @Nullable String handOverReason;
     private Json overrides = Json.object();
 
     RunRecord(IngestRequest request, Asset asset, String engine) {
@@ -129,6 +130,10 @@ public final class RunRecord {
         overrides = members;
     }
 
+    void handedToSpark(String reason) {
+        handOverReason = reason;
+    }
+
     public void warn(String warning) {
         warnings.add(warning);
     }
@@ -154,6 +159,7 @@ public final class RunRecord {
                 .with("status", errors.isEmpty() ? "succeeded" : published ? "partial" : "failed")
                 .with("runId", runId)
                 .with("engine", engine)
+                .with("handedToSpark", handOverReason)
                 .with("assets", active.stream().map(Revision::path).toList())
                 .with("location", asset.table())
                 .with("units", units)

@@ -6,12 +6,13 @@ import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.format.Body;
 import dev.saltworks.lake.DataFiles;
-import dev.saltworks.lake.spark.InputTable;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.SecondaryInput;
 import dev.saltworks.store.StoragePath;
+import dev.saltworks.table.TableRows;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashSet;
@@ -25,7 +26,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 
-/** Reads secondary inputs on the driver. CSV, JSON and Avro need no Spark; Parquet, Delta and assets do. */
+/** Reads secondary inputs on the driver. Only Parquet files, and tables that are not plain, need Spark. */
 final class SecondaryInputs {
     private final Platform platform;
     private final Function<String, StoragePath> files;
@@ -48,7 +49,7 @@ final class SecondaryInputs {
         Rows rows = new Rows(input);
         try {
             if (AssetPath.looksLike(input.path())) {
-                rows.addAll(InputTable.ofAsset(platform, AssetPath.parse(input.path()), upstream));
+                rows.addAll(Tables.rows(platform, AssetPath.parse(input.path()), upstream));
             } else {
                 readFiles(files.apply(input.path()), rows);
             }
@@ -62,7 +63,7 @@ final class SecondaryInputs {
         if (!place.exists()) {
             throw refusal(rows.input, "does not exist. Give a file, a folder or an asset path.");
         }
-        Optional<InputTable> table = InputTable.ofFiles(platform, place);
+        Optional<TableRows> table = Tables.rowsOfFiles(platform, place);
         table.ifPresent(rows::addAll);
         for (StoragePath file : table.isPresent()
                 ? List.<StoragePath>of()
@@ -93,7 +94,7 @@ final class SecondaryInputs {
         }
 
         /** Only the columns that are needed come to the driver. */
-        void addAll(InputTable table) {
+        void addAll(TableRows table) {
             seen.addAll(table.columns());
             List<String> columns = table.columns().stream()
                     .filter(name -> needed.stream().anyMatch(field -> (field + ".").startsWith(name + ".")))

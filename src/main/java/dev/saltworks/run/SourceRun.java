@@ -15,6 +15,7 @@ import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.lake.spark.Metastore;
 import dev.saltworks.spec.SourceSpec;
@@ -29,18 +30,19 @@ public final class SourceRun {
     final Platform platform;
     final IngestRequest request;
     final FetchExecutor executor;
+    private final boolean onSpark;
     private @Nullable CredentialsProvider credentials;
 
-    /** Left to choose, it fetches on Spark wherever a master is set: on a session that we are given, and under spark-submit. */
+    /** Left to choose, it takes Spark wherever a master is set. */
     public SourceRun(Platform platform, IngestRequest request) {
         this.platform = platform;
         this.request = request;
         SourceSpec source = request.job().source();
         Throttle throttle = new Throttle(source.rateLimit(), 0, RunClock.SYSTEM);
-        boolean onSpark = switch (source.engine()) {
+        this.onSpark = switch (source.engine()) {
             case SPARK -> true;
             case LOCAL -> false;
-            case AUTO -> platform.setting("spark.master").isPresent();
+            case AUTO -> Tables.prefersSpark(platform);
         };
         this.executor = onSpark
                 ? new SparkExecutor(platform::spark, throttle, FetchExecutor.ROUND_LENGTH)
@@ -67,8 +69,8 @@ public final class SourceRun {
                     + " is registered where it lies, and an ingest cannot write there. Write to another asset, or copy it into the lake with: saltworks catalog restore "
                     + asset.require(null).path());
         }
-        RunRecord record = new RunRecord(request, asset, executor instanceof SparkExecutor ? "spark" : "local");
-        try (AssetWriter writer = Assets.writer(platform, asset)) {
+        RunRecord record = new RunRecord(request, asset, onSpark ? "spark" : "local");
+        try (AssetWriter writer = Tables.writer(platform, asset, !onSpark)) {
             StagingCache staging = new StagingCache(asset.staging());
             staging.sweep(writer.lastRuns());
             try {
@@ -87,6 +89,7 @@ public final class SourceRun {
                 LoggerFactory.getLogger(SourceRun.class).error(spec.forUser(ExceptionUtils.getStackTrace(e)));
             }
             writer.warnings().forEach(record::warn);
+            writer.table().handOverReason().ifPresent(record::handedToSpark);
             return record.store();
         } catch (RefusedException e) {
             throw new RefusedException(e.faults().stream().map(spec::forUser).toList());

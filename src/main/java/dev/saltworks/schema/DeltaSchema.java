@@ -58,6 +58,11 @@ public final class DeltaSchema {
                 .filter(field -> !MetadataColumns.ALL.contains(field.get("name").text())));
     }
 
+    /** A table's columns in its own order, the metadata columns among them. */
+    public static Type.Struct allColumns(Json schema) {
+        return fromFields(schema.get("fields").items().stream());
+    }
+
     /** What the source calls a field. */
     public static String sourceOf(Json field) {
         return field.get("metadata").get(SOURCE).text(field.get("name").text());
@@ -89,7 +94,7 @@ public final class DeltaSchema {
     }
 
     /** A type as Spark SQL spells it. */
-    static String sql(Json type) {
+    public static String sql(Json type) {
         return switch (type.get("type").text("")) {
             case "struct" ->
                 type.get("fields").items().stream()

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeField the record's field that windows filter on
  * @param maxDeletedShare the share of a window's rows that may be deleted without stopping the run
  * @param fileRows the most rows in a file; 0 leaves that to the table's size
+ * @param keepsUnchanged whether a row that the table has as it is stays unwritten
  * @param upkeep whether runs merge, sort and vacuum the table's files
  * @param allOrNone whether one failed unit keeps the others from being published
  * @param metastoreName the table's name in the session's metastore; may be empty
@@ -28,6 +29,7 @@ public record WriteSpec(
         long maxRejected,
         int retentionDays,
         long fileRows,
+        boolean keepsUnchanged,
         boolean upkeep,
         boolean allOrNone,
         String metastoreName)

@@ -6,6 +6,7 @@ import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 
 /**
  * The staged records of the work units that are to be published. Reading them never calls the source.
@@ -37,7 +39,7 @@ public record StagedBatch(
      */
     public record Part(WorkUnit work, Segment segment, long rowsBefore, long rows) implements Serializable {
         /** The places in the batch of its rows whose key has one of these hashes, rising. */
-        public long[] withKey(StoragePath data, Set<Long> hashes) {
+        long[] withKey(StoragePath data, Set<Long> hashes) {
             return RowHashes.of(segment)
                     .flatMapToLong(stretch -> {
                         long[] keys = stretch.read(data, RowHashes.Of.KEY);
@@ -49,9 +51,41 @@ public record StagedBatch(
                     .toArray();
         }
 
-        public Part through(long place) {
+        Part through(long place) {
             return new Part(work, segment, rowsBefore, place - rowsBefore + 1);
         }
+    }
+
+    /** Some of a batch's rows. */
+    public static final class Selection {
+        private final List<Part> parts = new ArrayList<>();
+        private final long[] places;
+
+        private Selection(StoragePath data, List<Part> among, Set<Long> hashes) {
+            LongStream.Builder found = LongStream.builder();
+            for (Part part : among) {
+                long[] here = part.withKey(data, hashes);
+                Arrays.stream(here).forEach(found);
+                if (here.length > 0) {
+                    parts.add(part.through(here[here.length - 1]));
+                }
+            }
+            this.places = found.build().toArray();
+        }
+
+        /** What must be read to come to them all. */
+        public List<Part> parts() {
+            return parts;
+        }
+
+        public boolean has(StagedReader.Staged staged) {
+            return Arrays.binarySearch(places, staged.place()) >= 0;
+        }
+    }
+
+    /** The rows of some parts whose key has one of these hashes. */
+    public static Selection withKeys(StoragePath data, List<Part> parts, Set<Long> hashes) {
+        return new Selection(data, parts, hashes);
     }
 
     public long rows() {

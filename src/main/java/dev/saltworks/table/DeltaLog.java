@@ -13,7 +13,9 @@ import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** Reads the commits of a Delta table's log, which needs no Spark. */
@@ -23,6 +25,9 @@ public final class DeltaLog {
 
     /** A commit of ours that changes types or settings, and no row. */
     public static final String PREPARATION = OURS + "preparation";
+
+    /** The application id of our commits' transactions. */
+    public static final String APPLICATION = "saltworks";
 
     private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
 
@@ -48,13 +53,31 @@ public final class DeltaLog {
         this.folder = table.child("_delta_log");
     }
 
+    /** The table properties that keep old versions readable for so long. */
+    public static Map<String, String> retention(int days) {
+        String interval = "interval " + days + " days";
+        return Map.of("delta.logRetentionDuration", interval, "delta.deletedFileRetentionDuration", interval);
+    }
+
+    public static Map<String, String> propertiesOfNewTable(int retentionDays) {
+        Map<String, String> properties = new TreeMap<>(retention(retentionDays));
+        // Other engines read the table as it is only without these, which a workspace may switch on by default.
+        properties.put("delta.columnMapping.mode", "none");
+        properties.put("delta.enableDeletionVectors", "false");
+        return properties;
+    }
+
+    public boolean has(long version) {
+        return file(version).exists();
+    }
+
     private StoragePath file(long version) {
         return folder.child(String.format(Locale.ROOT, "%020d.json", version));
     }
 
     /** The commits after a version, in order. Old ones may have been cleaned away. */
     public List<Commit> after(long version) {
-        if (version >= 0 && file(version).exists() && !file(version + 1).exists()) {
+        if (version >= 0 && has(version) && !has(version + 1)) {
             return List.of();
         }
         List<Long> versions = versions();

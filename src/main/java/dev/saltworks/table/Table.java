@@ -3,7 +3,9 @@ package dev.saltworks.table;
 import dev.saltworks.api.Json;
 import dev.saltworks.schema.ObservedTypes;
 import dev.saltworks.write.TableComparison;
+import dev.saltworks.write.WriteFindings;
 import dev.saltworks.write.WritePlan;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** An asset's Delta table, for the holder of the asset's lock. Making one starts nothing. */
@@ -16,6 +18,8 @@ public interface Table {
 
     long rowCount(long version);
 
+    int fileCount();
+
     /** Of all stored values. */
     ObservedTypes storedTypes();
 
@@ -24,6 +28,16 @@ public interface Table {
 
     /** Keeps old versions readable for so long. */
     void retain(int days);
+
+    /** The same table on Spark. */
+    default Table onSpark() {
+        return this;
+    }
+
+    /** Why the local engine has handed this table to Spark, if it has. */
+    default Optional<String> handOverReason() {
+        return Optional.empty();
+    }
 
     /** What a commit does to the rows. */
     interface Change {
@@ -38,8 +52,8 @@ public interface Table {
 
     /** A plan that can be compared with the table, and then committed. */
     interface PlannedWrite extends Change, TableComparison, AutoCloseable {
-        /** After the commit: warns of what showed only while the rows were written, and gives how many had a value rescued. */
-        long report();
+        /** After the commit. */
+        WriteFindings findings();
 
         @Override
         void close();

@@ -6,12 +6,14 @@ import dev.saltworks.catalog.Catalog;
 import dev.saltworks.catalog.Lineage;
 import dev.saltworks.catalog.Slice;
 import dev.saltworks.lake.DatasetPath;
-import dev.saltworks.lake.spark.Assets;
-import dev.saltworks.table.spark.SparkTypes;
+import dev.saltworks.lake.engine.Tables;
+import dev.saltworks.schema.DeltaSchema;
+import dev.saltworks.table.TableRows;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Stream;
-import org.apache.spark.sql.Dataset;
-import org.apache.spark.sql.Row;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** The routes for datasets and assets. */
 record LakeRoutes(Services services) {
@@ -35,7 +37,7 @@ record LakeRoutes(Services services) {
                         .parameter("path*", ASSET)
                         .paged(),
                 Route.get("/asset/rows", this::rows, "rows")
-                        .summary("A revision's first rows. This starts Spark.")
+                        .summary("A revision's first rows.")
                         .parameter("path*", ASSET));
     }
 
@@ -71,24 +73,21 @@ record LakeRoutes(Services services) {
 
     private Json rows(RequestParameters params) {
         AssetPath path = AssetPath.parse(params.required("path"));
-        Dataset<Row> rows = new Assets(services.platform()).load(path).rows();
-        return Json.object()
-                .with("path", path)
-                .with("columns", List.of(rows.columns()))
-                .with(
-                        "rows",
-                        rows.limit(SAMPLE_ROWS).collectAsList().stream()
-                                .map(SparkTypes::plain)
-                                .toList());
+        TableRows table = Tables.rows(services.platform(), path);
+        List<String> names = table.columns();
+        List<Map<String, @Nullable Object>> rows = new ArrayList<>();
+        table.forEach(SAMPLE_ROWS, values -> {
+            Map<String, @Nullable Object> row = new LinkedHashMap<>();
+            names.forEach(name -> row.put(name, values.get(row.size())));
+            return rows.add(row);
+        });
+        return Json.object().with("path", path).with("columns", names).with("rows", rows);
     }
 
     private static List<Json> columns(Json schema) {
-        return schema.isNull()
-                ? List.of()
-                : Stream.of(SparkTypes.fromJson(schema).fields())
-                        .map(field -> Json.object()
-                                .with("name", field.name())
-                                .with("type", field.dataType().catalogString()))
-                        .toList();
+        return schema.get("fields").items().stream()
+                .map(field ->
+                        Json.object().with("name", field.get("name")).with("type", DeltaSchema.sql(field.get("type"))))
+                .toList();
     }
 }

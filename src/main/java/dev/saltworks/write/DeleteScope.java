@@ -2,6 +2,7 @@ package dev.saltworks.write;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.schema.MetadataColumns;
+import dev.saltworks.schema.Values;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.TimeFormat;
 import dev.saltworks.state.Interval;
@@ -21,19 +22,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * Which of a job's stored rows a run speaks for, by their unit, window and time. It can be sent to executors.
  *
+ * @param job null for the rows of any job, or of none
  * @param byUnit intervals of each unit, by their low bound
  * @param excludes whether the scope is all rows but those in the intervals, as a snapshot's is
  * @param time null where rows belong to their window as a whole; else how {@code timeColumn} is written
  * @param wholeOnly whether a stored window that is only partly read is an error rather than in the scope
  */
 public record DeleteScope(
-        String job,
+        @Nullable String job,
         Map<String, NavigableMap<Long, Interval>> byUnit,
         boolean excludes,
         @Nullable ColumnPath timeColumn,
         @Nullable TimeFormat time,
         boolean wholeOnly)
         implements Serializable {
+    static final DeleteScope ALL_ROWS = new DeleteScope(null, new HashMap<>(), true, null, null, false);
+
     static Map<String, NavigableMap<Long, Interval>> index(List<WorkUnit> read, Function<WorkUnit, Interval> interval) {
         Map<String, NavigableMap<Long, Interval>> byUnit = new HashMap<>();
         read.stream()
@@ -68,7 +72,9 @@ public record DeleteScope(
         if (touched.isEmpty()) {
             return null;
         }
-        Long at = time == null ? null : time.read(timeValue);
+        Long at = time == null
+                ? null
+                : time.read(timeValue instanceof Double number ? Values.ofDouble(number) : timeValue);
         for (Interval interval : touched) {
             if (at != null && interval.contains(at)) {
                 return interval.low();

@@ -1,8 +1,11 @@
 package dev.saltworks.write;
 
 import dev.saltworks.schema.SchemaEvolution;
+import dev.saltworks.staging.Segment;
 import dev.saltworks.staging.StagedBatch;
+import dev.saltworks.state.Interval;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All that one commit does to a table.
@@ -13,6 +16,8 @@ import java.util.Optional;
  * @param deduplication nothing if the job has no keys, or no row has had one yet
  * @param deleteScope the stored rows that this run speaks for, if it may remove any
  * @param sorts whether the rows are sorted by their keys first
+ * @param replacesAllRows whether the batch is a snapshot, and the table has only its rows afterwards, whatever their versions
+ * @param keepsUnchanged whether a merge leaves a stored row as it is if the new one has the same content and {@link #staysInWindow}
  */
 public record WritePlan(
         Operation operation,
@@ -24,7 +29,14 @@ public record WritePlan(
         Optional<Deduplication> deduplication,
         Optional<DeleteScope> deleteScope,
         FileLayout layout,
-        boolean sorts) {
+        boolean sorts,
+        boolean replacesAllRows,
+        boolean keepsUnchanged) {
+    /** The bytes of a file whose records are large on average. Until it is closed, Parquet holds its bounds whole. */
+    public static final long LARGE_RECORDS_FILE = 64 << 20;
+
+    private static final long LARGE_RECORD = 256 << 10;
+
     public enum Operation {
         APPEND,
         /** The rows take the place of all stored ones. */
@@ -38,5 +50,22 @@ public record WritePlan(
     /** Whether the table has rows, and new ones take the place of those with their keys. */
     public boolean replacesByKey() {
         return operation != Operation.APPEND && !layout.keys().isEmpty();
+    }
+
+    /** Whether a new row's {@code _window} has any time in common with the stored row's. */
+    public static boolean staysInWindow(@Nullable String window, @Nullable String stored) {
+        return window != null
+                && stored != null
+                && (window.equals(stored) || Interval.parse(window).overlaps(Interval.parse(stored)));
+    }
+
+    public boolean hasLargeRecords() {
+        return batch.segments().stream().anyMatch(segment -> segment.largest() > LARGE_RECORD);
+    }
+
+    /** The layout's, or fewer if the records are large. */
+    public long rowsPerFile() {
+        long average = batch.segments().stream().mapToLong(Segment::bytes).sum() / Math.max(1, rows);
+        return average > LARGE_RECORD ? Math.max(1, LARGE_RECORDS_FILE / average) : layout.rowsPerFile();
     }
 }

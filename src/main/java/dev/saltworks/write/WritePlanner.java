@@ -80,9 +80,11 @@ public final class WritePlanner {
         Optional<Deduplication> merged =
                 deduplication.filter(keys -> write.mode().matchesByKey());
         boolean onlyAdds = target.rows() <= 0 || (batch.rows() == 0 && !deletes.arePossible());
+        boolean keepsUnchanged = write.keepsUnchanged() && merged.isPresent() && !onlyAdds;
+        boolean isSnapshot = !onlyAdds && deletes.replacesTable();
         WritePlan.Operation operation = onlyAdds
                 ? WritePlan.Operation.APPEND
-                : deletes.replacesTable()
+                : isSnapshot && !keepsUnchanged
                         ? WritePlan.Operation.REPLACE_TABLE
                         : merged.isPresent()
                                 ? WritePlan.Operation.MERGE
@@ -113,9 +115,14 @@ public final class WritePlanner {
                         spec.name(),
                         extracted),
                 deduplication,
-                onlyAdds || !deletes.arePossible() ? Optional.empty() : Optional.of(deletes.scope(this::column)),
+                onlyAdds || !deletes.arePossible()
+                        ? Optional.empty()
+                        : Optional.of(
+                                isSnapshot && keepsUnchanged ? DeleteScope.ALL_ROWS : deletes.scope(this::column)),
                 layout,
-                operation != WritePlan.Operation.MERGE && !inKeyOrder && layout.isWorthSorting(statistics.rows));
+                operation != WritePlan.Operation.MERGE && !inKeyOrder && layout.isWorthSorting(statistics.rows),
+                isSnapshot,
+                keepsUnchanged);
     }
 
     private Optional<ColumnPath> column(FieldPath path) {

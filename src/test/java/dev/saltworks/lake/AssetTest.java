@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
-import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.schema.VersionOrder;
 import dev.saltworks.store.StoredJson;
 import dev.saltworks.testing.Scenario;
@@ -100,7 +100,7 @@ class AssetTest extends Scenario {
         succeeded(ingest("[{'id': 1}, {'id': 2}]", 1, "{}"));
         succeeded(ingest("[{'id': 3}]", 2, "{}"));
         sql("OPTIMIZE THE_TABLE");
-        Assets.catchUp(space, space.asset());
+        Tables.catchUp(space, space.asset());
         assertEquals(1, space.asset().require(null).number());
         sql("DELETE FROM THE_TABLE WHERE id = 1");
         succeeded(ingest("[{'id': 4}]", 3, "{}"));

@@ -9,6 +9,7 @@ import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.lake.spark.Compaction;
 import java.time.Duration;
@@ -33,7 +34,7 @@ public final class CompactApp implements DataApplication {
         input.check();
 
         Asset asset = Lake.of(context).asset(path);
-        Assets.catchUp(context, asset);
+        Tables.catchUp(context, asset);
         asset.require(null);
         try (AssetWriter writer = Assets.writer(context, asset)) {
             Compaction compaction = new Compaction(context, writer);

@@ -9,7 +9,7 @@ import dev.saltworks.format.Body;
 import dev.saltworks.format.MalformedBodyException;
 import dev.saltworks.lake.DataFiles;
 import dev.saltworks.lake.Lake;
-import dev.saltworks.lake.spark.InputTable;
+import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
@@ -124,8 +124,9 @@ final class Payload {
                                 .isEmpty()) {
                     return Optional.empty();
                 }
-                return Optional.of(InputTable.ofAsset(platform, asset, planning::addUpstream)
-                        .rows());
+                Assets.Loaded loaded = new Assets(platform).load(asset);
+                planning.addUpstream(loaded.revision().path());
+                return Optional.of(loaded.rows());
             }
             StoragePath location = planning.request().files().apply(path);
             if (!location.exists()) {
@@ -135,8 +136,7 @@ final class Payload {
                 throw new RefusedException(Setting.SECONDARY_INPUT + ": " + path
                         + " does not exist. Give a file, a folder or an asset path.");
             }
-            Optional<Dataset<Row>> table =
-                    InputTable.ofFiles(platform, location).map(InputTable::rows);
+            Optional<Dataset<Row>> table = Assets.loadFiles(platform, location);
             if (table.isEmpty()) {
                 DataFiles.within(location).forEach(files);
             }

@@ -36,6 +36,7 @@ enum Property {
     MAX_REJECTED("sw.max.rejected", Form.NUMBER, Setting.MAX_REJECTED),
     RETENTION("sw.retention.days", Form.NUMBER, Setting.RETENTION),
     FILE_ROWS("sw.file.rows", Form.NUMBER),
+    UNCHANGED("sw.unchanged", Form.TEXT),
     UPKEEP("sw.upkeep", Form.FLAG),
     METASTORE_TABLE("sw.table", Form.TEXT, Setting.METASTORE_TABLE),
     BATCH_SIZE("sw.batch.size", Form.NUMBER),

@@ -52,6 +52,14 @@ final class WriteSpecReader {
                 : !keys.isEmpty()
                         ? new WriteMode.Merge(deletes)
                         : replacesReread ? new WriteMode.ReplaceRange(deletes) : new WriteMode.Append();
+        boolean keepsUnchanged = settings.get(Property.UNCHANGED)
+                .word("rewrite", "rewrite", "keep")
+                .equals("keep");
+        if (keepsUnchanged && !byRow.matchesByKey()) {
+            settings.get(Property.UNCHANGED)
+                    .fault(
+                            "can keep only rows that are merged by key. Set extract.primary.key.fields, and not sw.window.whole.");
+        }
         return new WriteSpec(
                 snapshot ? new WriteMode.Replace(byRow) : byRow,
                 keys,
@@ -61,6 +69,7 @@ final class WriteSpecReader {
                 settings.get(Property.MAX_REJECTED).whole(0, 0, Long.MAX_VALUE),
                 (int) settings.get(Property.RETENTION).whole(30, 1, 36_500),
                 settings.get(Property.FILE_ROWS).whole(0, 100, 1_000_000_000),
+                keepsUnchanged,
                 settings.get(Property.UPKEEP).flag(true),
                 allOrNone || snapshot,
                 metastoreName(settings.get(Property.METASTORE_TABLE)));

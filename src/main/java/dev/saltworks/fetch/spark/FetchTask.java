@@ -163,4 +163,10 @@ final class FetchTask extends ConnectionPool {
     protected boolean hasRunOut() {
         return queue.isEmpty();
     }
+
+    /** A fragment that comes back waits for the whole task, so that pays only once the task is running dry. */
+    @Override
+    protected boolean hasIdle() {
+        return isDraining();
+    }
 }

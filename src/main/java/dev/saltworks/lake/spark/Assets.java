@@ -8,14 +8,17 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
 import dev.saltworks.lake.CommitIntent;
+import dev.saltworks.lake.DataFiles;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Location;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.lake.Revision;
 import dev.saltworks.settings.Setting;
+import dev.saltworks.store.StoragePath;
 import dev.saltworks.table.spark.SparkTable;
 import dev.saltworks.table.spark.SparkTypes;
+import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -57,14 +60,9 @@ public final class Assets {
         return AssetWriter.open(platform, asset, new SparkTable(platform, asset.table()));
     }
 
-    /** As {@link AssetWriter#catchUp}. */
-    public static void catchUp(Platform platform, Asset asset) {
-        AssetWriter.catchUp(platform, asset, new SparkTable(platform, asset.table()));
-    }
-
-    /** The table of a writer that came from {@link #writer}. */
+    /** A writer's table on Spark, whichever engine it has. */
     public static SparkTable table(AssetWriter writer) {
-        return (SparkTable) writer.table();
+        return (SparkTable) writer.table().onSpark();
     }
 
     /** Loads in a new session, whose settings leave values unchanged. */
@@ -75,9 +73,20 @@ public final class Assets {
     /** Does not start Spark if the asset does not exist. */
     public Loaded load(Supplier<SparkSession> session, AssetPath path) {
         Asset asset = lake.asset(path);
-        catchUp(platform, asset);
+        AssetWriter.catchUp(platform, asset, new SparkTable(platform, asset.table()));
         Revision revision = asset.require(path.revision());
         return new Loaded(revision, rows(session.get(), asset, revision));
+    }
+
+    /** A Delta table or Parquet files outside the lake; nothing for files of another format. */
+    public static Optional<Dataset<Row>> loadFiles(Platform platform, StoragePath path) throws IOException {
+        boolean delta = DataFiles.isDelta(path);
+        if (!delta && !DataFiles.isParquet(path)) {
+            return Optional.empty();
+        }
+        LocationReader files =
+                new LocationReader(new Location(delta ? Location.DELTA : "parquet", path.uri(), null, Map.of(), ""));
+        return Optional.of(files.load(SparkTable.newSession(platform.spark())));
     }
 
     /** Reads from the revision's first readable location, and warns about each one that it had to skip. */

@@ -115,7 +115,7 @@ public final class Compaction {
         if (asset.require(null).isRegistered()) {
             return List.of(0, 0);
         }
-        int before = table.read().inputFiles().length;
+        int before = table.fileCount();
         if (before > 1) {
             if (writer.lastRuns().isEmpty()) {
                 table.optimize();
@@ -124,7 +124,7 @@ public final class Compaction {
             }
             writer.adopt();
         }
-        return List.of(before, before > 1 ? table.read().inputFiles().length : before);
+        return List.of(before, before > 1 ? table.fileCount() : before);
     }
 
     /**

@@ -29,10 +29,13 @@ public final class TableMaintenance {
         }
         platform.progress().status("Tidying the table's files");
         SparkTable table = Assets.table(writer);
-        if (layout.isWorthSorting(writer.rows()) && isScattered(table.read(), layout, writer.rows())) {
-            table.sort(layout, writer.rows());
-        } else {
-            table.optimize(layout, writer.rows());
+        // One file needs neither, and so no Spark.
+        if (writer.table().fileCount() > 1) {
+            if (layout.isWorthSorting(writer.rows()) && isScattered(table.read(), layout, writer.rows())) {
+                table.sort(layout, writer.rows());
+            } else {
+                table.optimize(layout, writer.rows());
+            }
         }
         writer.adopt();
         DeltaLog log = new DeltaLog(writer.asset().table());

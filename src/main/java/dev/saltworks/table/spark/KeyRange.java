@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The bounds of a batch's keys, by which a MERGE passes over the files that can hold none of them. */
 final class KeyRange {
-    private static final int KEPT_CHARACTERS = 32;
 
     private KeyRange() {}
 
@@ -41,19 +40,13 @@ final class KeyRange {
     static String sql(Map<ColumnPath, KeyBounds> bounds) {
         StringBuilder sql = new StringBuilder();
         bounds.forEach((key, range) -> {
-            String low = literal(range.low() instanceof String text ? start(text) : range.low());
+            String low = literal(range.low() instanceof String text ? KeyBounds.start(text) : range.low());
             if (low != null) {
                 sql.append(Sql.of(key, "t") + " >= " + low + " AND " + Sql.of(key, "t") + " <= " + literal(range.high())
                         + " AND ");
             }
         });
         return sql.toString();
-    }
-
-    /** Delta keeps only the start of a file's highest text, so no more than that is held against it. */
-    private static String start(String text) {
-        return text.substring(
-                0, text.offsetByCodePoints(0, Math.min(text.codePointCount(0, text.length()), KEPT_CHARACTERS)));
     }
 
     /** Delta skips files for literals only. Null for a type whose statistics are not relied on. */

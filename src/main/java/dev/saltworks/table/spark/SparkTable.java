@@ -3,7 +3,6 @@ package dev.saltworks.table.spark;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.schema.ObservedTypes;
-import dev.saltworks.staging.Segment;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.table.DeltaLog;
 import dev.saltworks.table.Table;
@@ -41,9 +40,6 @@ public final class SparkTable implements Table {
 
     private static final Map<String, String> INTERPRETED =
             Map.of("spark.sql.codegen.wholeStage", "false", "spark.sql.codegen.factoryMode", "NO_CODEGEN");
-
-    private static final long LARGE_RECORD = 256 << 10;
-    private static final long LARGE_RECORDS_FILE = 64 << 20;
 
     private final Platform platform;
     private final StoragePath folder;
@@ -106,6 +102,11 @@ public final class SparkTable implements Table {
     }
 
     @Override
+    public int fileCount() {
+        return read().inputFiles().length;
+    }
+
+    @Override
     public ObservedTypes storedTypes() {
         return read().javaRDD()
                 .aggregate(
@@ -150,11 +151,6 @@ public final class SparkTable implements Table {
         return "delta." + Sql.quote(folder.uri());
     }
 
-    private static Map<String, String> retention(int days) {
-        String interval = "interval " + days + " days";
-        return Map.of("delta.logRetentionDuration", interval, "delta.deletedFileRetentionDuration", interval);
-    }
-
     /** Spares a Spark on one machine the seconds of compiling code for Delta's log, and for few rows. A cluster keeps its settings, as does a session that sets them. */
     @Override
     public void expect(long storedRows, long newRows) {
@@ -169,22 +165,14 @@ public final class SparkTable implements Table {
         }
     }
 
-    /** By default Parquet looks at its buffer only after 100 rows, and until a file is closed it holds each row group's lowest and highest value whole. Large records need both changed. */
+    /** By default Parquet looks at its buffer only after 100 rows. */
     private void sizeFilesFor(WritePlan plan) {
-        List<Segment> segments = plan.batch().segments();
-        if (segments.stream().anyMatch(segment -> segment.largest() > LARGE_RECORD)) {
+        if (plan.hasLargeRecords()) {
             session().conf().set("parquet.page.size.row.check.min", 1);
             session().conf().set("parquet.page.size.row.check.max", 1);
-            session().conf().set("parquet.block.size", LARGE_RECORDS_FILE / 2);
+            session().conf().set("parquet.block.size", WritePlan.LARGE_RECORDS_FILE / 2);
         }
-        long average = segments.stream().mapToLong(Segment::bytes).sum() / Math.max(1, plan.rows());
-        session()
-                .conf()
-                .set(
-                        FILE_ROWS,
-                        average > LARGE_RECORD
-                                ? Math.max(1, LARGE_RECORDS_FILE / average)
-                                : plan.layout().rowsPerFile());
+        session().conf().set(FILE_ROWS, plan.rowsPerFile());
     }
 
     /** Of the table's files. Delta works it out from the whole log, which it then keeps. */
@@ -214,7 +202,7 @@ public final class SparkTable implements Table {
     public void retain(int days) {
         withoutChange(() -> session()
                 .sql("ALTER TABLE " + name() + " SET TBLPROPERTIES ("
-                        + retention(days).entrySet().stream()
+                        + DeltaLog.retention(days).entrySet().stream()
                                 .map(property -> "'" + property.getKey() + "' = '" + property.getValue() + "'")
                                 .collect(Collectors.joining(", "))
                         + ")"));
@@ -274,13 +262,8 @@ public final class SparkTable implements Table {
 
     /** Appends or overwrites, and creates the table if there is none. */
     void write(Dataset<Row> rows, boolean replaces, Transaction transaction) {
-        Map<String, String> properties = new HashMap<>();
-        if (transaction.afterVersion() < 0) {
-            properties.putAll(retention(transaction.retentionDays()));
-            // Other engines read the table as it is only without these, which a workspace may switch on by default.
-            properties.put("delta.columnMapping.mode", "none");
-            properties.put("delta.enableDeletionVectors", "false");
-        }
+        Map<String, String> properties =
+                transaction.afterVersion() < 0 ? DeltaLog.propertiesOfNewTable(transaction.retentionDays()) : Map.of();
         transact(
                 transaction,
                 replaces || transaction.afterVersion() < 0
@@ -306,7 +289,7 @@ public final class SparkTable implements Table {
                         DELTA + "commitInfo.userMetadata",
                         DeltaLog.OURS + transaction.runId(),
                         DELTA + "write.txnAppId",
-                        "saltworks",
+                        DeltaLog.APPLICATION,
                         DELTA + "write.txnVersion",
                         String.valueOf(transaction.afterVersion() + 1)),
                 statement);

@@ -6,7 +6,6 @@ import dev.saltworks.schema.DeltaSchema;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Type;
 import dev.saltworks.schema.ValueCoercer;
-import dev.saltworks.schema.Values;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.staging.KeyBounds;
 import dev.saltworks.staging.StagedReader;
@@ -14,10 +13,11 @@ import dev.saltworks.table.Table;
 import dev.saltworks.write.ColumnPath;
 import dev.saltworks.write.Deduplication;
 import dev.saltworks.write.DeleteScope;
+import dev.saltworks.write.Rescues;
 import dev.saltworks.write.RowConverter;
+import dev.saltworks.write.WriteFindings;
 import dev.saltworks.write.WritePlan;
 import java.io.Serializable;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.collections4.IteratorUtils;
@@ -37,6 +38,7 @@ import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.api.java.UDF2;
 import org.apache.spark.sql.api.java.UDF3;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
@@ -61,29 +63,15 @@ final class SparkWrite implements Table.PlannedWrite {
     private final Consumer<String> warn;
     private final StructType schema;
     private final Optional<Deduplicator> selector;
-    private final CollectionAccumulator<Rescues> rescues;
+    private final CollectionAccumulator<PartitionRescues> rescues;
     private final Dataset<Row> rows;
     private @Nullable Map<ScopeWindow, Long> toDelete;
     private boolean kept;
+    private long unchanged;
     private String[] columnOrder;
 
-    /** The rows of a partition that had a value rescued, and one such path. Spark may compute a partition twice. */
-    private static final class Rescues implements Serializable {
-        private static final long serialVersionUID = 1L;
-
-        final int partition;
-        long rows;
-        String path = "";
-
-        Rescues(int partition) {
-            this.partition = partition;
-        }
-
-        void add(String rescuedPath) {
-            rows++;
-            path = rescuedPath;
-        }
-    }
+    /** Spark may compute a partition twice. */
+    private record PartitionRescues(int partition, Rescues rescues) implements Serializable {}
 
     SparkWrite(SparkTable table, WritePlan plan, Consumer<String> warn) {
         this.table = table;
@@ -121,13 +109,13 @@ final class SparkWrite implements Table.PlannedWrite {
     /** The series, 0 or 1, tells the partitions of two RDDs apart. */
     private Dataset<Row> convert(JavaRDD<StagedReader.Staged> records, int series) {
         RowConverter converter = plan.converter();
-        CollectionAccumulator<Rescues> found = rescues;
+        CollectionAccumulator<PartitionRescues> found = rescues;
         JavaRDD<Row> converted = records.mapPartitionsWithIndex(
                 (index, partition) -> {
-                    Rescues here = new Rescues(2 * index + series);
+                    Rescues here = new Rescues();
                     TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
-                        if (here.rows > 0) {
-                            found.add(here);
+                        if (here.rows() > 0) {
+                            found.add(new PartitionRescues(2 * index + series, here));
                         }
                     });
                     return IteratorUtils.transformedIterator(
@@ -191,8 +179,8 @@ final class SparkWrite implements Table.PlannedWrite {
         Broadcast<DeleteScope> shared = JavaSparkContext.fromSparkContext(
                         table.session().sparkContext())
                 .broadcast(scope);
-        UDF3<@Nullable String, @Nullable String, @Nullable Object, @Nullable Long> find = (unit, window, time) ->
-                shared.value().find(unit, window, time instanceof Double number ? Values.ofDouble(number) : time);
+        UDF3<@Nullable String, @Nullable String, @Nullable Object, @Nullable Long> find =
+                (unit, window, time) -> shared.value().find(unit, window, time);
         Column window = functions
                 .udf(find, DataTypes.LongType)
                 // Not to be moved before the filter on the job, nor run twice.
@@ -201,7 +189,9 @@ final class SparkWrite implements Table.PlannedWrite {
                         functions.col(MetadataColumns.UNIT),
                         functions.col(MetadataColumns.WINDOW),
                         scope.timeColumn() == null ? functions.lit(null) : Sql.column(scope.timeColumn()));
-        return stored.where(functions.col(MetadataColumns.JOB).equalTo(scope.job()))
+        return (scope.job() == null
+                        ? stored
+                        : stored.where(functions.col(MetadataColumns.JOB).equalTo(scope.job())))
                 .withColumn(SCOPE_WINDOW, window)
                 .where(SCOPE_WINDOW + (scope.excludes() ? " IS NULL" : " IS NOT NULL"));
     }
@@ -240,9 +230,7 @@ final class SparkWrite implements Table.PlannedWrite {
         if (plan.operation() == WritePlan.Operation.MERGE) {
             return toDelete().keySet();
         }
-        Column content = Sql.contentHash(Stream.of(schema.fieldNames())
-                .filter(name -> !name.equals(MetadataColumns.EXTRACTED) && !name.equals(MetadataColumns.WINDOW))
-                .toArray(String[]::new));
+        Column content = Sql.contentHash(contentColumns().toArray(String[]::new));
         return countByWindow(selector.map(keys -> keys.unmatched(inScope(stored()), keptRows()))
                         .orElseGet(() -> inScope(stored())
                                 .withColumn(CONTENT, content)
@@ -257,7 +245,7 @@ final class SparkWrite implements Table.PlannedWrite {
 
     @Override
     public boolean replacesAllRows() {
-        return plan.operation() == WritePlan.Operation.REPLACE_TABLE;
+        return plan.replacesAllRows();
     }
 
     @Override
@@ -308,15 +296,43 @@ final class SparkWrite implements Table.PlannedWrite {
                 plan.storedRows() <= plan.layout().rowsPerFile()
                         ? Optional.of(Map.of())
                         : plan.deduplication().flatMap(Deduplication::bounds).filter(known -> !deletes);
-        Dataset<Row> added = marked(bounds.isPresent() ? rows : keptRows(), false);
+        String wins = plan.replacesAllRows() ? "true" : latest.wins();
+        Dataset<Row> added =
+                marked(plan.keepsUnchanged() ? changing(wins) : bounds.isPresent() ? rows : keptRows(), false);
         Dataset<Row> source = deletes ? added.union(marked(deleted(table.read()), true)) : added;
         merge(
                 source,
                 KeyRange.sql(bounds.orElseGet(() -> KeyRange.of(source, latest.keys())))
                         + Deduplicator.same(latest.keys())
                         + (deletes ? " WHEN MATCHED AND s." + REMOVE + " THEN DELETE" : "") + " WHEN MATCHED AND "
-                        + latest.wins() + " THEN UPDATE SET *",
+                        + wins + " THEN UPDATE SET *",
                 transaction);
+    }
+
+    private Stream<String> contentColumns() {
+        return Stream.of(schema.fieldNames()).filter(name -> !MetadataColumns.OF_THE_READING.contains(name));
+    }
+
+    /** The rows that are new or change a stored one. MERGE would rewrite the file of any row that matches. */
+    private Dataset<Row> changing(String wins) {
+        Deduplication keys = plan.deduplication().orElseThrow();
+        Dataset<Row> stored =
+                table.read().alias("t").where(KeyRange.sql(keys.bounds().orElse(Map.of())) + "true");
+        Dataset<Row> incoming = keptRows().alias("s");
+        Function<String, Column> content = alias -> functions.struct(contentColumns()
+                .map(name -> functions.col(alias + "." + Sql.quote(name)))
+                .toArray(Column[]::new));
+        UDF2<@Nullable String, @Nullable String, Boolean> staysInWindow = WritePlan::staysInWindow;
+        Column matches = functions.expr(Deduplicator.same(keys.keys()));
+        Column same = content.apply("s")
+                .eqNullSafe(content.apply("t"))
+                .and(functions
+                        .udf(staysInWindow, DataTypes.BooleanType)
+                        .apply(
+                                functions.col("s." + MetadataColumns.WINDOW),
+                                functions.col("t." + MetadataColumns.WINDOW)));
+        unchanged = incoming.join(stored, matches.and(same), "left_semi").count();
+        return incoming.join(stored, matches.and(same.or(functions.not(functions.expr(wins)))), "left_anti");
     }
 
     /** One deleted row stands for all that agree with it, and no new row is in the join's key, or the join would be quadratic. */
@@ -342,27 +358,17 @@ final class SparkWrite implements Table.PlannedWrite {
     }
 
     @Override
-    public long report() {
-        Collection<Rescues> found = rescues.value().stream()
+    public WriteFindings findings() {
+        Map<Integer, Rescues> found = rescues.value().stream()
                 .collect(Collectors.toMap(
-                        of -> of.partition,
-                        each -> each,
-                        BinaryOperator.maxBy(Comparator.comparingLong(of -> of.rows))))
-                .values();
-        long rescued = found.stream().mapToLong(of -> of.rows).sum();
-        found.stream()
-                .findFirst()
-                .ifPresent(example ->
-                        warn.accept(rescued + " rows have values that do not fit their column, as in \"" + example.path
-                                + "\". The column is null there, or has a time cut to microseconds, and the value is in "
-                                + MetadataColumns.RESCUED + "."));
-        selector.ifPresent(
-                keys -> keys.warnings().forEach(warning -> warn.accept(Setting.VERSION_FIELDS + ": " + warning)));
-        selector.flatMap(Deduplicator::clash)
-                .ifPresent(units -> warn.accept(Setting.KEY + ": one key came from several units, such as " + units
-                        + ", and only one row is kept. If ids repeat between units, add the unit to the key, through "
-                        + Setting.DERIVED_FIELDS + " if the records lack it."));
-        return rescued;
+                        PartitionRescues::partition,
+                        PartitionRescues::rescues,
+                        BinaryOperator.maxBy(Comparator.comparingLong(Rescues::rows))));
+        return new WriteFindings(
+                List.copyOf(found.values()),
+                selector.map(Deduplicator::warnings).orElse(List.of()),
+                selector.flatMap(Deduplicator::clash),
+                unchanged);
     }
 
     @Override

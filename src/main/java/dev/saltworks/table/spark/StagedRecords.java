@@ -3,11 +3,8 @@ package dev.saltworks.table.spark;
 import dev.saltworks.staging.StagedBatch;
 import dev.saltworks.staging.StagedReader;
 import dev.saltworks.store.StoragePath;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.LongStream;
 import org.apache.commons.collections4.IteratorUtils;
 import org.apache.spark.TaskContext;
 import org.apache.spark.api.java.JavaRDD;
@@ -41,19 +38,9 @@ final class StagedRecords {
     JavaRDD<StagedReader.Staged> byKey(Set<Long> hashes, boolean among) {
         StoragePath folder = data;
         return partitions.flatMap(parts -> {
-            LongStream.Builder found = LongStream.builder();
-            List<StagedBatch.Part> holding = new ArrayList<>();
-            for (StagedBatch.Part part : parts) {
-                long[] places = part.withKey(folder, hashes);
-                Arrays.stream(places).forEach(found);
-                if (places.length > 0) {
-                    holding.add(part.through(places[places.length - 1]));
-                }
-            }
-            long[] places = found.build().toArray();
+            StagedBatch.Selection found = StagedBatch.withKeys(folder, parts, hashes);
             return IteratorUtils.filteredIterator(
-                    read(folder, among ? holding : parts),
-                    staged -> (Arrays.binarySearch(places, staged.place()) >= 0) == among);
+                    read(folder, among ? found.parts() : parts), staged -> found.has(staged) == among);
         });
     }
 
