@@ -29,11 +29,11 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
-      <!-- Spark's Log4j binding needs SLF4J 2; Maven would otherwise pick Avro's 1.7. -->
+      <!-- Spark's Log4j binding needs SLF4J 2; Maven would otherwise pick Avro's 1.7. From 2.0.9 on, a property names the provider. -->
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
-        <version>2.0.7</version>
+        <version>2.0.17</version>
       </dependency>
       <dependency>
         <groupId>org.junit</groupId>

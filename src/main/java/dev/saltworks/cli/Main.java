@@ -22,8 +22,9 @@ import picocli.CommandLine.Command;
         description = {"Loads APIs, databases and files into a Delta lake on Spark.", "Start with: saltworks demo"},
         mixinStandardHelpOptions = true,
         version = "Saltworks 0.1.0",
-        scope = CommandLine.ScopeType.INHERIT,
-        subcommands = {
+        scope = CommandLine.ScopeType.INHERIT)
+public final class Main {
+    private static final List<Class<?>> COMMANDS = List.of(
             DemoCommand.class,
             PreviewCommand.class,
             PlanCommand.class,
@@ -39,10 +40,20 @@ import picocli.CommandLine.Command;
             ExecutionCommand.class,
             SchedulerCommand.class,
             ServeCommand.class,
-            AirflowCommand.class
-        })
-public final class Main {
+            AirflowCommand.class);
+
     private Main() {}
+
+    /** Has only the command that is named, if one is, since reading all their options takes a fifth of a second. */
+    private static CommandLine commandLine(String... arguments) {
+        List<Class<?>> named = COMMANDS.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        CommandLine line = new CommandLine(new Main());
+        (named.isEmpty() ? COMMANDS : named).forEach(line::addSubcommand);
+        return line;
+    }
 
     public static void main(String[] arguments) {
         PrintWriter out = new PrintWriter(
@@ -56,7 +67,7 @@ public final class Main {
 
     /** Runs one command, and returns its exit code. */
     public static int run(PrintWriter out, PrintWriter err, String... arguments) {
-        CommandLine line = new CommandLine(new Main())
+        CommandLine line = commandLine(arguments)
                 .setOut(out)
                 .setErr(err)
                 .setExpandAtFiles(false)

@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -16,19 +17,35 @@ import java.util.stream.Stream;
 public final class Rehearsal {
     private Rehearsal() {}
 
-    /** The argument is a folder to work in. */
+    /** The arguments are a folder to work in, and the engine. */
     public static void main(String[] arguments) throws IOException {
         String asset = "rehearsal:1.0:1:/";
         String lake = "--lake=" + Path.of(arguments[0], "lake");
-        Path job = Path.of(arguments[0], "job.json");
+        String job = Path.of(arguments[0], "job.json").toString();
+        String engine = "--engine=" + arguments[1];
+        List<List<String>> commands = new ArrayList<>(List.of(
+                List.of("preview", job),
+                List.of("plan", job),
+                List.of("ingest", job, engine, "--now=2024-06-02T00:00:00Z"),
+                List.of("ingest", job, engine, "--now=2024-06-03T00:00:00Z", "--set=sw.file.rows=2000", "--json"),
+                List.of("cat", asset, "--limit=1"),
+                List.of("show", asset)));
+        if (arguments[1].equals("spark")) {
+            commands.add(List.of("sql", "SELECT campaign, count(*) FROM t GROUP BY 1", "--import=t=" + asset));
+        } else {
+            // The tenth commit writes a checkpoint, which the next one reads.
+            Stream.of(1, 2, 3, 4, 5)
+                    .forEach(days -> commands.add(List.of(
+                            "backfill",
+                            job,
+                            "--from=2024-06-01T00:00:00Z",
+                            "--to=2024-06-01T00:10:00Z",
+                            "--set=sw.retention.days=" + days)));
+        }
         int worst;
         try (AdsApi api = AdsApi.start(0)) {
-            Files.writeString(job, api.job(AssetPath.parse(asset)).toString());
-            worst = Stream.of(
-                            List.of("preview", job.toString()),
-                            List.of("ingest", job.toString(), "--now=2024-06-02T00:00:00Z"),
-                            List.of("ingest", job.toString(), "--now=2024-06-03T00:00:00Z", "--set=sw.file.rows=2000"),
-                            List.of("sql", "SELECT campaign, count(*) FROM t GROUP BY 1", "--import=t=" + asset))
+            Files.writeString(Path.of(job), api.job(AssetPath.parse(asset)).toString());
+            worst = commands.stream()
                     .mapToInt(words -> Main.run(
                             new PrintWriter(Writer.nullWriter()),
                             new PrintWriter(System.err, true, UTF_8),

@@ -7,6 +7,7 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.FetchSuspendedException;
 import dev.saltworks.connector.Page;
+import dev.saltworks.connector.ProcessorPermit;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.fetch.split.ReadAhead;
@@ -113,7 +114,10 @@ public final class FragmentReader {
                 // A guess may lie past the end, which some sources answer with a 500.
                 runner.limitRetries(overlap() > 0 ? 1 : Integer.MAX_VALUE);
                 try (Page page = reader.read(assignment.work(), at.query(), at.at())) {
-                    at = take(page, at);
+                    Fragment before = at;
+                    at = page.body().records().overflow().isPresent()
+                            ? take(page, before)
+                            : ProcessorPermit.with(() -> take(page, before));
                 }
                 rest = at;
                 lastPageWasSlow = pool.isSlow(pageMillis());

@@ -44,6 +44,9 @@ public record StreamRun(
     /** Ends the planning, and gives what fetches these work units. */
     public FetchCoordinator coordinator(Connector connector, StagingArea area, List<WorkUnit> work, JobState state) {
         record.planned(planning, work);
+        if (!work.isEmpty()) {
+            writer.table().warmUp();
+        }
         return new FetchCoordinator(
                 source.platform,
                 source.executor,

@@ -41,6 +41,7 @@ public final class OwnPlatform implements Platform, AutoCloseable {
         if (spark == null) {
             progress.status("Starting Spark");
             installShutdownHook();
+            outlastHadoop();
             spark = starter.get();
         }
         return spark;
@@ -48,21 +49,45 @@ public final class OwnPlatform implements Platform, AutoCloseable {
 
     /** Installs a shutdown hook that sets {@link #stopping} and delays the exit for a few seconds. */
     private void installShutdownHook() {
-        if (!hookInstalled.getAndSet(true) && !ShutdownHookManager.get().isShutdownInProgress()) {
+        try {
+            if (!hookInstalled.getAndSet(true)) {
+                Runtime.getRuntime().addShutdownHook(new Thread(this::stop, "saltworks-stop"));
+            }
+        } catch (IllegalStateException shuttingDown) {
+            stopping = true;
+        }
+    }
+
+    /** Makes Spark and Hadoop's file systems wait for that hook. It costs a run that uses neither a fifth of a second. */
+    private void outlastHadoop() {
+        if (spark == null && hadoop == null && !ShutdownHookManager.get().isShutdownInProgress()) {
             ShutdownHookManager.get()
-                    .addShutdownHook(this::stop, HOOK_PRIORITY, 2 * STOP_GRACE.toSeconds(), TimeUnit.SECONDS);
+                    .addShutdownHook(
+                            () -> {
+                                if (hookInstalled.get()) {
+                                    awaitClose();
+                                }
+                            },
+                            HOOK_PRIORITY,
+                            2 * STOP_GRACE.toSeconds(),
+                            TimeUnit.SECONDS);
         }
     }
 
     /** Runs on Ctrl-C or SIGTERM. A commit that does not finish in time is cut off, and the next run recovers it. */
     private void stop() {
         stopping = true;
+        if (!awaitClose()) {
+            progress.event("Stopped. Run the same command again to go on.");
+        }
+    }
+
+    private boolean awaitClose() {
         try {
-            if (!closed.await(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS)) {
-                progress.event("Stopped. Run the same command again to go on.");
-            }
+            return closed.await(STOP_GRACE.toMillis(), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+            return false;
         }
     }
 
@@ -74,6 +99,7 @@ public final class OwnPlatform implements Platform, AutoCloseable {
     @Override
     public synchronized Configuration hadoop() {
         if (hadoop == null) {
+            outlastHadoop();
             hadoop = new Configuration();
             for (String key : System.getProperties().stringPropertyNames()) {
                 if (key.startsWith(HADOOP_PREFIX)) {

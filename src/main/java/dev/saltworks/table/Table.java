@@ -10,6 +10,9 @@ import java.util.function.Consumer;
 
 /** An asset's Delta table, for the holder of the asset's lock. Making one starts nothing. */
 public interface Table {
+    /** A hint that a write may follow, for which it can get ready in the background. */
+    default void warmUp() {}
+
     /** A hint of how much work is coming, before anything else is asked. */
     void expect(long storedRows, long newRows);
 

@@ -6,6 +6,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.BodyReader;
 import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.ProcessorPermit;
 import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.connector.RequestFailedException.Kind;
 import dev.saltworks.connector.RequestRunner;
@@ -38,6 +39,7 @@ import okhttp3.HttpUrl;
 import okhttp3.OkHttpClient;
 import okhttp3.Request;
 import okhttp3.Response;
+import org.apache.commons.io.function.IOSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Sends one connection's HTTP requests, follows their redirects, and says which failures are worth a retry. */
@@ -47,6 +49,9 @@ final class RequestSender {
 
     /** How much of a body's start is kept for rules and messages. */
     private static final int EXCERPT_BYTES = 4096;
+
+    /** A smaller body arrives whole before it is parsed. */
+    private static final long BUFFERED_BYTES = 1 << 20;
 
     private final StreamSpec spec;
     private final OkHttpClient client;
@@ -243,10 +248,13 @@ final class RequestSender {
             if (response.code() != 204) {
                 List<String> segments = response.request().url().pathSegments();
                 InputStream in = response.body().byteStream();
-                body = response.isSuccessful()
+                IOSupplier<Body> parse = () -> response.isSuccessful()
                         ? bodyReader.read(in, contentType, segments.get(segments.size() - 1), requests.variables())
                         : BodyDecoder.read(
                                 in, "application/json", "", spec.decoding().asJson(), ExpectedColumns.NONE);
+                boolean hasArrived = spec.decoding().dump() == null
+                        && !response.body().source().request(BUFFERED_BYTES);
+                body = hasArrived ? ProcessorPermit.with(parse) : parse.get();
                 malformed = unexpectedType(contentType);
             }
         } catch (MalformedBodyException e) {

@@ -43,7 +43,7 @@ final class DataFileWriter implements Consumer<Object[]>, AutoCloseable {
                 onCreate.accept(name);
                 open = new Open(
                         name,
-                        new ParquetRowWriter(table.child(name), columns.cells(), largeRecords),
+                        new ParquetRowWriter(table.child(name).create(), columns.cells(), largeRecords),
                         new FileStatistics(columns));
             }
             open.writer().write(row);

@@ -12,6 +12,7 @@ import io.delta.kernel.TransactionCommitResult;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.hadoopio.HadoopFileIO;
+import io.delta.kernel.defaults.internal.json.JsonUtils;
 import io.delta.kernel.exceptions.ConcurrentWriteException;
 import io.delta.kernel.exceptions.KernelException;
 import io.delta.kernel.exceptions.TableAlreadyExistsException;
@@ -60,7 +61,7 @@ final class KernelLog {
 
     private final StoragePath folder;
     private final FileIO fileIO;
-    private final @Nullable SnapshotImpl snapshot;
+    private @Nullable SnapshotImpl snapshot;
     private @Nullable Map<DataFile, AddFile> files;
 
     /**
@@ -240,6 +241,14 @@ final class KernelLog {
                 .forEach(hook -> checkpoint(hook, engine));
     }
 
+    /** Commits a change of properties, and moves on to that version, which has the same files. */
+    void setProperties(Map<String, String> properties) {
+        Json info = Json.object().with("operation", "SET TBLPROPERTIES").with("userMetadata", DeltaLog.PREPARATION);
+        commit(new Commit(info, schema(), properties, List.of(), List.of(), Optional.empty()));
+        KernelEngine engine = new KernelEngine(fileIO, Json.NULL, 0);
+        snapshot = (SnapshotImpl) kernelTable(engine, folder).getSnapshotAsOfVersion(engine, version() + 1);
+    }
+
     /** The commit stands whatever becomes of this, and a later one tries again. */
     private void checkpoint(PostCommitHook hook, KernelEngine engine) {
         try {
@@ -311,5 +320,11 @@ final class KernelLog {
                 0,
                 0,
                 System::currentTimeMillis);
+    }
+
+    /** Starts the JSON mappers that a commit needs. */
+    static void loadLibraries() {
+        DataTypeJsonSerDe.deserializeStructType(DeltaSchema.EMPTY.toString()).toJson();
+        JsonUtils.rowToJson(new Protocol(1, 2).toRow());
     }
 }

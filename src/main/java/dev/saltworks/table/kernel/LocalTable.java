@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -28,6 +29,7 @@ public final class LocalTable implements Table {
     private final StoragePath folder;
     private final Table spark;
     private @Nullable KernelLog log;
+    private @Nullable CompletableFuture<@Nullable KernelLog> warming;
     private @Nullable String handOverReason;
     private Runnable expectation = () -> {};
 
@@ -38,7 +40,24 @@ public final class LocalTable implements Table {
         this.spark = spark;
     }
 
+    /** Reads the log and loads the libraries while the source is read. */
+    @Override
+    public void warmUp() {
+        warming = CompletableFuture.supplyAsync(() -> {
+            KernelLog read = KernelLog.read(platform, folder, null);
+            read.files();
+            KernelLog.loadLibraries();
+            ParquetRowWriter.loadLibraries();
+            return read;
+        });
+    }
+
     private KernelLog log() {
+        if (warming != null) {
+            // What failed there fails again here.
+            log = warming.exceptionally(failure -> null).join();
+            warming = null;
+        }
         log = log != null && log.isLatest() ? log : KernelLog.read(platform, folder, null);
         return log;
     }
@@ -114,11 +133,7 @@ public final class LocalTable implements Table {
 
     @Override
     public void retain(int days) {
-        Json info = Json.object().with("operation", "SET TBLPROPERTIES").with("userMetadata", DeltaLog.PREPARATION);
-        attempt(
-                () -> log().commit(new KernelLog.Commit(
-                        info, log().schema(), DeltaLog.retention(days), List.of(), List.of(), Optional.empty())),
-                () -> spark.retain(days));
+        attempt(() -> log().setProperties(DeltaLog.retention(days)), () -> spark.retain(days));
     }
 
     @Override

@@ -170,9 +170,14 @@ final class LocalWrite implements Table.PlannedWrite {
                 added,
                 removed,
                 Optional.of(transaction.afterVersion() + 1));
-        // From here on, a failure may leave it unknown whether the files are the table's.
+        // Only a conflict shows that the files are not the table's. After any other failure they must stay.
         created.clear();
-        log.commit(commit);
+        try {
+            log.commit(commit);
+        } catch (NeedsSparkException conflict) {
+            added.forEach(file -> created.add(file.name()));
+            throw conflict;
+        }
     }
 
     private List<Consumer<Consumer<Object[]>>> newRows() {

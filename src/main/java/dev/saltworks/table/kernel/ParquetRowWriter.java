@@ -1,11 +1,12 @@
 package dev.saltworks.table.kernel;
 
+import dev.saltworks.schema.DeltaSchema;
 import dev.saltworks.schema.Type;
-import dev.saltworks.store.StoragePath;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,7 @@ final class ParquetRowWriter implements Closeable {
     private @Nullable RowGroup group;
 
     /** With large records, the size of the buffers is looked at after each. */
-    ParquetRowWriter(StoragePath path, Type.Struct columns, boolean largeRecords) throws IOException {
+    ParquetRowWriter(OutputStream out, Type.Struct columns, boolean largeRecords) throws IOException {
         this.columns = columns;
         this.schema = ParquetTypes.of(columns);
         this.rowsPerCheck = largeRecords ? 1 : 100;
@@ -61,7 +62,7 @@ final class ParquetRowWriter implements Closeable {
                 .withMaxRowCountForPageSizeCheck(
                         largeRecords ? 1 : ParquetProperties.DEFAULT_MAXIMUM_RECORD_COUNT_FOR_CHECK)
                 .build();
-        this.output = new Output(path.create());
+        this.output = new Output(out);
         this.file = new ParquetFileWriter(
                 output,
                 schema,
@@ -72,6 +73,17 @@ final class ParquetRowWriter implements Closeable {
                 BOUND_BYTES,
                 true);
         file.start();
+    }
+
+    /** Writes a file to nowhere, which unpacks Snappy's native library among others. */
+    static void loadLibraries() {
+        Type.Struct metadata = DeltaSchema.allColumns(DeltaSchema.of(Type.Struct.EMPTY));
+        try (ParquetRowWriter writer = new ParquetRowWriter(OutputStream.nullOutputStream(), metadata, false)) {
+            writer.write(new Object[] {0L, "", "", "", null});
+            writer.finish();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Cells beyond the columns are ignored. */
