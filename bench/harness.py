@@ -67,21 +67,19 @@ class Load:
         return int(get(f"{self.url}/checksum"))
 
     def job(self, route: str = "events", page: int = 1000) -> dict[str, Any]:
-        paging: dict[str, Any] = (
-            {"ms.total.count.field": "total", "ms.pagination": {"initialvalues": [0, page]}}
-            if route == "events"
-            else {"ms.session.key.field": {"name": "next"}}
-        )
-        position = (
-            {"name": "offset", "type": "pagestart"} if route == "events" else {"name": "cursor", "type": "session"}
-        )
+        offsets = {"ms.pagination": {"initialvalues": [0, page]}}
+        paging: dict[str, dict[str, Any]] = {
+            "events": offsets | {"ms.total.count.field": "total", "sw.time.field": "occurredAt"},
+            "feed": {"ms.session.key.field": {"name": "next"}, "sw.time.field": "occurredAt"},
+            "pages": offsets,
+        }
+        position = {"name": "cursor", "type": "session"} if route == "feed" else {"name": "offset", "type": "pagestart"}
         return (
             customers_job(self.customers, position, {"name": "limit", "value": str(page)})
-            | paging
+            | paging[route]
             | {
                 "ms.source.uri": f"{self.url}/customers/{{{{customerId}}}}/{route}",
                 "ms.data.field": "results",
-                "sw.time.field": "occurredAt",
                 "sw.connections": CONNECTIONS,
             }
         )

@@ -42,8 +42,8 @@ def call(folder: str, program: str, *words: str) -> None:
 
 
 @contextmanager
-def database() -> Iterator[str]:
-    """Its JDBC address."""
+def database(script: str = EVENTS) -> Iterator[str]:
+    """Its JDBC address, once the script has run."""
     port = str(free_port())
     with tempfile.TemporaryDirectory() as folder:
         os.chmod(folder, 0o777)
@@ -51,7 +51,7 @@ def database() -> Iterator[str]:
         call(folder, "pg_ctl", "-D", "data", "-l", "log", "-w", "-o", f"-p {port} -h 127.0.0.1 -k '' -F", "start")
         try:
             server = f"host=127.0.0.1 port={port} user=bench dbname=postgres"
-            call(folder, "psql", server, "-X", "-c", EVENTS, "-c", "VACUUM ANALYZE")
+            call(folder, "psql", server, "-X", "-c", script, "-c", "VACUUM ANALYZE")
             yield f"jdbc:postgresql://127.0.0.1:{port}/postgres?user=bench"
         finally:
             call(folder, "pg_ctl", "-D", "data", "-m", "immediate", "stop")

@@ -60,19 +60,13 @@ class Bench:
         require_rows(self.folder / "none", records, checksum, table)
         return seconds
 
-    @cached_property
-    def unsplit(self) -> float:
-        """Run once, as it is nearly all waiting."""
-        load = Load.on(self.api, **SKEW)
-        return self.ingest(load, load.job(page=200) | {"sw.skew": "off"})
-
     def skew(self, name: str, route: str, burst: int = 0) -> None:
         loads = [Load.on(self.api, **SKEW, burstPercent=burst) for _ in range(self.runs)]
         whole = median(self.ingest(load, load.job(route, 200)) for load in loads)
         span, requests = (median(get(load.url)[figure] for load in loads) for figure in ("fetchSeconds", "requests"))
         tell(f"{name}: fetch span", span, "the limit", SKEW_LIMIT)
         tell(f"{name}: requests", requests, "the pages", SKEW_PAGES, "")
-        tell(f"{name}: whole run", whole, "sw.skew=off", self.unsplit)
+        tell(f"{name}: whole run", whole, "the limit", SKEW_LIMIT)
 
     @cached_property
     def bulk_seconds(self) -> float:
@@ -83,8 +77,25 @@ class Bench:
     def bulk(self) -> None:
         load = Load.on(self.api, **BULK)
         tell("bulk", self.bulk_seconds, "a plain read", self.median_of(lambda: plain_read(load)))
+
+    def spark_by_hand(self) -> None:
+        load = Load.on(self.api, **BULK)
         hand = self.median_of(lambda: self.by_hand("write", load, self.fresh("hand"), load.records, load.checksum()))
         tell("bulk", self.bulk_seconds, "Spark by hand", hand)
+
+    def uuid(self) -> None:
+        load = Load.on(self.api, **BULK, uuids=1)
+        job = load.job() | {"extract.primary.key.fields": "uuid"}
+        seconds = self.median_of(lambda: self.ingest(load, job, heap="2g"))
+        tell("bulk with UUID keys, in 2 GB", seconds, "bulk", self.bulk_seconds)
+
+    def wide(self) -> None:
+        def merge(extra_columns: int) -> float:
+            old, new = (Load.on(self.api, records=200, extraColumns=extra_columns, seed=seed) for seed in (1, 2))
+            saltworks("ingest", old.job() | {"sw.engine": self.engine}, self.fresh("wide"))
+            return self.merge(new, self.folder / "wide", 200, new.checksum())
+
+        tell("200 rows of 3,000 columns merged", merge(3000 - 11), "11 columns", merge(0))
 
     def change(self, first_id: int) -> tuple[Load, int]:
         """Other values for a stretch of ids, and what they add to a table's checksum."""
@@ -93,12 +104,13 @@ class Bench:
 
     def merge_into(self, stored: Load, lake: Path) -> float:
         changes, difference = self.change(stored.records // 2 + 1)
-        checksum = stored.checksum() + difference
+        return self.merge(changes, lake, stored.records, stored.checksum() + difference)
 
+    def merge(self, changes: Load, lake: Path, records: int, checksum: int) -> float:
         def run() -> float:
             copy = self.fresh("copy", lake)
             seconds, _ = saltworks("ingest", changes.job() | {"job.name": "changes", "sw.engine": self.engine}, copy)
-            require_rows(copy, stored.records, checksum)
+            require_rows(copy, records, checksum)
             return seconds
 
         return self.median_of(run)
@@ -177,7 +189,11 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "skew-offset": lambda bench: bench.skew("skew-offset", "events"),
     "skew-cursor": lambda bench: bench.skew("skew-cursor", "feed"),
     "skew-burst": lambda bench: bench.skew("skew-burst", "feed", burst=70),
+    "skew-blind": lambda bench: bench.skew("skew-blind", "pages"),
     "bulk": Bench.bulk,
+    "uuid": Bench.uuid,
+    "by-hand": Bench.spark_by_hand,
+    "wide": Bench.wide,
     "small": Bench.small,
     "large": Bench.large,
     "jdbc": Bench.jdbc,

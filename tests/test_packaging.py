@@ -60,6 +60,7 @@ def test_the_jar_is_small_and_holds_neither_spark_nor_the_control_plane(target):
     assert "dev/saltworks/runtime/Submit.class" in classes
     assert [name for name in classes if not name.startswith(("dev/saltworks/", "org/postgresql/"))] == []
     assert not {name.split("/")[2] for name in classes} & {"cli", "demo", "catalog", "pipeline", "web"}
+    assert not [name for name in classes if "/kernel/" in name]
 
 
 def test_the_tar_gz_runs_with_only_java_and_builds_a_users_application(etl, api, target, tmp_path_factory):

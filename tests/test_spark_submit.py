@@ -69,3 +69,14 @@ def test_plain_spark_submit_on_spark_4_needs_only_the_jar(etl, api):
     assert "Spark version 4.1.2" in err
     assert json.loads(out) == json.loads((etl.folder / "result.json").read_text())
     assert table_rows(etl.lake) == api.rows()
+
+
+def test_the_local_engine_under_spark_submit_commits_by_spark(etl, api):
+    etl.spark_defaults({"spark.master": "local[2]", "spark.driver.extraClassPath": ":".join(delta_jars())})
+    jar = subprocess.check_output([LAUNCHER, "jar"], text=True).strip()
+    words = ["--app", "ingest", "--input", etl.write("calls.json", api.job() | {"sw.engine": "local"})]
+
+    result = json.loads(etl.run(jar, *words, launcher=Path(etl.environment["SPARK_HOME"], "bin", "spark-submit"))[0])
+
+    assert (result["engine"], result["handedToSpark"]) == ("local", "the clusters' jar has no local writer")
+    assert table_rows(etl.lake) == api.rows()

@@ -6,6 +6,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
+import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.demo.AdsApi;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.DatasetEntry;
@@ -23,6 +24,7 @@ import dev.saltworks.table.spark.SparkRows;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -130,10 +132,14 @@ final class DemoCommand extends BaseCommand {
         api.passADay();
         ingest(platform, first.with("now", api.now()), out);
 
-        printHeading("4. The API corrects the costs of " + AdsApi.CORRECTED_DAY + ". A backfill reads that day again.");
+        printHeading("4. The API corrects the costs of " + AdsApi.CORRECTED_DAY
+                + ". A backfill reads that day again, this time on Spark, as on a cluster.");
         api.correctADay();
         Json range = Json.object().with("from", AdsApi.CORRECTED_DAY).with("to", AdsApi.CORRECTED_DAY.plusDays(1));
-        ingest(platform, first.with("now", api.now()).with("backfill", range), out);
+        ingest(
+                platform,
+                first.with("now", api.now()).with("backfill", range).with("set", Map.of(JobReader.ENGINE, "spark")),
+                out);
 
         Asset table = lake.asset(asset);
         printHeading("5. The table has " + TextTable.count(table.require(null).rowCount(), "row") + ", and the API "

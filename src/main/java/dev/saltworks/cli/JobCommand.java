@@ -21,7 +21,7 @@ abstract class JobCommand extends BaseCommand {
     @Option(names = "--set", paramLabel = "KEY=VALUE", description = "Set or override a property.")
     Map<String, String> set = new LinkedHashMap<>();
 
-    @Option(names = "--engine", paramLabel = "NAME", description = "Where requests are made: local, spark or auto.")
+    @Option(names = "--engine", paramLabel = "NAME", description = "What fetches and commits: local, spark or auto.")
     @Nullable
     String engine;
 

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.zip.CRC32;
 
@@ -25,6 +26,8 @@ final class Load {
     private final long records;
     private final long firstId;
     private final long seed;
+    private final long extraColumns;
+    private final boolean uuids;
     private final List<Customer> customers = new ArrayList<>();
 
     /** A customer's events are spread evenly over the quarter, except for {@code burst} events that fall on one day. */
@@ -52,11 +55,13 @@ final class Load {
         }
     }
 
-    /** From {@code records}, {@code customers}, {@code hotPercent}, {@code burstPercent}, {@code firstId} and {@code seed}. */
+    /** From {@code records}, {@code customers}, {@code hotPercent}, {@code burstPercent}, {@code firstId}, {@code seed}, {@code extraColumns} and {@code uuids}, which is 1 to add a random key. */
     Load(Json shape) {
         records = shape.get("records").number(0);
         firstId = shape.get("firstId").number(1);
         seed = shape.get("seed").number(1);
+        extraColumns = shape.get("extraColumns").number(0);
+        uuids = shape.get("uuids").number(0) > 0;
         long count = shape.get("customers").number(1);
         long hot = records * shape.get("hotPercent").number(0) / 100;
         long given = 0;
@@ -106,7 +111,17 @@ final class Load {
                 .append(bits % 11 == 0)
                 .append(",\"landingPage\":\"")
                 .append(landingPage(bits))
-                .append("\"}");
+                .append('"');
+        if (uuids) {
+            SplittableRandom random = new SplittableRandom(id);
+            out.append(",\"uuid\":\"")
+                    .append(new UUID(random.nextLong(), random.nextLong()))
+                    .append('"');
+        }
+        for (int column = 0; column < extraColumns; column++) {
+            out.append(",\"c").append(column).append("\":").append(bits % (column + 2));
+        }
+        out.append('}');
     }
 
     /** The expected value of {@code sum(id * clicks + crc32(landingPage))} over a correctly ingested table. */

@@ -19,12 +19,11 @@ import java.util.regex.Pattern;
 /**
  * The demo API's routes for benchmarks and fault injection. {@code POST /loads} creates a {@link Load}, optionally with
  * {@code latencyMillis} and {@code faultPercent}. {@code /loads/N} returns its request statistics, and {@code
- * /loads/N/checksum} its checksum. {@code /loads/N/customers/ID/events} pages by offset with a total, and {@code
- * .../feed} by cursor without one.
+ * /loads/N/checksum} its checksum. {@code /loads/N/customers/ID/events} pages by offset with a total, {@code .../feed} by cursor without one, and {@code .../pages} by offset with neither a total nor bounds.
  */
 final class Loads {
     private static final Pattern PATH =
-            Pattern.compile("/loads/(\\d{1,9})(?:(/checksum)|/customers/(\\d{1,9})/(events|feed))?");
+            Pattern.compile("/loads/(\\d{1,9})(?:(/checksum)|/customers/(\\d{1,9})/(events|feed|pages))?");
 
     private static final List<Fault> FAULTS = List.of(Fault.values());
 
@@ -95,20 +94,20 @@ final class Loads {
             if (customer.isEmpty()) {
                 exchange.sendResponseHeaders(404, -1);
             } else {
-                serve(exchange, served, customer.get(), path.group(4).equals("feed"));
+                serve(exchange, served, customer.get(), path.group(4));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
     }
 
-    private static void serve(HttpExchange exchange, Served served, Load.Customer customer, boolean byCursor)
+    private static void serve(HttpExchange exchange, Served served, Load.Customer customer, String route)
             throws IOException, InterruptedException {
         long due = System.nanoTime()
                 + TimeUnit.MILLISECONDS.toNanos(
                         served.shape.get("latencyMillis").number(0));
         Optional<Fault> fault = served.recordRequest();
-        String page = page(served.load, customer, AdsApi.query(exchange), byCursor);
+        String page = page(served.load, customer, AdsApi.query(exchange), route);
         TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
         if (fault.isEmpty()) {
             AdsApi.sendJson(exchange, page);
@@ -129,14 +128,20 @@ final class Loads {
         served.recordResponse();
     }
 
-    private static String page(Load load, Load.Customer customer, Map<String, String> query, boolean byCursor) {
-        long low = customer.before(Instant.parse(query.get("from")).getEpochSecond());
-        long high = Math.max(low, customer.before(Instant.parse(query.get("to")).getEpochSecond()));
+    private static String page(Load load, Load.Customer customer, Map<String, String> query, String route) {
+        boolean byCursor = route.equals("feed");
+        boolean bounded = !route.equals("pages");
+        long low = bounded ? customer.before(Instant.parse(query.get("from")).getEpochSecond()) : 0;
+        long high = bounded
+                ? Math.max(low, customer.before(Instant.parse(query.get("to")).getEpochSecond()))
+                : customer.size();
         long first = low + Long.parseLong(query.getOrDefault(byCursor ? "cursor" : "offset", "0"));
         long end = Math.min(high, first + Long.parseLong(query.get("limit")));
         StringBuilder page = new StringBuilder(
-                byCursor ? "{\"next\":" + (end < high ? end - low : "null") : "{\"total\":" + (high - low));
-        page.append(",\"results\":[");
+                byCursor
+                        ? "{\"next\":" + (end < high ? end - low : "null") + ","
+                        : bounded ? "{\"total\":" + (high - low) + "," : "{");
+        page.append("\"results\":[");
         for (long index = first; index < end; index++) {
             load.render(customer, index, index == first ? page : page.append(','));
         }

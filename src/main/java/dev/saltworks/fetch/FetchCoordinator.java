@@ -64,6 +64,7 @@ public final class FetchCoordinator {
     private LiveProgress live = new LiveProgress();
     private long statisticsRoom = STATISTICS_ROOM;
     private @Nullable String stopped;
+    private @Nullable Runnable onDraining;
 
     /**
      * One stream's part of a fetch.
@@ -111,6 +112,12 @@ public final class FetchCoordinator {
                     System.currentTimeMillis(),
                     stream.tableStamp());
         };
+    }
+
+    /** Has this done once, when no fragment waits and half of the connections are idle. It must return at once. */
+    public FetchCoordinator whenDraining(Runnable action) {
+        onDraining = action;
+        return this;
     }
 
     /** Stages the work units' records, going on from what an earlier run has staged. */
@@ -214,6 +221,12 @@ public final class FetchCoordinator {
             }
             if (stopped != null) {
                 live.stopping = true;
+            }
+            if (onDraining != null
+                    && queue.isEmpty()
+                    && 2 * out.size() <= executor.throttle().limit().connections() + 1) {
+                onDraining.run();
+                onDraining = null;
             }
             metrics.show(live, queue.size() + out.size(), queue.policy());
             entries = checkpoints.isDue(metrics.elapsed()) ? checkpoints.entries() : List.of();

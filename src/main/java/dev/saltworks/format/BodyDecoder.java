@@ -43,6 +43,12 @@ public final class BodyDecoder {
 
     private static final Pattern CHARSET = Pattern.compile("charset\\s*=\\s*\"?([^\\s;\"]+)");
 
+    private static final Pattern CSV_TYPE = Pattern.compile(".*(csv|tab-separated|tsv).*");
+    private static final Pattern CSV_NAME = Pattern.compile(".*\\.(csv|tsv|tab)");
+    private static final Pattern JSON_LINES_TYPE = Pattern.compile(".*(ndjson|jsonl|json-?lines).*");
+    private static final Pattern JSON_LINES_NAME = Pattern.compile(".*\\.(ndjson|jsonl)");
+    private static final Pattern MARKUP = Pattern.compile("(?is)<(!doctype|html|head|body|\\?xml).*");
+
     private final Decoding decoding;
     private final String contentType;
     private final ExpectedColumns expected;
@@ -179,14 +185,14 @@ public final class BodyDecoder {
             }
             boolean declaredCsv = decoding.format() == Format.CSV
                     || (decoding.format() == Format.DETECTED
-                            && (contentType.matches(".*(csv|tab-separated|tsv).*")
-                                    || name.matches(".*\\.(csv|tsv|tab)")));
-            boolean declaredJsonLines =
-                    contentType.matches(".*(ndjson|jsonl|json-?lines).*") || name.matches(".*\\.(ndjson|jsonl)");
+                            && (CSV_TYPE.matcher(contentType).matches()
+                                    || CSV_NAME.matcher(name).matches()));
+            boolean declaredJsonLines = JSON_LINES_TYPE.matcher(contentType).matches()
+                    || JSON_LINES_NAME.matcher(name).matches();
             if (start.isEmpty() && head.length < HEAD_BYTES && (declaredCsv || declaredJsonLines)) {
                 return;
             }
-            if (start.matches("(?is)<(!doctype|html|head|body|\\?xml).*") || (start.startsWith("<") && !declaredCsv)) {
+            if (MARKUP.matcher(start).matches() || (start.startsWith("<") && !declaredCsv)) {
                 throw new MalformedBodyException("it is HTML or XML");
             }
             if ((declaredCsv || !declaredJsonLines) && isCsv(start, declaredCsv, unpacked)) {

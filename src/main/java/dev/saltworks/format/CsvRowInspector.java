@@ -80,7 +80,7 @@ final class CsvRowInspector {
     /** A line between the first and the last. Subtotals do not count towards the totals. */
     private void addInner(CsvRecord row) {
         boolean labelled = row.getFields().stream()
-                .anyMatch(cell -> StringUtils.containsIgnoreCase(cell, "total") || cell.contains("umme"));
+                .anyMatch(cell -> cell.contains("otal") || cell.contains("OTAL") || cell.contains("umme"));
         for (int i = 0; labelled && i < names.size(); i++) {
             double sum = sums[i] + firstAmounts[i];
             if (!hasWords[i] && (equalsSum(row, i, sum) || equalsSum(row, i, sum - sumsAtSubtotal[i]))) {

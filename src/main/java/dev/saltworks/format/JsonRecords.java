@@ -27,6 +27,12 @@ final class JsonRecords {
     private static final int ARRAY_BYTES = 80;
     private static final int VALUE_BYTES = 40;
 
+    /** A wider object needs a hash map to be searched. */
+    private static final int MAX_USUAL_NAMES = 64;
+
+    /** By depth, the names of the last object. The next mostly has the same, and then needs no hash map. */
+    private final String[][] usualNames = new String[BodySizeLimiter.MAX_DEPTH + 1][0];
+
     private final JsonReader in;
     private final @Nullable FieldPath dataField;
     private final RecordBuffer records;
@@ -206,13 +212,25 @@ final class JsonRecords {
 
     /** Of two members with one name the later keeps it, as is usual, and the earlier gets a number. */
     private Map<String, Object> object(int depth) throws IOException {
-        Map<String, Object> members = new LinkedHashMap<>();
-        List<Map.Entry<String, Object>> displaced = List.of();
+        String[] usual = usualNames[depth];
+        @Nullable Object[] values = new Object[usual.length];
+        int count = 0;
         limiter.allocate(OBJECT_BYTES);
         in.beginObject();
-        while (in.hasNext()) {
-            limiter.allocate(MEMBER_BYTES);
-            String name = in.nextName();
+        String name = nextName();
+        for (; count < usual.length && usual[count].equals(name); name = nextName()) {
+            values[count++] = value(depth + 1);
+        }
+        if (name == null && count == usual.length && count > 0) {
+            in.endObject();
+            return new ArrayRecord(usual, values);
+        }
+        Map<String, Object> members = new LinkedHashMap<>();
+        for (int i = 0; i < count; i++) {
+            members.put(usual[i], values[i]);
+        }
+        List<Map.Entry<String, Object>> displaced = List.of();
+        for (; name != null; name = nextName()) {
             Object value = value(depth + 1);
             Object earlier = members.put(name, value);
             if (earlier != null && !earlier.equals(value)) {
@@ -226,6 +244,16 @@ final class JsonRecords {
         in.endObject();
         displaced.forEach(
                 member -> members.put(ColumnNames.free(member.getKey(), members.keySet()), member.getValue()));
+        usualNames[depth] = members.size() <= MAX_USUAL_NAMES ? members.keySet().toArray(String[]::new) : usual;
         return members;
+    }
+
+    /** Null at the object's end. */
+    private @Nullable String nextName() throws IOException {
+        if (!in.hasNext()) {
+            return null;
+        }
+        limiter.allocate(MEMBER_BYTES);
+        return in.nextName();
     }
 }

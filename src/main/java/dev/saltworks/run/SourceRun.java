@@ -89,7 +89,9 @@ public final class SourceRun {
                 LoggerFactory.getLogger(SourceRun.class).error(spec.forUser(ExceptionUtils.getStackTrace(e)));
             }
             writer.warnings().forEach(record::warn);
-            writer.table().handOverReason().ifPresent(record::handedToSpark);
+            if (!onSpark) {
+                Tables.handOverReason(writer).ifPresent(record::handedToSpark);
+            }
             return record.store();
         } catch (RefusedException e) {
             throw new RefusedException(e.faults().stream().map(spec::forUser).toList());

@@ -44,21 +44,20 @@ public record StreamRun(
     /** Ends the planning, and gives what fetches these work units. */
     public FetchCoordinator coordinator(Connector connector, StagingArea area, List<WorkUnit> work, JobState state) {
         record.planned(planning, work);
-        if (!work.isEmpty()) {
-            writer.table().warmUp();
-        }
+
         return new FetchCoordinator(
-                source.platform,
-                source.executor,
-                source.credentials(planning),
-                new FetchCoordinator.Stream(
-                        planning.spec(),
-                        connector,
-                        area,
-                        work,
-                        state,
-                        Instant.ofEpochMilli(extracted()),
-                        writer.lastExtractedDate()));
+                        source.platform,
+                        source.executor,
+                        source.credentials(planning),
+                        new FetchCoordinator.Stream(
+                                planning.spec(),
+                                connector,
+                                area,
+                                work,
+                                state,
+                                Instant.ofEpochMilli(extracted()),
+                                writer.lastExtractedDate()))
+                .whenDraining(writer.table()::warmUp);
     }
 
     /** Commits these work units' rows whatever became of the others, and covers no time. */

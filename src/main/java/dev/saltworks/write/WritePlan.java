@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param deleteScope the stored rows that this run speaks for, if it may remove any
  * @param sorts whether the rows are sorted by their keys first
  * @param replacesAllRows whether the batch is a snapshot, and the table has only its rows afterwards, whatever their versions
- * @param keepsUnchanged whether a merge leaves a stored row as it is if the new one has the same content and {@link #staysInWindow}
+ * @param unchanged what a merge does with a row whose content the table has already
  */
 public record WritePlan(
         Operation operation,
@@ -31,11 +31,28 @@ public record WritePlan(
         FileLayout layout,
         boolean sorts,
         boolean replacesAllRows,
-        boolean keepsUnchanged) {
+        Unchanged unchanged) {
     /** The bytes of a file whose records are large on average. Until it is closed, Parquet holds its bounds whole. */
     public static final long LARGE_RECORDS_FILE = 64 << 20;
 
     private static final long LARGE_RECORD = 256 << 10;
+
+    public enum Unchanged {
+        REWRITE,
+        /** For a job without a range of time, whose windows only tell when it ran. */
+        KEEP,
+        /** Unless the row has moved to a window that has no time in common with its stored one. */
+        KEEP_IN_WINDOW;
+
+        /** For a row with the same content, by its new and its stored {@code _window}. */
+        public boolean keeps(@Nullable String window, @Nullable String stored) {
+            return this == KEEP
+                    || (this == KEEP_IN_WINDOW
+                            && window != null
+                            && stored != null
+                            && (window.equals(stored) || Interval.parse(window).overlaps(Interval.parse(stored))));
+        }
+    }
 
     public enum Operation {
         APPEND,
@@ -52,11 +69,8 @@ public record WritePlan(
         return operation != Operation.APPEND && !layout.keys().isEmpty();
     }
 
-    /** Whether a new row's {@code _window} has any time in common with the stored row's. */
-    public static boolean staysInWindow(@Nullable String window, @Nullable String stored) {
-        return window != null
-                && stored != null
-                && (window.equals(stored) || Interval.parse(window).overlaps(Interval.parse(stored)));
+    public boolean keepsUnchanged() {
+        return unchanged != Unchanged.REWRITE;
     }
 
     public boolean hasLargeRecords() {

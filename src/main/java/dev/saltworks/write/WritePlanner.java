@@ -122,7 +122,11 @@ public final class WritePlanner {
                 layout,
                 operation != WritePlan.Operation.MERGE && !inKeyOrder && layout.isWorthSorting(statistics.rows),
                 isSnapshot,
-                keepsUnchanged);
+                !keepsUnchanged
+                        ? WritePlan.Unchanged.REWRITE
+                        : spec.planSpec().watermarks().timed()
+                                ? WritePlan.Unchanged.KEEP_IN_WINDOW
+                                : WritePlan.Unchanged.KEEP);
     }
 
     private Optional<ColumnPath> column(FieldPath path) {

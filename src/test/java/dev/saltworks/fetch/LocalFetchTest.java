@@ -17,7 +17,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-class LocalFetchTest extends FetchScenario {
+class LocalFetchTest extends ReadAheadScenario {
     @Override
     FetchExecutor executor(Throttle throttle) {
         return new LocalExecutor(throttle, roundLength);
@@ -80,5 +80,10 @@ class LocalFetchTest extends FetchScenario {
         FetchResult result = fetch(job);
         assertHolds("No request has reached the server", result.stopped());
         assertTrue(errors(result).size() < 3_000);
+    }
+
+    @Override
+    boolean readsAheadBesideASlowPage() {
+        return true;
     }
 }

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("spark")
-class SparkFetchTest extends FetchScenario {
+class SparkFetchTest extends ReadAheadScenario {
     @Override
     FetchExecutor executor(Throttle throttle) {
         return new SparkExecutor(Spark::session, throttle, roundLength);
@@ -28,5 +28,10 @@ class SparkFetchTest extends FetchScenario {
         assertTrue(
                 result.metrics().skew().get("pagesByTask").get("min").number(0) > 60,
                 result.metrics().skew()::toString);
+    }
+
+    @Override
+    boolean readsAheadBesideASlowPage() {
+        return false;
     }
 }

@@ -16,16 +16,19 @@ import dev.saltworks.input.LooseJson;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Revision;
+import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.run.IngestRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.store.StoragePath;
+import dev.saltworks.table.TableRows;
+import dev.saltworks.table.spark.SparkRows;
 import dev.saltworks.table.spark.SparkTable;
-import dev.saltworks.table.spark.SparkTypes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -142,15 +145,7 @@ public final class Workspace implements Platform, Progress {
         if (revision.isEmpty()) {
             return List.of();
         }
-        List<Json> rows = new Assets(this)
-                        .load(
-                                () -> SparkTable.newSession(Spark.session()),
-                                revision.get().path())
-                        .rows()
-                        .collectAsList()
-                        .stream()
-                        .map(row -> Json.of(SparkTypes.plain(row)))
-                        .toList();
+        List<Json> rows = rowsOf(Tables.rows(this, revision.get().path()));
         assertEquals(revision.get().rowCount(), rows.size(), "the revision's row count");
         return rows;
     }
@@ -233,5 +228,23 @@ public final class Workspace implements Platform, Progress {
     @Override
     public void status(String line) {
         onStatus.accept(line);
+    }
+
+    public static List<Json> rowsOf(TableRows table) {
+        List<Json> rows = new ArrayList<>();
+        List<String> names = table.columns();
+        table.forEach(Long.MAX_VALUE, values -> {
+            Map<String, Object> row = new LinkedHashMap<>();
+            names.forEach(name -> row.put(name, values.get(row.size())));
+            return rows.add(Json.of(row));
+        });
+        return rows;
+    }
+
+    /** The rows as Spark reads them, which shares no code with the local engine. */
+    public List<Json> rowsBySpark(String path) {
+        return rowsOf(new SparkRows(new Assets(this)
+                .load(() -> SparkTable.newSession(Spark.session()), AssetPath.parse(path))
+                .rows()));
     }
 }

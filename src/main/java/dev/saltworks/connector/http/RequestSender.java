@@ -279,6 +279,9 @@ final class RequestSender {
     }
 
     private @Nullable String unexpectedType(String contentType) {
+        if (spec.decoding().contentType().isEmpty()) {
+            return null;
+        }
         String wanted =
                 spec.decoding().contentType().replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
         String type = contentType.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
@@ -288,6 +291,9 @@ final class RequestSender {
     }
 
     private static String text(byte[] start) {
+        if (start.length == 0 || start[0] != (byte) GZIPInputStream.GZIP_MAGIC) {
+            return new String(start, UTF_8);
+        }
         ByteArrayOutputStream unpacked = new ByteArrayOutputStream();
         try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(start))) {
             for (int next = in.read(); next >= 0 && unpacked.size() < EXCERPT_BYTES; next = in.read()) {

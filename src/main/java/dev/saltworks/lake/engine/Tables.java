@@ -43,6 +43,11 @@ public final class Tables {
         return AssetWriter.open(platform, asset, table(platform, asset, local));
     }
 
+    /** Why Spark has the table of a writer that was to be local, if it has. */
+    public static Optional<String> handOverReason(AssetWriter writer) {
+        return HAS_LOCAL_TABLE ? writer.table().handOverReason() : Optional.of("the clusters' jar has no local writer");
+    }
+
     /** As {@link AssetWriter#catchUp}. */
     public static void catchUp(Platform platform, Asset asset) {
         AssetWriter.catchUp(platform, asset, table(platform, asset, !prefersSpark(platform)));

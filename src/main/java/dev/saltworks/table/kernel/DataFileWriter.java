@@ -2,7 +2,6 @@ package dev.saltworks.table.kernel;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.store.StoragePath;
-import dev.saltworks.write.WritePlan;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -27,11 +26,16 @@ final class DataFileWriter implements Consumer<Object[]>, AutoCloseable {
     private record Open(String name, ParquetRowWriter writer, FileStatistics statistics) {}
 
     /** {@code onCreate} is told each file's name before it exists. */
-    DataFileWriter(StoragePath table, TableColumns columns, WritePlan plan, Consumer<String> onCreate) {
+    DataFileWriter(
+            StoragePath table,
+            TableColumns columns,
+            long rowsPerFile,
+            boolean largeRecords,
+            Consumer<String> onCreate) {
         this.table = table;
         this.columns = columns;
-        this.rowsPerFile = plan.rowsPerFile();
-        this.largeRecords = plan.hasLargeRecords();
+        this.rowsPerFile = rowsPerFile;
+        this.largeRecords = largeRecords;
         this.onCreate = onCreate;
     }
 

@@ -191,10 +191,11 @@ final class LocalWrite implements Table.PlannedWrite {
     private List<Consumer<Consumer<Object[]>>> rewrittenAndNew() {
         List<Consumer<Consumer<Object[]>>> tasks = new ArrayList<>();
         List<Consumer<Consumer<Object[]>>> joined = new ArrayList<>();
+        long halfFull = plan.rowsPerFile() / 2;
         for (TableEdits.FileEdit edit : edits().files) {
             long left = edit.file().rows() - edit.deleted().cardinality();
             if (left > 0) {
-                (left >= plan.rowsPerFile() / 2 ? tasks : joined).add(out -> edit.rewrite(columns.cells(), out));
+                (left >= halfFull ? tasks : joined).add(out -> edit.rewrite(columns.cells(), out));
             }
         }
         List<Consumer<Consumer<Object[]>>> fresh = newRows();
@@ -209,7 +210,8 @@ final class LocalWrite implements Table.PlannedWrite {
         AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
         List<DataFile> files = tasks.parallelStream()
                 .flatMap(task -> {
-                    try (DataFileWriter writer = new DataFileWriter(folder, columns, plan, created::add)) {
+                    try (DataFileWriter writer = new DataFileWriter(
+                            folder, columns, plan.rowsPerFile(), plan.hasLargeRecords(), created::add)) {
                         task.accept(writer);
                         return writer.finish().stream();
                     } catch (RuntimeException e) {

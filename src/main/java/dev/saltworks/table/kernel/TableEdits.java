@@ -110,7 +110,7 @@ final class TableEdits {
     private boolean isUnchanged(Object[] row, Object[] old) {
         int window = stored.columns().indexOf(MetadataColumns.WINDOW);
         return stored.columns().content(row).equals(stored.columns().content(old))
-                && WritePlan.staysInWindow((String) row[window], (String) old[window]);
+                && plan.unchanged().keeps((String) row[window], (String) old[window]);
     }
 
     /** Of a merge: the new rows whose key no stored row has, in the order of their keys. */

@@ -322,7 +322,7 @@ final class SparkWrite implements Table.PlannedWrite {
         Function<String, Column> content = alias -> functions.struct(contentColumns()
                 .map(name -> functions.col(alias + "." + Sql.quote(name)))
                 .toArray(Column[]::new));
-        UDF2<@Nullable String, @Nullable String, Boolean> staysInWindow = WritePlan::staysInWindow;
+        UDF2<@Nullable String, @Nullable String, Boolean> staysInWindow = plan.unchanged()::keeps;
         Column matches = functions.expr(Deduplicator.same(keys.keys()));
         Column same = content.apply("s")
                 .eqNullSafe(content.apply("t"))

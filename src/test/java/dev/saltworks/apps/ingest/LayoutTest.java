@@ -9,6 +9,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.lake.spark.TableMaintenance;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
+import dev.saltworks.testing.DataSkipping;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Spark;
@@ -26,29 +27,16 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@ExtendWith(DataSkipping.class)
 class LayoutTest extends Scenario {
     private static final int FILE_ROWS = 100;
 
-    private static final String SKIPPING = "spark.databricks.delta.stats.skipping";
-
     private int day;
-
-    /** The other tests go without, for speed. */
-    @BeforeEach
-    void skipFilesByTheirStatistics() {
-        Spark.session().sparkContext().conf().set(SKIPPING, "true");
-    }
-
-    @AfterEach
-    void stopSkipping() {
-        Spark.session().sparkContext().conf().set(SKIPPING, "false");
-    }
 
     private Json ingest(IntStream numbers, IntFunction<Object> key, String more) {
         day++;

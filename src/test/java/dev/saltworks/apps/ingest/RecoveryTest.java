@@ -5,11 +5,12 @@ import static dev.saltworks.testing.Workspace.assertStatus;
 import static dev.saltworks.testing.Workspace.succeeded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.run.Planning;
 import dev.saltworks.store.StoragePath;
+import dev.saltworks.testing.Death;
 import dev.saltworks.testing.Events;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server;
@@ -35,27 +36,12 @@ class RecoveryTest extends Scenario {
 
     private final Events events = new Events().scatter("a", 60, 4, new Random(1));
 
-    /** An Error passes every catch on its way out, so nothing tidies up after it. */
-    private static final class Death extends Error {}
-
     private void dieAt(String step, Json job, String now) {
-        space.onStatus = line -> {
-            if (line.equals("Committing: " + step)) {
-                throw new Death();
-            }
-        };
-        assertThrows(Death.class, () -> space.ingest(job, now));
-        space.onStatus = line -> {};
+        assertTrue(Death.at(step, space, job, now));
     }
 
     static Stream<org.junit.jupiter.params.provider.Arguments> stepsAndKeys() {
-        return Stream.of(
-                        "storing the state",
-                        "storing the intent",
-                        "writing to Delta",
-                        "storing the revision",
-                        "moving the head",
-                        "cleaning up")
+        return Death.STEPS.stream()
                 .flatMap(step ->
                         Stream.of("id", "").map(key -> org.junit.jupiter.params.provider.Arguments.of(step, key)));
     }
