@@ -51,6 +51,7 @@ final class NewRows {
     private final Map<Long, Rescues> rescues = new ConcurrentHashMap<>();
     private volatile @Nullable String clash;
 
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     private record Latest(
             int place, Object[] version, @Nullable String unit) {}
 

@@ -36,7 +36,7 @@ class ParquetRowsProperties {
             case 0 -> new Type.Decimal(2 + random.nextInt(37), 2);
             case 3 -> new Type.Array(type(random, depth - 1));
             case 4 -> struct(random, depth - 1);
-            default -> Type.Scalar.values()[random.nextInt(Type.Scalar.values().length)];
+            default -> List.of(Type.Scalar.values()).get(random.nextInt(Type.Scalar.values().length));
         };
     }
 
