@@ -106,6 +106,23 @@
       <artifactId>fastcsv</artifactId>
       <version>4.3.0</version>
     </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>3.2</version>
+    </dependency>
+    <!-- It needs no more of commons-compress than Spark's has. -->
+    <dependency>
+      <groupId>org.dhatim</groupId>
+      <artifactId>fastexcel-reader</artifactId>
+      <version>0.20.2</version>
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-compress</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <!-- DIL's time patterns are Joda's, which differ from java.time's. -->
     <dependency>
       <groupId>joda-time</groupId>
@@ -253,6 +270,7 @@
         <targetPath>META-INF/saltworks/apps</targetPath>
         <includes>
           <include>*/manifest.json</include>
+          <include>ingest/source.schema.json</include>
         </includes>
         <!-- Examples of a user's own applications, which etl.py builds. -->
         <excludes>
@@ -322,6 +340,10 @@
                   <include>com.google.code.gson:gson</include>
                   <include>joda-time:joda-time</include>
                   <include>de.siegmar:fastcsv</include>
+                  <include>org.snakeyaml:snakeyaml-engine</include>
+                  <include>org.dhatim:fastexcel-reader</include>
+                  <include>com.fasterxml:aalto-xml</include>
+                  <include>org.codehaus.woodstox:stax2-api</include>
                   <include>com.github.mwiede:jsch</include>
                   <include>org.bouncycastle:*</include>
                   <include>org.postgresql:postgresql</include>
@@ -344,6 +366,7 @@
                     <exclude>META-INF/*.RSA</exclude>
                     <exclude>META-INF/versions/**</exclude>
                     <exclude>META-INF/services/java.security.Provider</exclude>
+                    <exclude>META-INF/services/javax.xml.stream.*</exclude>
                   </excludes>
                 </filter>
               </filters>
@@ -371,6 +394,22 @@
                 <relocation>
                   <pattern>de.siegmar.fastcsv</pattern>
                   <shadedPattern>dev.saltworks.shaded.de.siegmar.fastcsv</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.dhatim.fastexcel</pattern>
+                  <shadedPattern>dev.saltworks.shaded.org.dhatim.fastexcel</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.fasterxml.aalto</pattern>
+                  <shadedPattern>dev.saltworks.shaded.com.fasterxml.aalto</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.codehaus.stax2</pattern>
+                  <shadedPattern>dev.saltworks.shaded.org.codehaus.stax2</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.snakeyaml.engine</pattern>
+                  <shadedPattern>dev.saltworks.shaded.org.snakeyaml.engine</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>com.jcraft.jsch</pattern>

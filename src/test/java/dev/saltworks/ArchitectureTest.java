@@ -30,7 +30,8 @@ class ArchitectureTest {
             Map.entry("schema", "settings"),
             Map.entry("skew", ""),
             Map.entry("input", "schema"),
-            Map.entry("spec", "schema"),
+            Map.entry("template", "input"),
+            Map.entry("spec", "template"),
             Map.entry("state", "spec"),
             Map.entry("plan", "state"),
             Map.entry("format", "spec input"),
@@ -105,13 +106,13 @@ class ArchitectureTest {
     }
 
     @Test
-    void onlyTheLocalTableKnowsKernelAndParquetWhichTheClustersJarLeavesOut() {
+    void onlyTheLocalTableKnowsKernelWhichTheClustersJarLeavesOut() {
         noClasses()
                 .that()
                 .resideOutsideOfPackage("..table.kernel")
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("io.delta.kernel..", "org.apache.parquet..")
+                .resideInAPackage("io.delta.kernel..")
                 .check(CLASSES);
         noClasses()
                 .that()

@@ -7,13 +7,14 @@ import java.util.regex.Pattern;
 
 /** Finds the secrets that an input writes out, by the names that they stand under. */
 final class WrittenSecrets {
-    private static final Pattern NAME = Pattern.compile("(?i)auth|sig|pwd|pass|.*(passw(or)?d|passphrase|secret"
-            + "|token|serviceAccount|credentials?|authorization|cookie|signature|(api|access|private|auth|app|subscription)[-_.]?key)"
-            + "([-_.].*)?");
+    private static final Pattern NAME =
+            Pattern.compile("(?i)auth|bearer|refresh|sig|pwd|pass|.*(passw(or)?d|passphrase|secret"
+                    + "|token|serviceAccount|credentials?|authorization|cookie|signature|(api|access|private|auth|app|subscription|hash)[-_.]?key)"
+                    + "([-_.].*)?");
     private static final Pattern NOT_SECRET =
             Pattern.compile("(?i).*((page|next|continuation)[-_.]?token|[-_.]ur[il])");
     /** What holds a request's parameters or headers. Only there is {@code key} a secret's name. */
-    private static final Pattern REQUEST_PART = Pattern.compile("(?i)(.*[._-])?(parameters|headers)");
+    private static final Pattern REQUEST_PART = Pattern.compile("(?i)(.*[._-])?(parameters|params|headers)");
 
     private static final Pattern IN_URI = Pattern.compile("[?&]([^=&]+)=([^&#]+)");
     private static final Pattern USER_INFO = Pattern.compile("://(?:[^/:@]*:(?=[^/@]))?([^/@?#]+?):?@");
@@ -37,10 +38,10 @@ final class WrittenSecrets {
     private void search(String name, Json value, boolean inRequest) {
         boolean membersInRequest = inRequest || REQUEST_PART.matcher(name).matches();
         if (value.isObject()) {
-            // A parameter is {"name": "api_key", "value": ...}.
+            // A job's parameter is {"name": "api_key", "value": ...}, and a source's key is "key": {"value": ...}.
             value.members()
                     .forEach((member, inner) -> search(
-                            member.equals("value") ? value.get("name").text("") : member,
+                            member.equals("value") ? value.get("name").text(name.equals("key") ? name : "") : member,
                             inner,
                             membersInRequest || member.equals("value")));
         } else if (value.isArray()) {

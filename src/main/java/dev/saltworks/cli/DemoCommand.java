@@ -15,8 +15,8 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.pipeline.Execution;
 import dev.saltworks.pipeline.Executions;
-import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.store.StoragePath;
@@ -122,7 +122,7 @@ final class DemoCommand extends BaseCommand {
         printHeading("1. The plan. An ads API has " + AdsApi.CUSTOMERS
                 + " customers, and the job does not say that one holds 80% of the rows.");
         PlanCommand.print(
-                Planning.of(platform, IngestRequest.read(platform, first)).plan(), asset.toString(), 3, out);
+                Planning.of(platform, SourceRequest.read(platform, first).job()), 3, out);
         printHeading("2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
                 + " connections.");
         ingest(platform, first, out);

@@ -9,19 +9,24 @@ import java.io.PrintWriter;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "ingest", description = "Reads what a job has not read yet, and publishes it as a revision.")
-class IngestCommand extends JobCommand {
+@Command(name = "ingest", description = "Reads what a source or a job has not read yet, and publishes it as revisions.")
+final class IngestCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
+    @Option(names = "--full", description = "Forget the streams' coverage, read everything and replace their rows.")
+    boolean full;
+
     @Override
     Json run(Platform platform) {
-        return Launcher.run("ingest", platform, input(job));
+        return Launcher.run("ingest", platform, input(job).withAll(Json.of(full ? Map.of("full", true) : Map.of())));
     }
 
     @Override
@@ -30,6 +35,70 @@ class IngestCommand extends JobCommand {
     }
 
     static void print(Json result, PrintWriter out) {
+        if (result.has("streams")) {
+            printStreams(result, out);
+        } else {
+            printJob(result, out);
+        }
+    }
+
+    private static void printStreams(Json result, PrintWriter out) {
+        Map<String, Json> streams = result.get("streams").members();
+        long failed = streams.values().stream()
+                .filter(stream -> !stream.get("status").text().equals("succeeded"))
+                .count();
+        String engine = streams.values().stream()
+                .filter(stream -> stream.has("engine"))
+                .map(stream -> ", on the " + stream.get("engine").text() + " engine")
+                .findFirst()
+                .orElse("");
+        out.println((failed == 0 ? "Succeeded: " : "Failed: " + count(failed) + " of ")
+                + count(streams.size(), "stream")
+                + engine);
+        TextTable table = new TextTable();
+        streams.forEach((name, stream) -> {
+            String status = stream.get("status").text();
+            Json rows = stream.get("rows");
+            table.add(
+                    name,
+                    stream.get("assets").items().stream()
+                            .map(Json::text)
+                            .findFirst()
+                            .orElse(""),
+                    stream.get("assets").items().isEmpty()
+                            ? ""
+                            : count(rows.get("total").number(0), "row"),
+                    status.equals("failed")
+                            ? "failed"
+                            : stream.get("units").get("planned").number(0) == 0
+                                    ? "nothing to read"
+                                    : (status.equals("partial") ? "partly failed; " : "")
+                                            + nonZero(
+                                                    rows,
+                                                    "fetched",
+                                                    "inserted",
+                                                    "updated",
+                                                    "unchanged",
+                                                    "deleted",
+                                                    "rescued",
+                                                    "rejected")
+                                            + "; "
+                                            + count(stream.get("requests").number(0), "request")
+                                            + (stream.get("skew")
+                                                                    .get("splitUnits")
+                                                                    .number(0)
+                                                            > 0
+                                                    ? "; cut into "
+                                                            + count(
+                                                                    stream.get("fragments")
+                                                                            .number(0),
+                                                                    "fragment")
+                                                    : ""));
+        });
+        table.print(out, "  ");
+    }
+
+    static void printJob(Json result, PrintWriter out) {
         Json rows = result.get("rows");
         Json units = result.get("units");
         String revision = result.get("assets").items().stream()

@@ -1,12 +1,13 @@
 package dev.saltworks.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
+import dev.saltworks.apps.ingest.StreamResults;
 import dev.saltworks.plan.Plan;
-import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRequest;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.UnitSpec;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.Unit;
 import dev.saltworks.state.WorkUnit;
@@ -15,7 +16,6 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -24,26 +24,54 @@ final class PlanCommand extends JobCommand {
     /** The text output of a long plan shows this many work units, and then the last one. */
     private static final int SHOWN = 20;
 
+    private static final int SHOWN_OF_STREAM = 3;
+
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
 
     /** Kept out of the result and streamed instead, since a million work units as JSON would not fit a small heap. */
-    private @Nullable Plan plan;
+    private final Map<String, Planning> plannings = new HashMap<>();
 
     @Override
     Json run(Platform platform) {
-        Planning planning = Planning.of(platform, IngestRequest.read(platform, input(job)));
-        plan = planning.plan();
-        return Json.object()
-                .with("asset", planning.spec().asset())
-                .with("deferred", plan.deferred())
-                .with("warnings", planning.warnings());
+        return StreamResults.of(SourceRequest.read(platform, input(job)), request -> {
+            Planning planning = Planning.of(platform, request);
+            Json result = Json.object()
+                    .with("asset", planning.spec().asset())
+                    .with("deferred", planning.plan().deferred())
+                    .with("warnings", planning.warnings());
+            plannings.put(result.get("asset").text(), planning);
+            List<String> parents = planning.spec().units().parents().stream()
+                    .map(UnitSpec.Parent::stream)
+                    .toList();
+            return parents.isEmpty() ? result : result.with("parents", parents);
+        });
     }
 
     @Override
     void showJson(Json result, PrintWriter out) {
-        if (plan == null) {
-            out.println(result);
+        if (result.has("streams")) {
+            String separator = "";
+            out.write("{\"streams\":{");
+            for (Map.Entry<String, Json> stream :
+                    result.get("streams").members().entrySet()) {
+                out.write(separator + Json.of(stream.getKey()) + ":");
+                writeJson(stream.getValue(), out);
+                separator = ",";
+            }
+            Map<String, Json> others = result.members();
+            others.remove("streams");
+            out.write("}," + Json.of(others).toString().substring(1));
+        } else {
+            writeJson(result, out);
+        }
+        out.println();
+    }
+
+    private void writeJson(Json result, PrintWriter out) {
+        Planning planning = plannings.get(result.get("asset").text());
+        if (planning == null) {
+            out.print(result);
             return;
         }
         Map<Unit, String> units = new HashMap<>();
@@ -51,7 +79,7 @@ final class PlanCommand extends JobCommand {
         String bounds = "";
         String separator = "";
         out.write("{\"units\":[");
-        for (WorkUnit work : plan.units()) {
+        for (WorkUnit work : planning.plan().units()) {
             if (!work.interval().equals(window)) {
                 window = work.interval();
                 bounds = "{\"low\":\"" + Instant.ofEpochMilli(window.low()) + "\",\"high\":\""
@@ -62,17 +90,25 @@ final class PlanCommand extends JobCommand {
                             work.unit(), unit -> Json.of(unit.values()).toString()) + "}");
             separator = ",";
         }
-        out.println("]," + result.toString().substring(1));
+        out.write("]," + result.toString().substring(1));
     }
 
     @Override
     void show(Json result, PrintWriter out) {
-        print(requireNonNull(plan), result.get("asset").text(), SHOWN, out);
+        showEach(result, out, (stream, own) -> {
+            Planning planning = plannings.get(own.get("asset").text());
+            if (planning != null) {
+                print(planning, stream.isEmpty() ? SHOWN : SHOWN_OF_STREAM, out);
+            }
+        });
     }
 
-    static void print(Plan plan, String asset, int shown, PrintWriter out) {
+    static void print(Planning planning, int shown, PrintWriter out) {
+        Plan plan = planning.plan();
+        StreamSpec spec = planning.spec();
         List<WorkUnit> units = plan.units();
-        out.println(TextTable.count(units.size(), "work unit") + " for " + asset
+        out.println(TextTable.count(units.size(), "work unit") + " for " + spec.asset()
+                + (spec.units().isChild() ? ", by the rows that its parents have now" : "")
                 + (plan.deferred() > 0 ? ", and " + TextTable.count(plan.deferred()) + " deferred to later runs" : ""));
         TextTable grid = new TextTable();
         for (int i = 0; i < units.size(); i++) {
@@ -81,10 +117,15 @@ final class PlanCommand extends JobCommand {
                 i = units.size() - 1;
             }
             Interval interval = units.get(i).interval();
-            grid.add(
-                    Instant.ofEpochMilli(interval.low()).toString(),
-                    Instant.ofEpochMilli(interval.high()).toString(),
-                    units.get(i).unit().toString());
+            String unit = units.get(i).unit().toString();
+            if (spec.planSpec().isStateless()) {
+                grid.add(unit.isEmpty() ? "all of it" : unit);
+            } else {
+                grid.add(
+                        Instant.ofEpochMilli(interval.low()).toString(),
+                        Instant.ofEpochMilli(interval.high()).toString(),
+                        unit);
+            }
         }
         grid.print(out, "  ");
     }

@@ -4,7 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.apps.ingest.Preview;
 import dev.saltworks.input.Text;
-import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.SourceRequest;
 import java.io.PrintWriter;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
         name = "preview",
-        description = "Sends a job's first request, and shows its records, their schema and what the job lacks.")
+        description = "Sends each stream's first request, and shows its records, their schema and what the file lacks.")
 final class PreviewCommand extends JobCommand {
     @Parameters(paramLabel = "JOB", description = JOB)
     String job = "";
@@ -22,7 +22,7 @@ final class PreviewCommand extends JobCommand {
 
     @Override
     Json run(Platform platform) {
-        return Preview.of(platform, IngestRequest.read(platform, input(job)), Math.max(0, limit));
+        return Preview.of(platform, SourceRequest.read(platform, input(job)), Math.max(0, limit));
     }
 
     static void print(Json request, PrintWriter out) {
@@ -35,7 +35,13 @@ final class PreviewCommand extends JobCommand {
 
     @Override
     void show(Json result, PrintWriter out) {
-        print(result.get("request"), out);
+        showEach(result, out, (stream, own) -> show(own, stream.isEmpty() ? "job" : "stream", out));
+    }
+
+    private static void show(Json result, String what, PrintWriter out) {
+        if (result.has("request")) {
+            print(result.get("request"), out);
+        }
         if (!result.has("records")) {
             return;
         }
@@ -45,7 +51,7 @@ final class PreviewCommand extends JobCommand {
                         : "")
                 + (Boolean.TRUE.equals(result.get("hasNextPage").value())
                         ? ", and a next page"
-                        : ", after which the job would stop"));
+                        : ", after which the " + what + " would stop"));
         TextTable records = new TextTable(200);
         result.get("records").items().forEach(record -> records.add(record.toString()));
         records.print(out, "  ");
@@ -59,12 +65,14 @@ final class PreviewCommand extends JobCommand {
                         schema.add(column.get("name").text(), column.get("type").text()));
         schema.print(out, "  ");
         if (!result.get("suggestions").items().isEmpty()) {
-            out.println("\nThe job may want");
+            out.println("\nThe " + what + " may want");
             TextTable suggestions = new TextTable();
             result.get("suggestions")
                     .items()
                     .forEach(each -> suggestions.add(
-                            each.get("property") + ": " + each.get("value"),
+                            (what.equals("job")
+                                            ? each.get("property").toString()
+                                            : each.get("property").text()) + ": " + each.get("value"),
                             each.get("reason").text()));
             suggestions.print(out, "  ");
         }

@@ -6,8 +6,9 @@ import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.apps.ingest.Coverage;
+import dev.saltworks.apps.ingest.StreamResults;
 import dev.saltworks.input.Text;
-import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.SourceRequest;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,8 +49,8 @@ final class StateCommand extends JobCommand {
 
     @Override
     Json run(Platform platform) {
-        IngestRequest request =
-                IngestRequest.read(platform, input(words.get(words.size() - 1)).with("units", units(units)));
+        SourceRequest source =
+                SourceRequest.read(platform, input(words.get(words.size() - 1)).with("units", units(units)));
         String action = words.size() == 1 ? "show" : words.get(0);
         if (action.equals("reset") && !all && units.isEmpty() && from == null && to == null) {
             throw new RefusedException("state reset: say what to forget, with --unit, --from and --to, or --all.");
@@ -57,19 +58,39 @@ final class StateCommand extends JobCommand {
         if (action.equals("set") && to == null) {
             throw new RefusedException("state set: say with --to up to when the job has read.");
         }
-        return switch (action) {
-            case "show" -> Coverage.show(platform, request);
-            case "reset" -> Coverage.reset(platform, request, Optional.ofNullable(from), Optional.ofNullable(to));
-            case "set" -> Coverage.set(platform, request, Optional.ofNullable(from), requireNonNull(to));
-            default ->
-                throw new RefusedException("state: \"" + action + "\" is not known. Use reset or set, before the job.");
-        };
+        return StreamResults.of(
+                source,
+                switch (action) {
+                    case "show" -> request -> Coverage.show(platform, request);
+                    case "reset" ->
+                        request ->
+                                Coverage.reset(platform, request, Optional.ofNullable(from), Optional.ofNullable(to));
+                    case "set" ->
+                        request -> Coverage.set(platform, request, Optional.ofNullable(from), requireNonNull(to));
+                    default ->
+                        throw new RefusedException(
+                                "state: \"" + action + "\" is not known. Use reset or set, before the job.");
+                });
     }
 
     @Override
     void show(Json result, PrintWriter out) {
-        out.println("Job " + Text.printable(result.get("job").text()) + " of "
-                + result.get("asset").text());
+        showEach(result, out, (stream, own) -> {
+            if (own.has("job")) {
+                out.println(
+                        stream.isEmpty()
+                                ? "Job " + Text.printable(own.get("job").text()) + " of "
+                                        + own.get("asset").text()
+                                : own.get("asset").text()
+                                        + (own.get("readsAll").equals(Json.of(true))
+                                                ? " is read whole by every run"
+                                                : ""));
+                print(own, out);
+            }
+        });
+    }
+
+    private static void print(Json result, PrintWriter out) {
         TextTable table = new TextTable();
         for (Json unit : result.get("units").items()) {
             String name = TextTable.pairs(unit.get("unit"));

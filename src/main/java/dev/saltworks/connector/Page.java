@@ -2,9 +2,9 @@ package dev.saltworks.connector;
 
 import dev.saltworks.format.Body;
 import dev.saltworks.plan.Position;
+import dev.saltworks.template.Scope;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param total the rows of the whole query, if the source says
  * @param next null after the last page
  * @param headers by their names in lower case
- * @param variables the text of each variable in its request
+ * @param variables those of its request
  */
 public record Page(
         Body body,
@@ -21,12 +21,12 @@ public record Page(
         @Nullable Position next,
         Status status,
         Map<String, String> headers,
-        Function<String, @Nullable String> variables,
+        Scope variables,
         List<String> warnings)
         implements AutoCloseable {
     /** A page from a connector that has neither totals nor headers. */
     public static Page of(Body body, @Nullable Position next, RequestVariables variables) {
-        return new Page(body, null, next, Status.SOUND, Map.of(), variables::text, body.warnings());
+        return new Page(body, null, next, Status.SOUND, Map.of(), variables, body.warnings());
     }
 
     /** How far a page can be trusted to be complete, from best to worst. */
@@ -35,7 +35,9 @@ public record Page(
         /** An error that the job tolerates. It does not show which rows exist, so it deletes none. */
         TOLERATED,
         /** The job says to leave the work unit unread. */
-        SKIPPED
+        SKIPPED,
+        /** The source no longer knows the parent that the work unit is for. It is left unread too. */
+        GONE
     }
 
     @Override

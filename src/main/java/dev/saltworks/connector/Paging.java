@@ -3,6 +3,7 @@ package dev.saltworks.connector;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.spec.ConnectorOptions;
 import java.io.Serializable;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param next the field with the next page's URL; null to follow the {@code Link} header
  * @param more a flag that says whether more pages follow or, if {@code moreMeansEnd}, that none does
+ * @param pages the count of all pages
  * @param exactTotal whether reading fewer rows than the total fails the unit
  * @param cap the most rows that the source gives for one query
  */
@@ -21,12 +23,14 @@ public record Paging(
         Counter number,
         @Nullable Session session,
 
-        @Nullable FieldPath next,
-        @Nullable FieldPath more,
+        @Nullable ResponseField next,
+        @Nullable ResponseField more,
         boolean moreMeansEnd,
-        @Nullable FieldPath total,
+        @Nullable ResponseField total,
+        @Nullable ResponseField pages,
         boolean exactTotal,
-        long cap)
+        long cap,
+        Set<Trait> traits)
         implements Serializable {
     /** For a source whose queries are one page each. */
     public static final Paging NONE = new Paging(
@@ -39,8 +43,27 @@ public record Paging(
             null,
             false,
             null,
+            null,
             true,
-            Long.MAX_VALUE);
+            Long.MAX_VALUE,
+            Set.of());
+
+    public enum Trait {
+        /** A page with fewer rows than were asked for is the last. */
+        ENDS_AT_SHORT_PAGE,
+        /** The offset is the page's index times its size, whatever rows came. */
+        STEPS_BY_SIZE,
+        /** Only the path and the query of a next address are used. */
+        KEEPS_ORIGIN,
+        /** Each page is asked for from the last row of the one before. */
+        OVERLAPS,
+        /** The cursor is a value that is dropped or hashed, and must be neither stored nor shown. */
+        HIDDEN_CURSOR
+    }
+
+    public boolean has(Trait trait) {
+        return traits.contains(trait);
+    }
 
     /** How the next page is requested. */
     public enum Style {
@@ -64,7 +87,7 @@ public record Paging(
 
     /** The cursor or status field, with the values that end or fail the query. */
     public record Session(
-            FieldPath field,
+            ResponseField field,
             @Nullable Pattern done,
             @Nullable Pattern failed) implements Serializable {}
 
@@ -75,6 +98,7 @@ public record Paging(
             case OFFSET, NUMBER -> ConnectorOptions.PositionKind.NUMBERED;
             case CURSOR, NEXT_URL -> ConnectorOptions.PositionKind.TOKEN;
         };
-        return new ConnectorOptions.Capabilities(position, narrows, total != null, exactTotal, cap);
+        return new ConnectorOptions.Capabilities(
+                position, narrows, total != null, exactTotal, cap, has(Trait.OVERLAPS), !has(Trait.HIDDEN_CURSOR));
     }
 }

@@ -1,27 +1,33 @@
 package dev.saltworks.connector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.saltworks.api.Json;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
+import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
 import dev.saltworks.spec.StreamSpec;
-import dev.saltworks.spec.Template;
 import dev.saltworks.spec.Tick;
 import dev.saltworks.state.FileVersion;
 import dev.saltworks.state.Interval;
 import dev.saltworks.state.WorkUnit;
+import dev.saltworks.template.JsonTemplate;
+import dev.saltworks.template.Scope;
+import dev.saltworks.template.Template;
+import java.util.Collections;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The value of each variable in one request. A variable with no value yet is null. */
 public record RequestVariables(
-        StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at) {
+        StreamSpec spec, boolean firstRun, Credentials credentials, WorkUnit work, Query query, Position at)
+        implements Scope {
 
     /** The variables of a work unit's first request, without credentials. */
     public static RequestVariables of(StreamSpec spec, boolean firstRun, WorkUnit work) {
@@ -29,17 +35,34 @@ public record RequestVariables(
                 spec, firstRun, Credentials.of(spec), work, Query.whole(work, spec), Position.START);
     }
 
+    public RequestVariables at(Position other) {
+        return new RequestVariables(spec, firstRun, credentials, work, query, other);
+    }
+
+    /** A field of a parent that the request needs, and that this work unit's parent has no value in. */
+    public Optional<FieldPath> lacking() {
+        return spec.units().needed().stream()
+                .filter(path -> {
+                    String stream = StringUtils.substringBefore(path.text(), ".");
+                    Object value =
+                            path.in(Collections.singletonMap(stream, work.unit().variable(stream)));
+                    return value == null || value.equals("");
+                })
+                .findFirst();
+    }
+
     public @Nullable String text(String name) {
-        Object value = value(name);
+        Object value = get(name);
         return value == null ? null : Values.text(value);
     }
 
     /** A variable without a value is rendered as empty text. */
     public String render(Template template) {
-        return template.render(name -> Objects.requireNonNullElse(text(name), ""));
+        return template.render(this);
     }
 
-    public @Nullable Object value(String name) {
+    @Override
+    public @Nullable Object get(String name) {
         for (Parameter parameter : spec.parameters().defined()) {
             if (parameter.name().equals(name)) {
                 return value(parameter);
@@ -50,15 +73,24 @@ public record RequestVariables(
             return name.equals(range.low()) ? query.ids().low() : query.ids().high();
         }
         String file = work.unit().values().get(FileVersion.PATH);
+        if (file != null && name.equals(FileVersion.FILE) && work.unit().variable(name) == null) {
+            return Map.of("path", file, "name", requireNonNull(get(FileVersion.NAME)));
+        }
         if (file != null && name.equals(FileVersion.NAME)) {
             return file.substring(file.lastIndexOf('/') + 1);
         }
-        return work.unit().values().getOrDefault(name, credentials.variables().get(name));
+        Object own = work.unit().variable(name);
+        if (own == null && at.report() != null) {
+            return Json.parse(credentials.secrets().unmask(at.report().replies()))
+                    .get(name)
+                    .value();
+        }
+        return own != null ? own : credentials.variables().get(name);
     }
 
     private @Nullable Object value(Parameter parameter) {
         if (parameter instanceof Parameter.Constant constant) {
-            return fill((firstRun ? constant.first() : constant.later()).value());
+            return (firstRun ? constant.first() : constant.later()).fill(this);
         }
         if (parameter instanceof Parameter.Watermark bound) {
             Tick tick = spec.planSpec().tick();
@@ -78,7 +110,10 @@ public record RequestVariables(
         Paging paging = ConnectorFactory.of(spec).paging();
         return switch (parameter.role()) {
             case PAGESTART ->
-                at.offset() != null ? at.offset() : paging.offset().initial();
+                paging.has(Paging.Trait.STEPS_BY_SIZE)
+                        ? (Long) (requireNonNull(paging.offset().initial())
+                                + at.pages() * requireNonNull(paging.size().initial()))
+                        : at.offset() != null ? at.offset() : paging.offset().initial();
             case PAGENO -> at.number() != null ? at.number() : paging.number().initial();
             case PAGESIZE -> {
                 Long size = at.size() != null ? at.size() : paging.size().initial();
@@ -91,39 +126,12 @@ public record RequestVariables(
     }
 
     /** A string, or a {@link Json} that keeps its type in a JSON body and is sent as text anywhere else. */
-    private @Nullable Object cursor(Json initial) {
+    private @Nullable Object cursor(JsonTemplate initial) {
         if (at.token() != null && ConnectorFactory.of(spec).paging().style() == Paging.Style.CURSOR) {
             String token = credentials.secrets().unmask(at.token());
             return at.tokenIsJson() ? Json.parse(token) : token;
         }
-        Object first = fill(initial.value());
+        Object first = initial.fill(this);
         return first == null || first instanceof String ? first : Json.of(first);
-    }
-
-    /**
-     * Substitutes variables in the strings of a JSON value. A member that is only a variable without a value is left
-     * out, and a cursor keeps its JSON type.
-     */
-    private @Nullable Object fill(@Nullable Object value) {
-        if (value instanceof String text) {
-            Template template = new Template(text);
-            Optional<String> sole = template.soleVariable();
-            if (sole.isEmpty()) {
-                return render(template);
-            }
-            Object inner = value(sole.get());
-            return inner == null || inner instanceof Json ? inner : Values.text(inner);
-        }
-        if (value instanceof Map<?, ?> members) {
-            Map<String, Object> filled = new LinkedHashMap<>();
-            members.forEach((name, member) -> {
-                Object content = fill(member);
-                if (content != null || member == null) {
-                    filled.put(render(new Template((String) name)), content);
-                }
-            });
-            return filled;
-        }
-        return value instanceof List<?> items ? items.stream().map(this::fill).toList() : value;
     }
 }

@@ -17,12 +17,14 @@ final class Checkpoints {
     private final StagingArea area;
     private final Journal<UnitProgress> journal;
     private final double roundMillis;
+    private final boolean storesPositions;
     private final Set<UnitProgress> changed = new LinkedHashSet<>();
     private final Map<String, Type> types = new LinkedHashMap<>();
     private Map<String, Type> typesToWrite = Map.of();
     private double last;
 
-    Checkpoints(StagingArea area, FetchExecutor executor) {
+    Checkpoints(StagingArea area, FetchExecutor executor, boolean storesPositions) {
+        this.storesPositions = storesPositions;
         this.area = area;
         this.journal = new Journal<>(area, UnitProgress.class);
         this.files = new SegmentFiles(area.data(), executor.throttle().limit().connections());
@@ -43,7 +45,9 @@ final class Checkpoints {
 
     /** What has changed. No report may come in meanwhile, as one may during {@link #write}. */
     List<Json> entries() {
-        List<Json> entries = journal.entriesFor(List.copyOf(changed));
+        List<Json> entries = journal.entriesFor(changed.stream()
+                .filter(unit -> storesPositions || unit.queries.stream().allMatch(query -> query.pending.isEmpty()))
+                .toList());
         changed.clear();
         typesToWrite = new LinkedHashMap<>(types);
         return entries;

@@ -193,6 +193,14 @@ final class CompletenessCheck {
         long rows = query.rows();
         long expected = query.hasTotal() ? query.highestTotal : rows;
         boolean keyed = isKeyed();
+        if (query.followedShifts()) {
+            if (query.hasTotal() && distinct.keys() < query.lowestTotal) {
+                warn.accept(work + ": the source changed while it was read, and " + distinct.keys()
+                        + " rows came of its total of " + query.lowestTotal
+                        + ". Those that it gained behind the reader were not read.");
+            }
+            return Optional.empty();
+        }
         if (cursorExplains(work, query, distinct)) {
             return Optional.empty();
         }

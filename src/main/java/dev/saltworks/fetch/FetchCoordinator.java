@@ -101,7 +101,8 @@ public final class FetchCoordinator {
         this.metrics = new FetchMetrics(platform.progress(), executor.throttle().clock(), work, units);
         this.queue = new FragmentQueue(spec, units, () -> metrics.pages(live), metrics::tellOfCut);
         this.failures = new FailurePolicy(spec, credentials, this::warn);
-        this.checkpoints = new Checkpoints(area, executor);
+        this.checkpoints =
+                new Checkpoints(area, executor, spec.connector().capabilities().resumable());
         this.unread = each -> {
             double pages = each.version() != null
                     ? each.version().pages()
@@ -260,6 +261,7 @@ public final class FetchCoordinator {
             return Optional.empty();
         }
         double now = metrics.elapsed();
+        queue.wake(now);
         List<FragmentQueue.Waiting> taken = queue.take(most, now + withinMillis, connections, pagesInHand, out.size());
         if (taken.isEmpty()) {
             return Optional.empty();
@@ -322,7 +324,13 @@ public final class FetchCoordinator {
                 ? Optional.ofNullable(report.rest())
                 : query.readAhead.report(
                         sent.stretch(), report, (head, joined) -> join(sent.unit(), query, head, joined));
-        rest.ifPresent(fragment -> queue.add(sent.unit(), query, fragment, 0));
+        rest.ifPresent(fragment -> {
+            if (report.pause() > 0) {
+                queue.addLater(sent.unit(), query, fragment, metrics.elapsed() + report.pause());
+            } else {
+                queue.add(sent.unit(), query, fragment, 0);
+            }
+        });
         queue.addNewQueries(sent.unit(), metrics.elapsed(), 0);
     }
 

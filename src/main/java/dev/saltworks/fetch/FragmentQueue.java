@@ -32,6 +32,10 @@ final class FragmentQueue {
             .thenComparingDouble(each -> -each.pages())
             .thenComparingInt(Waiting::unit)
             .thenComparingLong(Waiting::id));
+
+    /** Those that wait for the source. They are not handed out ahead of their time, as they would hold a connection. */
+    private final PriorityQueue<Waiting> paused = new PriorityQueue<>(Comparator.comparingDouble(Waiting::notBefore));
+
     private final Map<QueryProgress, Integer> readingAhead = new LinkedHashMap<>();
     private final LongSupplier pagesRead;
     private double pages;
@@ -88,6 +92,18 @@ final class FragmentQueue {
         putBack(new Waiting(ids++, unit, query, fragment, Stretch.ALL, fragment.pagesLeft(), notBefore, awaitsCut));
     }
 
+    void addLater(int unit, QueryProgress query, Fragment fragment, double notBefore) {
+        paused.add(new Waiting(ids++, unit, query, fragment, Stretch.ALL, 1, notBefore, false));
+    }
+
+    /** Lets in the paused fragments whose time has come. */
+    void wake(double now) {
+        while (!paused.isEmpty() && paused.element().notBefore() <= now) {
+            Waiting due = paused.remove();
+            add(due.unit(), due.query(), due.fragment(), 0);
+        }
+    }
+
     void putBack(Waiting fragment) {
         waiting.add(fragment);
         pages += fragment.pages();
@@ -105,6 +121,10 @@ final class FragmentQueue {
     }
 
     boolean isEmpty() {
+        return hasNoneReady() && paused.isEmpty();
+    }
+
+    private boolean hasNoneReady() {
         while (!waiting.isEmpty() && !isWanted(waiting.peek())) {
             pages -= waiting.remove().pages();
         }
@@ -121,7 +141,7 @@ final class FragmentQueue {
         List<Waiting> taken = new ArrayList<>();
         double pagesTaken = pagesOut;
         policy = new SplitPolicy(connections, (pages + pagesTaken) / connections);
-        while (taken.size() < most && !isEmpty() && waiting.element().notBefore() <= dueBy) {
+        while (taken.size() < most && !hasNoneReady() && waiting.element().notBefore() <= dueBy) {
             Waiting next = waiting.remove();
             pages -= next.pages();
             int pieces = pieces(units.get(next.unit()), next.query(), next.fragment(), policy, fragments);
@@ -230,7 +250,7 @@ final class FragmentQueue {
     }
 
     int size() {
-        return waiting.size();
+        return waiting.size() + paused.size();
     }
 
     double pages() {

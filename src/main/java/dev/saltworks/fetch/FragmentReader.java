@@ -6,6 +6,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.FetchSuspendedException;
+import dev.saltworks.connector.NotReadyException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.ProcessorPermit;
 import dev.saltworks.connector.RequestFailedException;
@@ -16,6 +17,7 @@ import dev.saltworks.fetch.split.SplitPolicy;
 import dev.saltworks.fetch.split.Splitter;
 import dev.saltworks.fetch.split.Stretch;
 import dev.saltworks.format.Overflow;
+import dev.saltworks.plan.Anchors;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.PageSeam;
 import dev.saltworks.plan.PageTimeEstimate;
@@ -38,6 +40,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one fragment page by page into staging, until it ends or is better handed back to the coordinator. */
@@ -67,7 +70,13 @@ public final class FragmentReader {
     private Page.Status status = Page.Status.SOUND;
     private long pages;
     private long firstPage;
+    private long pause;
     private boolean totalFell;
+    private Anchors.@Nullable Continuity continuity;
+
+    /** Set if a stretch ahead has lost its place. Only the head knows enough rows to read back. */
+    private boolean givesUp;
+
     private @Nullable TokenKind tokenKind;
     private CsvOrigin csv = CsvOrigin.NONE;
     private long requests;
@@ -113,7 +122,7 @@ public final class FragmentReader {
             while (goesOn && at != null) {
                 // A guess may lie past the end, which some sources answer with a 500.
                 runner.limitRetries(overlap() > 0 ? 1 : Integer.MAX_VALUE);
-                try (Page page = reader.read(assignment.work(), at.query(), at.at())) {
+                try (Page page = reader.read(assignment.work(), at.query(), at.asked())) {
                     Fragment before = at;
                     at = page.body().records().overflow().isPresent()
                             ? take(page, before)
@@ -125,6 +134,9 @@ public final class FragmentReader {
                 pageBegan = pool.clock.now();
                 goesOn = at != null && !needsCoordinator(at) && !pool.wantsBack(this, isBetterCut(at));
             }
+        } catch (NotReadyException e) {
+            rest = requireNonNull(rest).standingAt(e.position());
+            pause = e.pause().toMillis();
         } catch (FetchSuspendedException | RequestFailedException e) {
             failure = e;
         } catch (FailedException e) {
@@ -185,9 +197,11 @@ public final class FragmentReader {
                 stager.segments,
                 stager.statistics,
                 rest,
+                pause,
                 ends,
                 totals.isEmpty() ? List.of() : List.of(totals.first(), totals.last()),
                 totalFell,
+                continuity,
                 tokenKind,
                 firstPage,
                 types,
@@ -232,16 +246,37 @@ public final class FragmentReader {
 
     /** Stages a page, and returns what is left after it. */
     private @Nullable Fragment take(Page page, Fragment fragment) throws IOException {
-        Position at = fragment.at();
-        long size = page.body().records().size();
-        if (PageEdges.repeatsShortPage(page, fragment, spec)) {
-            return null;
+        if (!splitter.overlaps()) {
+            return PageEdges.repeatsShortPage(page, fragment, spec)
+                    ? null
+                    : stage(page, fragment, 0).rest();
         }
+        PageOverlap overlap = new PageOverlap(spec, page, fragment);
+        Anchors.Fit fit = overlap.fit().orElse(null);
+        if (fit == null) {
+            givesUp = assignment.stretch().isAhead();
+            return givesUp ? fragment : overlap.readingBack();
+        }
+        Staged staged = stage(page, fragment, fit.known());
+        Fragment left = overlap.showsTheEnd(fit) ? null : staged.rest();
+        continuity = ObjectUtils.max(
+                continuity, left == null && overlap.isShortOfTotal() ? Anchors.Continuity.BROKEN : fit.continuity());
+        return left == null || page.next() == null ? left : overlap.anchor(left, fit, staged.end(), staged.lastRows());
+    }
+
+    /** A page was staged up to the row {@code end}. */
+    private record Staged(@Nullable Fragment rest, long end, List<Long> lastRows) {}
+
+    /** Stages a page, but for its first rows that are known already. */
+    private Staged stage(Page page, Fragment fragment, long known) throws IOException {
+        Position at = fragment.asked();
+        long size = page.body().records().size();
+        boolean anchored = fragment.anchors() != null;
         // Rows past the end are the next fragment's. The last page of all is whole, as no stretch ahead joins it.
         long end = Math.min(
                 fragment.end(),
                 page.next() == null ? Fragment.OPEN : assignment.stretch().until());
-        long rows = at.offset() == null ? size : Math.min(size, end - at.rows());
+        long rows = at.offset() == null ? size : Math.min(size, Math.max(Math.max(1, known), end - at.rows()));
         long overlap = Math.min(overlap(), rows);
         Position next = page.next() != null && rows < size ? page.next().movedBy(rows - size) : page.next();
         ends = PageEdges.after(
@@ -249,15 +284,16 @@ public final class FragmentReader {
                 page,
                 overlap,
                 next != null && next.index() >= assignment.stretch().until() ? rows : 0,
-                spec.write());
+                spec);
         long wholePage = overlap > 0 || (rows < size && fragment.end() == Fragment.OPEN) ? PageEdges.digest(page) : 0;
         long growth = page.total() == null || fragment.total() == null ? 0 : page.total() - fragment.total();
-        int repeats = growth <= 0
+        int repeats = growth <= 0 || anchored
                 ? 0
                 : fragment.seam()
                         .overlap(PageEdges.firstRows(page, Math.min(Math.min(growth, rows), PageSeam.MAX_ROWS)));
         warnOfRepeats(page, fragment);
-        PageStager.StagedPage staged = stager.stage(page, Math.max(repeats, overlap), rows, splitter.byTime());
+        PageStager.StagedPage staged =
+                stager.stage(page, Math.max(known, Math.max(repeats, overlap)), rows, splitter.byTime());
         // Beside a cursor, some sources count only the rows that are left.
         boolean countsDown = at.token() != null && growth < 0 && growth == -fragment.step();
         PageSeam seam = fragment.seam()
@@ -272,7 +308,7 @@ public final class FragmentReader {
         long pageHash = scrolls ? staged.keyDigest : wholePage != 0 ? wholePage : staged.rowDigest;
         long tokenHash =
                 next == null || (scrolls && Objects.equals(next.token(), at.token())) ? 0 : Values.hash(next.token());
-        if (fragment.guard().sawPage(pageHash) || fragment.guard().sawToken(tokenHash)) {
+        if (!anchored && (fragment.guard().sawPage(pageHash) || fragment.guard().sawToken(tokenHash))) {
             throw new FailedException("Paging is in a loop: page " + (at.pages() + 1) + " repeats an earlier "
                     + (fragment.guard().sawPage(pageHash) ? "page" : "cursor")
                     + ". Check that the source knows the paging"
@@ -292,10 +328,8 @@ public final class FragmentReader {
                 estimateByTime(fragment, staged),
                 fragment.guard().after(pageHash, tokenHash),
                 seam);
-        if (mustBeCut(moved)) {
-            return moved;
-        }
-        return next == null || next.index() >= fragment.end() ? null : moved;
+        boolean goesOn = mustBeCut(moved) || (next != null && next.index() < fragment.end());
+        return new Staged(goesOn ? moved : null, rows, splitter.overlaps() ? staged.lastRows() : List.of());
     }
 
     /** With neither a key nor a total, a row that has shifted into the next page cannot be told from an equal row. */
@@ -370,7 +404,8 @@ public final class FragmentReader {
 
     /** Whether it cannot go on as it is. */
     private boolean needsCoordinator(Fragment left) {
-        return left.at().index() >= assignment.stretch().until()
+        return givesUp
+                || left.at().index() >= assignment.stretch().until()
                 || (splitter.isAtCap(left) ? splitter.way(left).isPresent() : ignoresBounds());
     }
 
@@ -384,7 +419,7 @@ public final class FragmentReader {
         if (way.isEmpty()) {
             Stretch stretch = assignment.stretch();
             return stretch.until() == Fragment.OPEN
-                    && left.at().pages() >= stretch.offerFrom()
+                    && (left.at().pages() >= stretch.offerFrom() || (left.isCounted() && stretch.equals(Stretch.ALL)))
                     && ReadAhead.suits(left, splitter)
                     && pool.hasIdle();
         }

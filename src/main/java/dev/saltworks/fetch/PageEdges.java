@@ -3,12 +3,16 @@ package dev.saltworks.fetch;
 import dev.saltworks.connector.Page;
 import dev.saltworks.fetch.split.Stretch;
 import dev.saltworks.plan.Fragment;
+import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
 import dev.saltworks.spec.StreamSpec;
-import dev.saltworks.spec.WriteSpec;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes of a page's rows, by which it is held against the pages around it. */
@@ -20,6 +24,30 @@ final class PageEdges {
         List<Long> hashes = new ArrayList<>();
         page.body().records().drain(count, raw -> hashes.add(Values.fingerprint(raw)));
         return hashes;
+    }
+
+    /** The hashes of its first rows' keys. */
+    static List<Long> firstKeys(Page page, long count, StreamSpec spec) throws IOException {
+        ToLongFunction<Map<String, Object>> key = keyHash(spec);
+        List<Long> hashes = new ArrayList<>();
+        page.body().records().drain(count, raw -> hashes.add(key.applyAsLong(raw)));
+        return hashes;
+    }
+
+    /** For records as they come. One that lacks its key goes by all of its values, and so does each if a part of the key is worked out later. */
+    static ToLongFunction<Map<String, Object>> keyHash(StreamSpec spec) {
+        List<Optional<FieldPath>> paths = spec.write().keys().stream()
+                .map(FieldPath::text)
+                .filter(name -> !spec.units().variables().contains(name))
+                .map(name -> spec.columns().sourceName(name).map(FieldPath::new))
+                .toList();
+        boolean isWhole = paths.stream().allMatch(Optional::isPresent);
+        return raw -> {
+            List<@Nullable Object> parts = isWhole
+                    ? paths.stream().map(path -> path.orElseThrow().in(raw)).toList()
+                    : List.of();
+            return Values.fingerprint(parts.stream().anyMatch(Objects::nonNull) ? parts : raw);
+        };
     }
 
     /** Of all its rows, as the {@link LoopGuard} has it. */
@@ -46,16 +74,12 @@ final class PageEdges {
      * @param overlap the page's rows that repeat the stretch before
      * @param closing the page's rows, if the stretch ends with them; else 0
      */
-    static Stretch.Ends after(Stretch.Ends before, Page page, long overlap, long closing, WriteSpec write)
+    static Stretch.Ends after(Stretch.Ends before, Page page, long overlap, long closing, StreamSpec spec)
             throws IOException {
         if (overlap == 0 && closing == 0) {
             return before;
         }
-        List<Long> hashes = new ArrayList<>();
-        page.body().records().drain(Math.max(overlap, closing), raw -> {
-            List<@Nullable Object> key = write.keyOf(raw);
-            hashes.add(Values.fingerprint(key == null ? raw : key));
-        });
+        List<Long> hashes = firstKeys(page, Math.max(overlap, closing), spec);
         return new Stretch.Ends(
                 overlap == 0 ? before.first() : Values.fingerprint(hashes.subList(0, (int) overlap)),
                 closing == 0 ? 0 : Values.fingerprint(hashes.subList((int) closing - 1, (int) closing)),

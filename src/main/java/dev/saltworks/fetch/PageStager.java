@@ -13,7 +13,7 @@ import dev.saltworks.staging.BatchStatistics;
 import dev.saltworks.staging.Segment;
 import dev.saltworks.staging.SegmentWriter;
 import dev.saltworks.state.WorkUnit;
-import dev.saltworks.transform.DerivedFields;
+import dev.saltworks.transform.RecordTransformer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -40,7 +40,7 @@ final class PageStager {
 
     private final StreamSpec spec;
     private final WorkUnit work;
-    private final DerivedFields derivedFields;
+    private final RecordTransformer transformer;
     private final ConnectionPool pool;
     private final Consumer<String> warn;
     private @Nullable OpenSegment open;
@@ -50,14 +50,14 @@ final class PageStager {
         this.pool = pool;
         this.spec = pool.context.spec();
         this.work = assignment.work();
-        this.derivedFields = new DerivedFields(spec.columns(), pool.context.start());
+        this.transformer = new RecordTransformer(spec.columns(), pool.context.start());
         this.warn = warn;
         this.rowsBefore = assignment.fragment().at().rows();
     }
 
-    /** A large page is staged as it is parsed, unless its records must wait for fields that are derived from the whole response. */
+    /** A large page is staged as it is parsed, unless its records are to be changed, which may take the whole response. */
     Overflow overflow(boolean csv, boolean timed) {
-        return derivedFields.isNoOp()
+        return transformer.isNoOp()
                 ? new StagedPage(new OpenSegment(csv), timed, OVERFLOW_STRIDE)
                 : Overflow.TEMP_FILE.open(csv);
     }
@@ -78,10 +78,12 @@ final class PageStager {
             open = new OpenSegment(csv);
         }
         StagedPage staged = new StagedPage(open, timed, Math.max(1, (to - from) / SAMPLE));
+        RecordTransformer.Origin origin =
+                new RecordTransformer.Origin(page.body().envelope(), page.headers(), page.variables());
         AtomicLong seen = new AtomicLong();
         records.drain(to, raw -> {
             if (seen.getAndIncrement() >= from) {
-                staged.add(raw, derivedFields.apply(raw, page.body().envelope(), page.variables(), warn));
+                staged.add(raw, transformer.apply(raw, origin, warn));
             }
         });
         staged.end();
@@ -151,13 +153,14 @@ final class PageStager {
 
         private void add(Map<String, Object> raw, Map<String, Object> record) throws IOException {
             long rowHash = Values.fingerprint(raw);
-            List<@Nullable Object> key = spec.write().keyOf(record);
+            boolean isFiltered = WriteSpec.isFilteredOut(record);
+            List<@Nullable Object> key = isFiltered ? null : spec.write().keyOf(record);
             // Equal rows within one page are the source's own, and no sign of a shift between pages.
             long twin = key != null || twins.size() > MAX_TWINS ? 0 : twins.merge(rowHash, 1, Integer::sum);
             long keyHash = key == null ? rowHash + twin : Values.hash(key);
             segment.writer.add(record, keyHash, rowHash);
             segment.gather(record, key);
-            unsampled = record;
+            unsampled = isFiltered ? raw : record;
             if (rows % stride == 0) {
                 sampleTime();
             }

@@ -1,6 +1,7 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.fetch.split.ReadAhead;
+import dev.saltworks.plan.Anchors;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
 import dev.saltworks.plan.TokenKind;
@@ -22,6 +23,9 @@ final class QueryProgress {
     final @Nullable Long firstDigest;
 
     boolean totalFell;
+
+    /** Null unless its pages overlap. */
+    Anchors.@Nullable Continuity continuity;
 
     @Nullable
     TokenKind tokenKind;
@@ -88,6 +92,11 @@ final class QueryProgress {
 
     boolean hasTotal() {
         return highestTotal >= 0;
+    }
+
+    /** Whether the source moved, and overlapping pages show that no row was missed for it. */
+    boolean followedShifts() {
+        return continuity == Anchors.Continuity.SHIFTED || (continuity == Anchors.Continuity.STEADY && totalChanged());
     }
 
     boolean totalChanged() {

@@ -9,6 +9,7 @@ import dev.saltworks.state.Unit;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -84,8 +85,7 @@ public record StagingCache(StoragePath root) {
 
     private static Map<String, UnitProgress> replay(Journal<UnitProgress> journal) {
         Map<String, UnitProgress> units = journal.replay();
-        units.values()
-                .removeIf(unit -> (unit.pages() == 0 && unit.files().findAny().isEmpty()) || unit.isSkipped());
+        units.values().removeIf(unit -> !unit.hasBegun() || unit.isSkipped());
         return units;
     }
 
@@ -98,10 +98,16 @@ public record StagingCache(StoragePath root) {
         return units;
     }
 
-    /** By unit, the intervals of which at least this many pages are staged. */
-    public static Map<String, List<Interval>> begun(StagingArea area, long pages) {
-        return load(area).values().stream()
-                .filter(unit -> unit.pages() >= pages)
+    /**
+     * By unit, the intervals that are worth going on with: those with so many staged pages, or with a report on its way.
+     *
+     * @param together whether the pages of all units count for each
+     */
+    public static Map<String, List<Interval>> begun(StagingArea area, long pages, boolean together) {
+        Collection<UnitProgress> units = load(area).values();
+        boolean all = together && units.stream().mapToLong(UnitProgress::pages).sum() >= pages;
+        return units.stream()
+                .filter(unit -> all || unit.pages() >= pages || unit.awaitsReport())
                 .collect(Collectors.groupingBy(
                         unit -> unit.unit, Collectors.mapping(unit -> unit.interval, Collectors.toList())));
     }

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
 /** How far one work unit has come. The fields that are not transient are journalled under their names, which must not change. */
@@ -157,6 +158,7 @@ public final class UnitProgress implements Journal.Item {
         }
         report.totals().forEach(query::saw);
         query.totalFell |= report.totalFell();
+        query.continuity = ObjectUtils.max(query.continuity, report.continuity());
         query.tokenKind = report.tokenKind() != null ? report.tokenKind() : query.tokenKind;
         csv = report.csv().compareTo(csv()) > 0 ? report.csv() : csv;
         standing = Collections.max(List.of(standing, report.status()));
@@ -193,6 +195,7 @@ public final class UnitProgress implements Journal.Item {
                 all.byPosition() && !inOrder,
                 all.byTime() && !untimely && !uncut,
                 all.byRange() && !uncut,
+                all.overlaps(),
                 all.tick(),
                 all.cap());
     }
@@ -270,7 +273,23 @@ public final class UnitProgress implements Journal.Item {
     }
 
     public boolean isSkipped() {
-        return standing == Page.Status.SKIPPED;
+        return standing == Page.Status.SKIPPED || isGone();
+    }
+
+    /** Whether the source no longer knows its parent. */
+    public boolean isGone() {
+        return standing == Page.Status.GONE;
+    }
+
+    /** Whether a later run could go on from it: it has read a page, or ordered a report. */
+    boolean hasBegun() {
+        return pages() > 0 || files().findAny().isPresent() || awaitsReport();
+    }
+
+    boolean awaitsReport() {
+        return queries.stream()
+                .flatMap(query -> query.pending.stream())
+                .anyMatch(fragment -> fragment.at().report() != null);
     }
 
     /** Whether it ended in an error that the job lets pass, and so says nothing of which rows exist. */

@@ -1,9 +1,6 @@
 package dev.saltworks.format;
 
-import dev.saltworks.api.FailedException;
-import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
-import dev.saltworks.settings.Setting;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -19,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.InvalidAvroMagicException;
 import org.apache.avro.LogicalTypes;
@@ -37,23 +35,14 @@ import org.jspecify.annotations.Nullable;
 final class AvroRecords {
     private AvroRecords() {}
 
-    static void read(InputStream body, @Nullable FieldPath dataField, RecordBuffer records, BodySizeLimiter limiter)
-            throws IOException {
+    static void read(InputStream body, Consumer<@Nullable Object> rows) throws IOException {
         try {
             BufferedInputStream buffered = new BufferedInputStream(body);
             byte[] sync = syncMarker(buffered);
             TailStream in = new TailStream(buffered, DataFileConstants.SYNC_SIZE);
             DataFileStream<Object> file = new DataFileStream<>(in, new GenericDatumReader<>());
             while (file.hasNext()) {
-                Object record = plain(file.next(), file.getSchema(), 0);
-                if (dataField != null && !dataField.isIn(record)) {
-                    throw new FailedException(Setting.RECORDS + ": the Avro records have no \"" + dataField
-                            + "\". Name one of their fields, or leave it out.");
-                }
-                Object data = dataField == null ? record : dataField.in(record);
-                (data instanceof List<?> items ? items : data == null ? List.of() : List.of(data))
-                        .forEach(records::add);
-                limiter.recordEnded();
+                rows.accept(plain(file.next(), file.getSchema(), 0));
             }
             // Avro's reader takes an end inside a block for the end of the file.
             if (!Arrays.equals(in.last(), sync)) {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A body that parsed to its end.
  *
  * @param envelope the whole document, in which a long list of records keeps only its first and last ones; null unless
- *     it is JSON
+ *     it is JSON or XML
  * @param hasData false if the data field is absent or null
  * @param types by column, where the source knows them
  * @param csv null unless it is CSV
@@ -22,6 +22,9 @@ public record Body(
         @Nullable Csv csv,
         List<String> warnings)
         implements AutoCloseable {
+    /** The field in which a record that is an object's member gets that member's name. */
+    public static final String MEMBER_NAME = "_key";
+
     /**
      * What a CSV had beside its records.
      *

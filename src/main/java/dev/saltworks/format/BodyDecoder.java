@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.saltworks.api.FailedException;
+import dev.saltworks.schema.FieldPath;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.Decoding.Format;
@@ -14,6 +15,7 @@ import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.PushbackInputStream;
 import java.io.PushbackReader;
+import java.io.Reader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.IllegalCharsetNameException;
@@ -47,7 +49,8 @@ public final class BodyDecoder {
     private static final Pattern CSV_NAME = Pattern.compile(".*\\.(csv|tsv|tab)");
     private static final Pattern JSON_LINES_TYPE = Pattern.compile(".*(ndjson|jsonl|json-?lines).*");
     private static final Pattern JSON_LINES_NAME = Pattern.compile(".*\\.(ndjson|jsonl)");
-    private static final Pattern MARKUP = Pattern.compile("(?is)<(!doctype|html|head|body|\\?xml).*");
+    private static final Pattern HTML =
+            Pattern.compile("(?is)(<\\?xml[^>]*>\\s*)?<(!doctype\\s+html|html|head|body)[\\s>].*");
 
     private final Decoding decoding;
     private final String contentType;
@@ -131,7 +134,13 @@ public final class BodyDecoder {
         byte[] head = in.readNBytes(HEAD_BYTES);
         in.unread(head);
         ContainerFormat container = ContainerFormat.of(head);
-        if (container == ContainerFormat.NONE) {
+        if (ExcelSheet.isWorkbook(new String(head, ISO_8859_1), name)) {
+            ExcelSheet.read(
+                    in,
+                    decoding,
+                    limiter,
+                    sheet -> readCsv(sheet, decoding.csv().plain(), true));
+        } else if (container == ContainerFormat.NONE) {
             parse(limiter.unpacked(in), head, name, layers > 0);
         } else if (layers == MAX_LAYERS) {
             throw new FailedException("The body is packed over " + MAX_LAYERS + " times, which is the limit.");
@@ -153,7 +162,8 @@ public final class BodyDecoder {
         ZipInputStream zip = new ZipInputStream(new BufferedInputStream(tail, ZIP_END_BYTES), ISO_8859_1);
         for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
             if (entry.getName().equals("[Content_Types].xml") || entry.getName().startsWith("xl/")) {
-                throw new FailedException("It is an Excel workbook, which is not read. Export it as CSV.");
+                throw new FailedException(
+                        "It is an Excel workbook in an unusual layout. Name the file .xlsx, or save it again.");
             }
             if (!entry.isDirectory() && !entry.getName().matches("__MACOSX/.*|(.*/)?\\.[^/]*")) {
                 unpack(zip, entry.getName().toLowerCase(Locale.ROOT), layers + 1);
@@ -167,41 +177,75 @@ public final class BodyDecoder {
     }
 
     private void parse(InputStream in, byte[] head, String name, boolean unpacked) throws IOException {
-        if (new String(head, ISO_8859_1).startsWith("Obj\001") || decoding.format() == Format.AVRO) {
-            AvroRecords.read(in, decoding.dataField(), records, limiter);
+        String magic = new String(head, ISO_8859_1);
+        if (magic.startsWith("Obj\001") || decoding.format() == Format.AVRO) {
+            AvroRecords.read(in, this::addRow);
+        } else if (magic.startsWith("PAR1\025") || decoding.format() == Format.PARQUET) {
+            ParquetRecords.read(in, this::addRow, limiter);
+        } else if (magic.startsWith("\320\317\021\340")) {
+            throw new FailedException(
+                    "It is an Excel workbook in the old .xls format, or one with a password. Save it as .xlsx without a password.");
+        } else if (decoding.format() == Format.EXCEL) {
+            throw new MalformedBodyException("it is not an Excel workbook");
+        } else {
+            parseText(in, head, name, unpacked);
+        }
+    }
+
+    /** For a format whose rows are whole values, each of which may hold records. */
+    private void addRow(@Nullable Object row) {
+        FieldPath dataField = recordsPath();
+        if (dataField != null && !dataField.isIn(row)) {
+            throw new FailedException(Setting.RECORDS + ": the file's rows have no \"" + dataField
+                    + "\". Name one of their fields, or leave it out.");
+        }
+        Object data = dataField == null ? row : dataField.in(row);
+        (data instanceof List<?> items ? items : data == null ? List.of() : List.of(data)).forEach(records::add);
+        limiter.recordEnded();
+    }
+
+    /** For the formats in which a path passes through lists by itself, or not at all. */
+    private @Nullable FieldPath recordsPath() {
+        String path = decoding.recordsPath().replace(".*", "");
+        return path.isEmpty() || path.equals("*") ? null : new FieldPath(path);
+    }
+
+    private void readCsv(Reader text, Decoding.Csv dialect, boolean declared) throws IOException {
+        readsCsv = true;
+        Body.Csv read = CsvRecords.read(text, dialect, expected, declared, records, limiter, warnings);
+        csv = csv != null && csv.spaced() ? csv : read;
+    }
+
+    private void parseText(InputStream in, byte[] head, String name, boolean unpacked) throws IOException {
+        Charset declared = charset(head);
+        Charset charset = declared == null ? UTF_8 : declared;
+        String start = new String(head, charset).replace("\uFEFF", "").stripLeading();
+        boolean declaredCsv = decoding.format() == Format.CSV
+                || (decoding.format() == Format.DETECTED
+                        && (CSV_TYPE.matcher(contentType).matches()
+                                || CSV_NAME.matcher(name).matches()));
+        if (HTML.matcher(start).matches()) {
+            throw new MalformedBodyException("it is HTML");
+        }
+        if (decoding.format() == Format.XML || start.startsWith("<?xml") || (start.startsWith("<") && !declaredCsv)) {
+            readXml(in, head, name, declared);
             return;
         }
-        if (new String(head, ISO_8859_1).startsWith("PAR1\025")) {
-            throw new FailedException(
-                    "It is Parquet, which is not ingested. Make it an asset with: saltworks catalog register");
-        }
-        Charset charset = charset(head);
-        String start = new String(head, charset).replace("\uFEFF", "").stripLeading();
         PushbackReader text = new PushbackReader(new InputStreamReader(in, charset.newDecoder()));
         try {
             int first = text.read();
             if (first >= 0 && first != '\uFEFF') {
                 text.unread(first);
             }
-            boolean declaredCsv = decoding.format() == Format.CSV
-                    || (decoding.format() == Format.DETECTED
-                            && (CSV_TYPE.matcher(contentType).matches()
-                                    || CSV_NAME.matcher(name).matches()));
             boolean declaredJsonLines = JSON_LINES_TYPE.matcher(contentType).matches()
                     || JSON_LINES_NAME.matcher(name).matches();
             if (start.isEmpty() && head.length < HEAD_BYTES && (declaredCsv || declaredJsonLines)) {
                 return;
             }
-            if (MARKUP.matcher(start).matches() || (start.startsWith("<") && !declaredCsv)) {
-                throw new MalformedBodyException("it is HTML or XML");
-            }
             if ((declaredCsv || !declaredJsonLines) && isCsv(start, declaredCsv, unpacked)) {
-                readsCsv = true;
-                Body.Csv read =
-                        CsvRecords.read(text, decoding.csv(), expected, declaredCsv, records, limiter, warnings);
-                csv = csv != null && csv.spaced() ? csv : read;
+                readCsv(text, decoding.csv(), declaredCsv);
             } else {
-                JsonRecords json = new JsonRecords(text, decoding.dataField(), records, limiter);
+                JsonRecords json = new JsonRecords(text, decoding.recordsPath(), records, limiter);
                 envelope = json.read();
                 hasData &= json.hasData();
                 json.warning().ifPresent(warnings::add);
@@ -212,18 +256,34 @@ public final class BodyDecoder {
         }
     }
 
+    private void readXml(InputStream in, byte[] head, String name, @Nullable Charset charset) throws IOException {
+        if (decoding.format() != Format.XML && decoding.format() != Format.DETECTED) {
+            throw new MalformedBodyException("it is XML where " + decoding.format() + " was expected");
+        }
+        boolean hasByteOrderMark = head.length > 0 && head[0] < 0;
+        XmlRecords.Result read = XmlRecords.read(
+                in,
+                hasByteOrderMark ? null : charset,
+                recordsPath(),
+                decoding.format() == Format.XML || name.endsWith(".xml"),
+                records,
+                limiter);
+        envelope = read.envelope();
+        hasData &= read.hasData();
+    }
+
     private boolean isCsv(String start, boolean declaredCsv, boolean unpacked) throws MalformedBodyException {
         if (declaredCsv && start.matches("(?s)\\[?\\s*\\{\\s*\".*")) {
             throw new MalformedBodyException("it is JSON where CSV was expected");
         }
         boolean declaredJson = decoding.format() == Format.JSON
-                || decoding.dataField() != null
+                || !decoding.recordsPath().isEmpty()
                 || (contentType.contains("json") && !unpacked);
         return declaredCsv || !(declaredJson || start.isEmpty() || start.startsWith("{") || start.startsWith("["));
     }
 
-    /** A byte order mark wins, then the job's setting, then what the sender said. */
-    private Charset charset(byte[] head) {
+    /** A byte order mark wins, then the job's setting, then what the sender said. Null if none names one. */
+    private @Nullable Charset charset(byte[] head) {
         String magic = new String(head, ISO_8859_1);
         if (magic.startsWith("\377\376\0\0") || magic.startsWith("\0\0\376\377")) {
             return Charset.forName("UTF-32");
@@ -235,12 +295,11 @@ public final class BodyDecoder {
             return UTF_8;
         }
         Matcher declared = CHARSET.matcher(contentType);
-        String name =
-                !decoding.charset().isEmpty() ? decoding.charset() : declared.find() ? declared.group(1) : "UTF-8";
+        String name = !decoding.charset().isEmpty() ? decoding.charset() : declared.find() ? declared.group(1) : "";
         try {
-            return Charset.forName(name);
+            return name.isEmpty() ? null : Charset.forName(name);
         } catch (IllegalCharsetNameException | UnsupportedCharsetException e) {
-            return UTF_8; // Read strictly, so a wrong guess fails rather than garbles.
+            return null; // Text is read strictly, so a wrong guess fails rather than garbles.
         }
     }
 }

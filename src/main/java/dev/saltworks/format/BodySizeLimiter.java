@@ -2,7 +2,9 @@ package dev.saltworks.format;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.settings.Setting;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.function.IntConsumer;
 import org.apache.commons.io.input.ProxyInputStream;
 
@@ -26,6 +28,7 @@ final class BodySizeLimiter {
 
     private long packed;
     private long unpacked;
+    private long decoded;
     private long recordStart;
     private long recordMemory;
     private final Runnable onLargeRecord;
@@ -68,8 +71,37 @@ final class BodySizeLimiter {
         }
     }
 
+    /** Copies counted bytes that are not parsed, and so belong to no record. Returns how many there were. */
+    long transfer(InputStream in, OutputStream out) throws IOException {
+        long before = unpacked;
+        byte[] buffer = new byte[1 << 16];
+        for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+            out.write(buffer, 0, count);
+            recordEnded();
+        }
+        return unpacked - before;
+    }
+
+    /** Notes a value that the format itself had compressed. It counts as so many more bytes of the body. */
+    void decoded(long bytes) {
+        decoded += bytes;
+        allocate(2 * bytes);
+    }
+
+    /** Checks a part of a file that its reader holds in memory while it reads many records. */
+    void hold(long bytes, String part, String remedy) {
+        if (bytes > MAX_MEMORY) {
+            throw new FailedException(part + " needs over " + (MAX_MEMORY >> 20)
+                    + " MB of memory, a sixth of the heap, which is the limit. " + remedy
+                    + ", or give the JVM more memory.");
+        }
+        if (bytes > LARGE_MEMORY) {
+            onLargeRecord.run();
+        }
+    }
+
     long bytes() {
-        return unpacked;
+        return unpacked + decoded;
     }
 
     void recordEnded() {

@@ -148,8 +148,9 @@ final class CsvRowInspector {
         IntStream.range(0, grouped.length)
                 .filter(i -> StringUtils.isNotEmpty(grouped[i]))
                 .findFirst()
-                .ifPresent(i -> warnings.add("The CSV column \"" + names.get(i) + "\" has numbers such as " + grouped[i]
-                        + ", which are read as decimals. If the point groups thousands, set " + Setting.CSV
+                .ifPresent(i -> warnings.add("The CSV column \"" + names.get(i)
+                        + "\" has numbers with three digits after a point, which are read as decimals. If the point groups thousands, set "
+                        + Setting.CSV
                         + "={\"" + Setting.CSV_DECIMAL + "\":\",\",\"" + Setting.CSV_THOUSANDS + "\":\".\"}; else "
                         + Setting.CSV
                         + "={\"" + Setting.CSV_THOUSANDS + "\":\",\"} ends this warning."));

@@ -13,8 +13,13 @@ import org.apache.commons.lang3.StringUtils;
  *
  * @param required those that it must have, such as the keys
  * @param stored those of the table that the job has written before
+ * @param hidden those that are dropped or hashed, which a header in another letter case must not let through
  */
-public record ExpectedColumns(Set<String> required, Set<String> stored) implements Serializable {
+public record ExpectedColumns(Set<String> required, Set<String> stored, Set<String> hidden) implements Serializable {
+    public ExpectedColumns(Set<String> required, Set<String> stored) {
+        this(required, stored, Set.of());
+    }
+
     public static final ExpectedColumns NONE = new ExpectedColumns(Set.of(), Set.of());
 
     public Stream<String> all() {
@@ -31,7 +36,8 @@ public record ExpectedColumns(Set<String> required, Set<String> stored) implemen
     String nameFor(String cell, Collection<String> header) {
         return required.contains(cell) || stored.contains(cell)
                 ? cell
-                : all().filter(name -> isAlike(name, cell) && !header.contains(name))
+                : Stream.concat(all(), hidden.stream())
+                        .filter(name -> isAlike(name, cell) && !header.contains(name))
                         .min(Comparator.naturalOrder())
                         .orElse(cell);
     }

@@ -11,7 +11,9 @@ import dev.saltworks.schema.Values;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.Reader;
+import java.util.AbstractMap;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,19 +32,22 @@ final class JsonRecords {
     /** A wider object needs a hash map to be searched. */
     private static final int MAX_USUAL_NAMES = 64;
 
+    private static final int KEPT_ENDS = 5;
+
     /** By depth, the names of the last object. The next mostly has the same, and then needs no hash map. */
     private final String[][] usualNames = new String[BodySizeLimiter.MAX_DEPTH + 1][0];
 
     private final JsonReader in;
-    private final @Nullable FieldPath dataField;
+    private final String recordsPath;
     private final RecordBuffer records;
     private final BodySizeLimiter limiter;
     private boolean found;
+    private @Nullable String memberName;
     private @Nullable String firstNonFinite;
 
-    JsonRecords(Reader text, @Nullable FieldPath dataField, RecordBuffer records, BodySizeLimiter limiter) {
+    JsonRecords(Reader text, String recordsPath, RecordBuffer records, BodySizeLimiter limiter) {
         this.in = new JsonReader(new NonFiniteNumbers(text));
-        this.dataField = dataField;
+        this.recordsPath = recordsPath;
         this.records = records;
         this.limiter = limiter;
     }
@@ -71,13 +76,13 @@ final class JsonRecords {
                 if (first != JsonToken.BEGIN_OBJECT && first != JsonToken.BEGIN_ARRAY) {
                     throw new MalformedBodyException("it is not a JSON object or array");
                 }
-                document = dataField == null ? data(0) : readAlongPath(dataField.text(), 0);
+                document = recordsPath.isEmpty() ? data(0) : readAlongPath(recordsPath, 0);
                 inAll &= found;
                 limiter.recordEnded();
                 another = anotherDocument();
                 several |= another;
                 // In JSON lines each object is a record, an empty one too.
-                if (several && dataField == null && Map.of().equals(document)) {
+                if (several && recordsPath.isEmpty() && Map.of().equals(document)) {
                     records.add(document);
                 }
             } while (another);
@@ -104,6 +109,9 @@ final class JsonRecords {
 
     /** Reads a value within which the rest of the data field's path may lie. */
     private @Nullable Object readAlongPath(String path, int depth) throws IOException {
+        if (path.equals("*") || path.startsWith("*.")) {
+            return readEach(path, depth);
+        }
         if (in.peek() == JsonToken.BEGIN_OBJECT) {
             Map<String, Object> members = new LinkedHashMap<>();
             in.beginObject();
@@ -137,6 +145,67 @@ final class JsonRecords {
         return whole;
     }
 
+    /** Passes through every item or member. Only the first and the last ones stay in the envelope. */
+    private @Nullable Object readEach(String path, int depth) throws IOException {
+        boolean isObject = in.peek() == JsonToken.BEGIN_OBJECT;
+        if (!isObject && in.peek() != JsonToken.BEGIN_ARRAY) {
+            return value(depth);
+        }
+        if (!isObject && path.equals("*")) {
+            return data(depth);
+        }
+        List<Map.Entry<String, @Nullable Object>> ends = new ArrayList<>();
+        String outer = memberName;
+        if (isObject) {
+            in.beginObject();
+        } else {
+            in.beginArray();
+        }
+        while (in.hasNext()) {
+            String name = isObject ? in.nextName() : "";
+            memberName = isObject ? name : outer;
+            if (ends.size() == KEPT_ENDS) {
+                ends.remove(1);
+            }
+            ends.add(new AbstractMap.SimpleEntry<>(
+                    name, path.equals("*") ? member(depth + 1) : readMember("*", path, depth + 1)));
+            limiter.recordEnded();
+        }
+        memberName = outer;
+        found |= ends.isEmpty();
+        if (!isObject) {
+            in.endArray();
+            return ends.stream().map(Map.Entry::getValue).toList();
+        }
+        in.endObject();
+        Map<String, @Nullable Object> members = new LinkedHashMap<>();
+        ends.forEach(member -> members.put(member.getKey(), member.getValue()));
+        return members;
+    }
+
+    /** A member that is a record itself, or a list of them. */
+    private @Nullable Object member(int depth) throws IOException {
+        if (in.peek() == JsonToken.BEGIN_ARRAY) {
+            return data(depth);
+        }
+        Object value = value(depth);
+        found = true;
+        add(value);
+        return value;
+    }
+
+    /** The name of the member that a record stands in may be its only id, so it becomes a field. */
+    private void add(@Nullable Object record) {
+        if (memberName == null) {
+            records.add(record);
+            return;
+        }
+        Map<Object, @Nullable Object> named = new LinkedHashMap<>();
+        named.put(Body.MEMBER_NAME, memberName);
+        named.putAll(record instanceof Map<?, ?> members ? members : Collections.singletonMap("value", record));
+        records.add(named);
+    }
+
     private @Nullable Object readMember(String name, String path, int depth) throws IOException {
         if (path.equals(name)) {
             return data(depth);
@@ -156,7 +225,7 @@ final class JsonRecords {
         found = true;
         in.beginArray();
         while (in.hasNext()) {
-            records.add(value(depth + 1));
+            add(value(depth + 1));
             limiter.recordEnded();
         }
         in.endArray();
@@ -166,7 +235,7 @@ final class JsonRecords {
     /** An empty object instead of a list is how PHP and others write an empty list. */
     private void addUnlessEmpty(Object record) {
         if (!record.equals(Map.of())) {
-            records.add(record);
+            add(record);
         }
     }
 

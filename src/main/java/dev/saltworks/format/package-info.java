@@ -1,2 +1,2 @@
-/** Streams records from JSON, JSON lines, CSV and Avro, compressed or not. Also encodes staged records. */
+/** Streams records from JSON, JSON lines, CSV, XML, Avro, Parquet and Excel, compressed or not. Also encodes staged records. */
 package dev.saltworks.format;

@@ -4,6 +4,7 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.TimeSpan;
 import dev.saltworks.schema.Times;
 import dev.saltworks.schema.Values;
 import java.math.BigDecimal;
@@ -36,7 +37,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
 
     /** The content of a file, whose name starts each fault. */
     public static ConfigValue of(String file, Json content) {
-        return new ConfigValue("", content, new Findings(file + ": "));
+        return new ConfigValue("", content, new Findings(label -> file + ": "));
     }
 
     /** Refuses the whole input if any part of it had a fault. */
@@ -272,5 +273,34 @@ public record ConfigValue(String label, Json value, Findings findings) {
             fault(asset + " names a revision, which cannot be written. Write " + asset.withoutRevision() + ".");
         }
         return asset.withoutRevision();
+    }
+
+    /** A table's name in a metastore; empty if it is not set. */
+    public String tableName() {
+        if (isSet() && !text("").matches("[\\w-]+(\\.[\\w-]+){0,2}")) {
+            fault("is not a table's name. Write it as [CATALOG.][SCHEMA.]TABLE, in letters, digits and '_'.");
+        }
+        return text("");
+    }
+
+    /** A duration such as 30s or 7d, which is not negative. */
+    public TimeSpan duration(TimeSpan fallback) {
+        Optional<TimeSpan> span = value.text("").equals("0")
+                ? Optional.of(TimeSpan.ZERO)
+                : TimeSpan.parse(text(""))
+                        .filter(found -> found.amount() >= 0
+                                && found.amount()
+                                                / 1000.0
+                                                * found.unit().getDuration().getSeconds()
+                                        < 4e7);
+        if (isSet() && span.isEmpty()) {
+            fault(value + " is not a duration. Write it as 30s, 10m, 6h, 7d, 2w, 3mo or 1y.");
+        }
+        return span.orElse(fallback);
+    }
+
+    /** The same setting with another value. */
+    public ConfigValue holding(@Nullable Object other) {
+        return new ConfigValue(label, Json.of(other), findings);
     }
 }

@@ -3,18 +3,20 @@ package dev.saltworks.input;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** The faults and warnings of one input, gathered so that they are reported together. */
 public final class Findings {
-    private final String prefix;
+    private final UnaryOperator<String> prefix;
     private final Set<String> faults = new LinkedHashSet<>();
     private final Set<String> warnings = new LinkedHashSet<>();
 
     public Findings() {
-        this("");
+        this(label -> "");
     }
 
-    Findings(String prefix) {
+    /** The prefix, such as a file and a line, starts each message about a label. */
+    public Findings(UnaryOperator<String> prefix) {
         this.prefix = prefix;
     }
 
@@ -28,7 +30,7 @@ public final class Findings {
     }
 
     private String message(String label, String text) {
-        return prefix + (label.isEmpty() ? "" : label + ": ") + text;
+        return prefix.apply(label) + (label.isEmpty() ? "" : label + ": ") + text;
     }
 
     public List<String> faults() {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param trail how the pages have moved through time; null if unknown
  * @param expected the estimated pages before any was read; 0 if unknown
  * @param weighed whether the source has been asked for the query's size
+ * @param anchors null unless its pages overlap, and one has been read
  */
 public record Fragment(
         Query query,
@@ -24,7 +25,8 @@ public record Fragment(
         double expected,
         boolean weighed,
         LoopGuard guard,
-        PageSeam seam)
+        PageSeam seam,
+        @Nullable Anchors anchors)
         implements Serializable {
     public static final long OPEN = Long.MAX_VALUE;
 
@@ -34,19 +36,43 @@ public record Fragment(
     }
 
     public static Fragment unread(Query query, double expected) {
-        return new Fragment(query, Position.START, OPEN, 0, null, null, expected, false, LoopGuard.NEW, PageSeam.START);
+        return new Fragment(
+                query, Position.START, OPEN, 0, null, null, expected, false, LoopGuard.NEW, PageSeam.START, null);
     }
 
     /** The same unread fragment, with the pages that the source says it has. */
     public Fragment withEstimate(double pages) {
-        return new Fragment(query, at, end, step, total, trail, pages, true, guard, seam);
+        return new Fragment(query, at, end, step, total, trail, pages, true, guard, seam, anchors);
     }
 
     /** The same fragment, whose next request may have reached the source before. */
     public Fragment asRepeated() {
-        return isUnread()
-                ? this
-                : new Fragment(query, at.asRepeated(), end, step, total, trail, expected, weighed, guard, seam);
+        return isUnread() ? this : standingAt(at.asRepeated());
+    }
+
+    public Fragment standingAt(Position other) {
+        return new Fragment(query, other, end, step, total, trail, expected, weighed, guard, seam, anchors);
+    }
+
+    /** The same fragment, whose pages overlap and have so many rows when they are full. */
+    public Fragment anchoredBy(Anchors next, long pageSize, @Nullable Long reportedTotal) {
+        return new Fragment(
+                query,
+                at,
+                end,
+                pageSize,
+                reportedTotal == null ? total : reportedTotal,
+                trail,
+                expected,
+                weighed,
+                guard,
+                seam,
+                next);
+    }
+
+    /** Where its next request starts. */
+    public Position asked() {
+        return anchors == null ? at : at.movedBy(-Math.min(anchors.margin(), at.rows()));
     }
 
     public boolean isUnread() {
@@ -71,7 +97,8 @@ public record Fragment(
                 expected,
                 weighed,
                 nextGuard,
-                nextSeam);
+                nextSeam,
+                anchors);
     }
 
     /** Whether reading has begun, and neither a total nor the rows' times give an estimate of the size. */

@@ -1,6 +1,6 @@
 package dev.saltworks.plan;
 
-import dev.saltworks.spec.Tick;
+import dev.saltworks.spec.PlanSpec;
 import dev.saltworks.state.Intervals;
 import dev.saltworks.state.JobState;
 import dev.saltworks.state.Unit;
@@ -24,7 +24,9 @@ public record Plan(
         @Nullable String backfill,
         List<String> warnings) {
     /** The state after a run of this plan. The outcomes are in the order of its units. */
-    public JobState stateAfter(JobState before, List<Outcome> outcomes, Tick tick) {
-        return StateUpdate.after(before, this, outcomes, tick);
+    public JobState stateAfter(JobState before, List<Outcome> outcomes, PlanSpec spec) {
+        return spec.isStateless()
+                ? StateUpdate.ofFailures(before, this, outcomes, spec.tick())
+                : StateUpdate.after(before, this, outcomes, spec.tick());
     }
 }

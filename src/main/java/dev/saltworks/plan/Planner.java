@@ -28,6 +28,9 @@ public final class Planner {
     /** About 400 MB of work units on the driver, and weeks of requests. */
     static final long MAX_UNITS = 10_000_000;
 
+    public static final String NO_UNITS =
+            "The job has no units, so there is nothing to read. Check the unit watermark, or the secondary input and its filters.";
+
     private final PlanSpec planSpec;
     private final JobState state;
     private final long now;
@@ -102,7 +105,7 @@ public final class Planner {
         return done.getOrDefault(unit, Intervals.NONE);
     }
 
-    static void requireWithinLimit(long count) {
+    public static void requireWithinLimit(long count) {
         if (count > MAX_UNITS) {
             throw new RefusedException(Setting.WINDOW + ": the job makes over 10,000,000 work units, which is the"
                     + " limit. Use a coarser grain (huge units are split anyway), a later \"from\" with backfills"
@@ -240,8 +243,7 @@ public final class Planner {
     private List<String> warnings(List<Unit> units) {
         List<String> warnings = new ArrayList<>(windows.warnings());
         if (units.isEmpty()) {
-            warnings.add("The job has no units, so there is nothing to read. Check the unit watermark, or the"
-                    + " secondary input and its filters.");
+            warnings.add(NO_UNITS);
         }
         if (planSpec.watermarks().from().isRelative() && !planSpec.isFullRefresh() && backfill == null) {
             units.stream()

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param tokenKind the kind that is inferred from the query's tokens so far; null before the first
  * @param fields hashes of the field names of the last page with rows, which help to tell an error response from a page
  * @param repeated whether this same request may have reached the source before
+ * @param report null unless a report has been ordered
  */
 public record Position(
         long pages,
@@ -27,25 +28,40 @@ public record Position(
         boolean tokenIsJson,
         @Nullable TokenKind tokenKind,
         @Nullable Set<Integer> fields,
-        boolean repeated)
+        boolean repeated,
+        @Nullable Report report)
         implements Serializable {
     public static final Position START = new Position(0, 0, null, null, null);
 
+    /**
+     * How far a report has come.
+     *
+     * @param replies JSON with the fields that later requests need of the replies so far, with any secret masked
+     * @param orderedAt epoch milliseconds
+     * @param file the index of the address that is being downloaded
+     */
+    public record Report(String replies, long orderedAt, boolean ready, int file) implements Serializable {}
+
     /** A position without a token. */
     public Position(long pages, long rows, @Nullable Long offset, @Nullable Long size, @Nullable Long number) {
-        this(pages, rows, offset, size, number, null, false, null, null, false);
+        this(pages, rows, offset, size, number, null, false, null, null, false, null);
     }
 
     public Position withToken(String next, boolean isJson, TokenKind kind) {
-        return new Position(pages, rows, offset, size, number, next, isJson, kind, fields, repeated);
+        return new Position(pages, rows, offset, size, number, next, isJson, kind, fields, repeated, report);
     }
 
     public Position withFields(@Nullable Set<Integer> names) {
-        return new Position(pages, rows, offset, size, number, token, tokenIsJson, tokenKind, names, repeated);
+        return new Position(pages, rows, offset, size, number, token, tokenIsJson, tokenKind, names, repeated, report);
+    }
+
+    public Position withReport(@Nullable Report progress) {
+        return new Position(
+                pages, rows, offset, size, number, token, tokenIsJson, tokenKind, fields, repeated, progress);
     }
 
     public Position asRepeated() {
-        return new Position(pages, rows, offset, size, number, token, tokenIsJson, tokenKind, fields, true);
+        return new Position(pages, rows, offset, size, number, token, tokenIsJson, tokenKind, fields, true, report);
     }
 
     public boolean isScroll() {
@@ -69,7 +85,8 @@ public record Position(
                 tokenIsJson,
                 tokenKind,
                 fields,
-                repeated);
+                repeated,
+                report);
     }
 
     /** The position at another {@link #index}, if each page has this many rows. */
@@ -90,6 +107,7 @@ public record Position(
                 tokenIsJson,
                 tokenKind,
                 fields,
-                repeated);
+                repeated,
+                report);
     }
 }

@@ -20,6 +20,8 @@ final class StateUpdate {
     /** A unit's size is stored only if it averages more pages than this for each work unit. */
     private static final int SMALL_UNIT_PAGES = 4;
 
+    private static final int MAX_FAILURES = 1_000;
+
     private StateUpdate() {}
 
     /** The state after a run, whose outcomes are in the order of the plan's units. */
@@ -46,7 +48,26 @@ final class StateUpdate {
         next.values().removeIf(UnitState.NEW::equals);
         return next.equals(before.units()) && highest == before.horizon()
                 ? before
-                : new JobState(before.number() + 1, highest, next);
+                : new JobState(before.number() + 1, highest, next, before.hashKeyId());
+    }
+
+    /** For a stream without a range of time: only this run's failures, so that a million units cost nothing. */
+    static JobState ofFailures(JobState before, Plan plan, List<Outcome> outcomes, Tick tick) {
+        Map<Unit, UnitState> failed = new LinkedHashMap<>();
+        long highest = before.horizon();
+        for (int i = 0; i < outcomes.size(); i++) {
+            WorkUnit work = plan.units().get(i);
+            if (outcomes.get(i) instanceof Outcome.Read) {
+                highest = Math.max(highest, work.interval().high());
+            } else if (outcomes.get(i) instanceof Outcome.Failed && failed.size() < MAX_FAILURES) {
+                UnitResults results = new UnitResults();
+                results.add(work, outcomes.get(i), tick);
+                failed.put(work.unit(), results.applyTo(UnitState.NEW, plan, work.unit(), before.number()));
+            }
+        }
+        return failed.equals(before.units()) && highest == before.horizon()
+                ? before
+                : new JobState(before.number() + 1, highest, failed, before.hashKeyId());
     }
 
     /** A finished backfill is forgotten, so that the same command reads the range afresh. */

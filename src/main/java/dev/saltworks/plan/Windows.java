@@ -1,7 +1,7 @@
 package dev.saltworks.plan;
 
+import dev.saltworks.schema.TimeSpan;
 import dev.saltworks.settings.Setting;
-import dev.saltworks.spec.Grain;
 import dev.saltworks.spec.Partitioning;
 import dev.saltworks.spec.PlanSpec;
 import dev.saltworks.spec.Tick;
@@ -51,13 +51,13 @@ public final class Windows {
                 : LongStream.concat(LongStream.of(lows), LongStream.of(high)).toArray();
     }
 
-    private void cut(Grain grain, long until) {
+    private void cut(TimeSpan grain, long until) {
         long start = reached;
         for (long n = 1; reached < until; n++) {
             Planner.requireWithinLimit(++count);
             starts.add(reached);
-            long next = grain.edge(start, n, planSpec.zone());
-            lastIsPartial = next > until && grain != Grain.NONE;
+            long next = grain.after(start, n, planSpec.zone());
+            lastIsPartial = next > until && !grain.isForever();
             reached = Math.min(next, until);
         }
     }
@@ -66,8 +66,8 @@ public final class Windows {
         long previousEnd = Long.MIN_VALUE;
         for (Partitioning.Range range : planSpec.partitioning().ranges()) {
             long end = range.end();
-            long oneGrain = range.grain().edge(range.start(), 1, planSpec.zone());
-            if (end < oneGrain && range.grain() != Grain.NONE) {
+            long oneGrain = range.grain().after(range.start(), 1, planSpec.zone());
+            if (end < oneGrain && !range.grain().isForever()) {
                 warn("the " + range.grain()
                         + " range is shorter than one window, and grows to one. Make it that long.");
                 end = oneGrain;
@@ -85,7 +85,7 @@ public final class Windows {
     private void fillGap(long until) {
         if (reached < until) {
             warn("no range holds " + new Interval(reached, until) + ", which becomes one window. Close the gap.");
-            cut(Grain.NONE, until);
+            cut(TimeSpan.FOREVER, until);
         }
     }
 

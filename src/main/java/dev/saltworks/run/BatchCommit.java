@@ -60,13 +60,19 @@ final class BatchCommit {
         Map<WorkUnit, DeleteGuard.Reading> readings = new LinkedHashMap<>();
         units.forEach((work, unit) -> readings.put(
                 work,
-                new DeleteGuard.Reading(unit.rows(), unit.isTolerated(), unit.addsUp(), unit.needsConfirmation())));
+                new DeleteGuard.Reading(
+                        unit.segments()
+                                .mapToLong(segment -> segment.rows() - segment.filtered())
+                                .sum(),
+                        unit.isTolerated(),
+                        unit.addsUp(),
+                        unit.needsConfirmation())));
         this.deletes = new DeleteGuard(spec, planning.state(), fetched.work(), readings, record::warn);
     }
 
     /** Commits the rows with the job's state, unless some work units must first be read again. */
     Rereads commit(Json state, boolean stateChanged) {
-        if (batch.rows() == 0
+        if (batch.keptRows() == 0
                 && (writer.rows() == 0 || !deletes.arePossible())
                 && writer.asset().active().isPresent()) {
             // Even an unchanged state is committed if anything was read, since the commit is what consumes the staging.
@@ -77,7 +83,7 @@ final class BatchCommit {
             published(AssetWriter.Counts.NONE);
             return Rereads.NONE;
         }
-        deletes.checkSnapshot(writer.rows(), batch.rows());
+        deletes.checkSnapshot(writer.rows(), batch.keptRows());
         WritePlan plan = plan();
         AssetWriter.Counts counts;
         try (Table.PlannedWrite write = writer.table().open(plan, record::warn)) {
@@ -90,7 +96,7 @@ final class BatchCommit {
             plan.schema()
                     .tooWide()
                     .map(spec::forUser)
-                    .ifPresent(run.source().platform.progress()::event);
+                    .ifPresent(planning.platform().progress()::event);
             beforeCommit.run();
             counts = writer.commit(write, intent(write.replacesAllRows()), Map.of(spec.name(), state));
             WriteFindings findings = write.findings();
@@ -187,7 +193,7 @@ final class BatchCommit {
 
     private void maintain(FileLayout layout) {
         try {
-            TableMaintenance.afterRevision(run.source().platform, writer, layout);
+            TableMaintenance.afterRevision(planning.platform(), writer, layout);
         } catch (Exception e) {
             // Spark throws checked exceptions that it does not declare.
             record.warn(

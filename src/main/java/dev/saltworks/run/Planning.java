@@ -20,13 +20,13 @@ import dev.saltworks.lake.Revision;
 import dev.saltworks.plan.Plan;
 import dev.saltworks.plan.Planner;
 import dev.saltworks.schema.FieldPath;
-import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.DumpSpec;
 import dev.saltworks.spec.Incremental;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.SecondaryInput;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.UnitSpec;
 import dev.saltworks.spec.WriteMode;
 import dev.saltworks.staging.StagingArea;
 import dev.saltworks.state.Interval;
@@ -40,7 +40,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -71,14 +70,14 @@ public final class Planning {
     private final List<Unit> units;
     private @Nullable Plan plan;
 
-    private Planning(Platform platform, IngestRequest request) {
+    private Planning(Platform platform, IngestRequest request, @Nullable ParentRows parents) {
         this.platform = platform;
         this.request = request;
         this.spec = request.spec();
         this.asset = Lake.of(platform).asset(spec.asset());
         Asset written = asset.predecessor().orElse(asset);
         Optional<Json> stored = written.state(spec.name());
-        this.state = stored.map(JobState::fromJson).orElse(JobState.NEW);
+        this.state = startingState(stored.map(JobState::fromJson).orElse(JobState.NEW));
         this.interruptedRun = InterruptedRun.of(
                 asset,
                 spec.name(),
@@ -93,7 +92,10 @@ public final class Planning {
                         bodyReader(stored.flatMap(json -> written.active())),
                         request.files(),
                         platform::hadoop));
-        List<Unit> given = allUnits();
+        List<Unit> given = spec.units().equals(UnitSpec.NONE)
+                ? jobUnits()
+                : StreamUnits.of(
+                        spec.units(), parents != null ? parents : ParentRows.ofTables(platform, this::addIfParent));
         this.listed = connector
                 .list(
                         () -> Planner.grid(
@@ -109,7 +111,34 @@ public final class Planning {
     }
 
     public static Planning of(Platform platform, IngestRequest request) {
-        return new Planning(platform, request);
+        return new Planning(platform, request, null);
+    }
+
+    /** As if the parents' tables had these rows. */
+    public static Planning of(Platform platform, IngestRequest request, ParentRows parents) {
+        return new Planning(platform, request, parents);
+    }
+
+    private JobState startingState(JobState stored) {
+        if (request.full()) {
+            return new JobState(stored.number() + 1, stored.horizon(), Map.of(), "");
+        }
+        String keyId = spec.columns().hashKeyId();
+        if (!keyId.isEmpty() && !stored.hashKeyId().isEmpty() && !keyId.equals(stored.hashKeyId())) {
+            throw new RefusedException(
+                    "hash_key is not the one that the stored rows were hashed with, so their hashes and new ones would never match. Go back to that key, or run once with --full.");
+        }
+        return stored;
+    }
+
+    private void addIfParent(AssetPath revision) {
+        if (spec.units().parents().stream().anyMatch(parent -> parent.asset().equals(revision.withoutRevision()))) {
+            upstream.add(revision);
+        }
+    }
+
+    Platform platform() {
+        return platform;
     }
 
     /** Notes a revision that the run's rows are made from. */
@@ -117,7 +146,7 @@ public final class Planning {
         upstream.add(revision);
     }
 
-    private List<Unit> allUnits() {
+    private List<Unit> jobUnits() {
         List<List<Map<String, String>>> dimensions =
                 new ArrayList<>(spec.planSpec().watermarks().units());
         List<SecondaryInput> activations = spec.secondaryInputs().stream()
@@ -154,7 +183,9 @@ public final class Planning {
                 warnings.add(
                         "The last run was cut off after it had published its rows. This one does not read their time again, as that would append them twice.");
             }
-            warnings.addAll(plan.warnings());
+            plan.warnings().stream()
+                    .filter(warning -> !(spec.units().isChild() && warning.equals(Planner.NO_UNITS)))
+                    .forEach(warnings::add);
             if (spec.planSpec().incremental() instanceof Incremental.Coverage
                     && !spec.planSpec().isRolling()) {
                 warnOfFuture(plan);
@@ -196,8 +227,9 @@ public final class Planning {
      * staging serves only the exact same interval, so without this such a job could never go on where it stopped.
      */
     void alignWith(StagingArea staging) {
-        Map<String, List<Interval>> begun =
-                spec.write().mode().replacesWholeWindows() ? Map.of() : StagingCache.begun(staging, WORTH_RESUMING);
+        Map<String, List<Interval>> begun = spec.write().mode().replacesWholeWindows()
+                ? Map.of()
+                : StagingCache.begun(staging, WORTH_RESUMING, spec.planSpec().isStateless());
         if (begun.isEmpty()) {
             return;
         }
@@ -293,15 +325,15 @@ public final class Planning {
     /** The revision is the last one of a job that has run before. */
     private BodyReader bodyReader(Optional<Revision> written) {
         DumpSpec dump = spec.decoding().dump();
-        Set<String> added = new HashSet<>(MetadataColumns.ALL);
-        spec.columns().derived().forEach(field -> added.add(field.name()));
-        Function<Stream<String>, Set<String>> fromSource =
-                names -> names.filter(name -> !added.contains(name)).collect(Collectors.toSet());
+
+        Function<Stream<String>, Set<String>> fromSource = names ->
+                names.flatMap(name -> spec.columns().sourceName(name).stream()).collect(Collectors.toSet());
         ExpectedColumns expected = dump != null
                 ? ExpectedColumns.NONE
                 : new ExpectedColumns(
                         fromSource.apply(spec.write().keys().stream().map(FieldPath::text)),
-                        fromSource.apply(written.stream().flatMap(Revision::sourceNames)));
+                        fromSource.apply(written.stream().flatMap(Revision::sourceNames)),
+                        spec.columns().hiddenPaths().collect(Collectors.toSet()));
         return new BodyReader(
                 spec.decoding(),
                 expected,

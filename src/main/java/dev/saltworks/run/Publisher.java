@@ -51,8 +51,8 @@ final class Publisher {
                 .mapToObj(i -> outcome(
                         fetched.units().get(i), taken.containsKey(fetched.work().get(i))))
                 .toList();
-        JobState state = planning.plan()
-                .stateAfter(planning.state(), outcomes, spec.planSpec().tick());
+        JobState after = planning.plan().stateAfter(planning.state(), outcomes, spec.planSpec());
+        JobState state = holdsBack ? after : after.hashedWith(spec.columns().hashKeyId());
         Map<Unit, Intervals> read = taken.keySet().stream()
                 .collect(Collectors.groupingBy(
                         WorkUnit::unit,
@@ -63,15 +63,20 @@ final class Publisher {
         boolean changed =
                 !state.equals(planning.state()) || planning.interruptedRun().happened();
         if (holdsBack) {
-            if (changed) {
+            // A --full run that fails must leave the coverage of the rows that stay.
+            if (changed && !planning.request().full()) {
                 run.writer().commitState(spec.name(), record.runId(), stored);
             }
             return Rereads.NONE;
         }
+        checkGoneParents(fetched);
         warnOfKeptRows(fetched);
         try {
-            return new BatchCommit(run, fetched, taken, () -> run.staging().announce(spec.name(), record.runId(), read))
-                    .commit(stored, changed);
+            BatchCommit commit = new BatchCommit(
+                    run, fetched, taken, () -> run.staging().announce(spec.name(), record.runId(), read));
+            long rows = run.writer().rows()
+                    + taken.values().stream().mapToLong(UnitProgress::rows).sum();
+            return run.source().inTurn(rows, () -> commit.commit(stored, changed));
         } catch (Exception e) {
             if (FailedException.within(e).isPresent()) {
                 // The rows themselves are at fault, and the next run should see what the source has then.
@@ -90,9 +95,31 @@ final class Publisher {
                         .orElseGet(Outcome.Unread::new);
     }
 
+    /** A few parents may have been deleted since they were listed. If all seem to be, from the start, it is the path that is wrong. */
+    private void checkGoneParents(FetchResult fetched) {
+        Set<WorkUnit> gone = fetched.where((work, unit) -> unit.isGone()).keySet();
+        if (gone.isEmpty()) {
+            return;
+        }
+        WorkUnit first = gone.iterator().next();
+        Json request = planning.connector()
+                .describe(first, run.source().credentials(planning).credentials());
+        String example = request.get("method").text() + " " + request.get("url").text();
+        if (planning.state().horizon() == Long.MIN_VALUE
+                && fetched.units().stream().noneMatch(UnitProgress::succeeded)) {
+            throw new FailedException("Every parent gave HTTP 404 or 410, as in " + example + ". Check " + Setting.URL
+                    + ". If that means \"no rows\", add to " + Setting.RESPONSE_RULES
+                    + " the rule {status: 404, action: empty}.");
+        }
+        long parents = gone.stream().map(WorkUnit::unit).distinct().count();
+        record.warn((parents == 1 ? "One parent" : parents + " parents") + " gave HTTP 404 or 410, as in " + example
+                + ". The stored rows of such a parent stay.");
+    }
+
     private void warnOfKeptRows(FetchResult fetched) {
         WriteMode mode = spec.write().mode();
-        Set<WorkUnit> kept = fetched.where((work, unit) -> (unit.isTolerated() || unit.isSkipped())
+        Set<WorkUnit> kept = fetched.where((work, unit) -> (unit.isTolerated()
+                                || (unit.isSkipped() && !spec.units().isChild()))
                         && (mode.replacesTable()
                                 || (mode.removesReread() && planning.state().mayHaveRowsOf(work))))
                 .keySet();

@@ -20,24 +20,28 @@ import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.lake.spark.Metastore;
 import dev.saltworks.spec.SourceSpec;
 import dev.saltworks.spec.StreamSpec;
+import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /** One run of a source. Its streams share what is here: the engine with its rate limit, and the credentials. */
 public final class SourceRun {
-    final Platform platform;
-    final IngestRequest request;
+    /** Commits take the processor, and memory in line with their rows. */
+    private static final int SMALL_COMMITS_AT_ONCE =
+            Math.min(4, Runtime.getRuntime().availableProcessors());
+
+    private static final long SMALL_COMMIT_ROWS = 200_000;
+
     final FetchExecutor executor;
     private final boolean onSpark;
+    private final Semaphore commits = new Semaphore(SMALL_COMMITS_AT_ONCE, true);
     private @Nullable CredentialsProvider credentials;
 
     /** Left to choose, it takes Spark wherever a master is set. */
-    public SourceRun(Platform platform, IngestRequest request) {
-        this.platform = platform;
-        this.request = request;
-        SourceSpec source = request.job().source();
+    public SourceRun(Platform platform, SourceSpec source) {
         Throttle throttle = new Throttle(source.rateLimit(), 0, RunClock.SYSTEM);
         this.onSpark = switch (source.engine()) {
             case SPARK -> true;
@@ -55,12 +59,23 @@ public final class SourceRun {
         return credentials;
     }
 
+    /** Runs a commit of a batch and a table that have so many rows together. A large one runs alone. */
+    <T> T inTurn(long rows, Supplier<T> commit) {
+        int permits = rows > SMALL_COMMIT_ROWS ? SMALL_COMMITS_AT_ONCE : 1;
+        commits.acquireUninterruptibly(permits);
+        try {
+            return commit.get();
+        } finally {
+            commits.release(permits);
+        }
+    }
+
     /**
      * Does a stream's work under its asset's lock, and gives the result. A failure is recorded too; only a refusal is thrown.
      *
      * @param application what the revision names as its producer
      */
-    public Json perform(String application, Consumer<StreamRun> work) {
+    public Json perform(Platform platform, IngestRequest request, String application, Consumer<StreamRun> work) {
         StreamSpec spec = request.spec();
         Asset asset = Lake.of(platform).asset(spec.asset());
         asset.dataset().requireOpen(request.now());

@@ -46,7 +46,7 @@ public record StreamRun(
         record.planned(planning, work);
 
         return new FetchCoordinator(
-                        source.platform,
+                        planning.platform(),
                         source.executor,
                         source.credentials(planning),
                         new FetchCoordinator.Stream(

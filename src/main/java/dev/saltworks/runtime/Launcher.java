@@ -7,6 +7,7 @@ import dev.saltworks.api.RefusedException;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.config.dil.JobFile;
 import dev.saltworks.config.dil.JobReader;
+import dev.saltworks.config.source.SourceFile;
 import dev.saltworks.input.Text;
 import dev.saltworks.store.StoragePath;
 import java.util.ArrayList;
@@ -30,6 +31,9 @@ public final class Launcher {
                         "There is no file " + given + ". Give a JSON object, or the path of one."));
         if (!Applications.takesJob(application)) {
             return Text.json(given, content);
+        }
+        if (SourceFile.read(file.name(), content).isPresent()) {
+            return Json.object().with("job", given);
         }
         Json input = Json.of(JobFile.read(given, content));
         // A job file is passed by name, since its name gives the default asset and its folder resolves relative paths.

@@ -69,7 +69,7 @@ public final class CsvColumnProfiler implements Serializable {
         Map<String, Object> typed = new LinkedHashMap<>();
         record.forEach((name, cell) -> {
             Object value = cell;
-            Type type = declared.types().get(name);
+            Type type = declared.typeOf(name);
             if (cell != null
                     && type == null
                     && !cells.allText()
@@ -107,7 +107,7 @@ public final class CsvColumnProfiler implements Serializable {
                                 ? " The table holds the column as text, so that takes a new major version in "
                                         + Setting.ASSET + "."
                                 : "")
-                        + (declared.types().containsKey(name)
+                        + (declared.typeOf(name) != null
                                 ? ""
                                 : " To keep it as it is, declare its present type in " + Setting.TYPES + "."))));
         return warnings;

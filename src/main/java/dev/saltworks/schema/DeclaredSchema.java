@@ -4,17 +4,19 @@ import java.io.Serializable;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What a job says about its columns.
  *
- * @param types by dotted path of source names, with {@code []} after an array: {@code lines[].price}
+ * @param types by dotted path of source names, with {@code []} after an array: {@code lines[].price}. A {@code *} stands for any text
  * @param formats by path, how the text of a time or a number is written
  * @param closed the paths, "" for the top, whose undeclared members are left out
  * @param kept the paths that stay even there
  * @param keys the top-level source names that keep their own name where names collide
  * @param cleansing what to replace in every new name, if anything
+ * @param neverTimes the paths that stay text even if all of their values are ISO times; null if every path does
  */
 public record DeclaredSchema(
         Map<String, Type> types,
@@ -23,10 +25,44 @@ public record DeclaredSchema(
         Set<String> kept,
         Set<String> keys,
         @Nullable Pattern cleansing,
-        String replacement)
+        String replacement,
+        @Nullable Set<String> neverTimes)
         implements Serializable {
     public static final DeclaredSchema NOTHING =
-            new DeclaredSchema(Map.of(), Map.of(), Set.of(), Set.of(), Set.of(), null, "_");
+            new DeclaredSchema(Map.of(), Map.of(), Set.of(), Set.of(), Set.of(), null, "_", null);
+
+    public @Nullable Type typeOf(String path) {
+        return types.get(declaration(path));
+    }
+
+    public @Nullable ValueFormat formatOf(String path) {
+        return formats.get(declaration(path));
+    }
+
+    /** The path itself, or else the first pattern that it matches. */
+    private String declaration(String path) {
+        if (findsTimes() && !types.containsKey(path)) {
+            for (String pattern : types.keySet()) {
+                if (isPattern(pattern) && FilenameUtils.wildcardMatch(path, pattern)) {
+                    return pattern;
+                }
+            }
+        }
+        return path;
+    }
+
+    /** A job file has no patterns. */
+    boolean isPattern(String path) {
+        return findsTimes() && path.indexOf('*') >= 0;
+    }
+
+    public boolean findsTimes() {
+        return neverTimes != null;
+    }
+
+    boolean findsTimeAt(String path) {
+        return neverTimes != null && !neverTimes.contains(path);
+    }
 
     boolean leavesOut(String parent, String member) {
         String path = path(parent, member);

@@ -49,9 +49,30 @@ public final class ObservedTypes implements Serializable {
     /** Whole numbers up to this size would change nothing here. */
     private long largestCoveredLong = -1;
 
+    /** Whether text is looked at for ISO times. */
+    private final boolean findsTimes;
+
+    /** The time that all text so far has spelt, if it has; null before any text. */
+    private @Nullable Scalar textType;
+
+    public ObservedTypes() {
+        this(false);
+    }
+
+    public ObservedTypes(boolean findsTimes) {
+        this.findsTimes = findsTimes;
+    }
+
     public void add(@Nullable Object value) {
-        if (value instanceof String) {
+        if (value instanceof String text) {
             kinds.add(Kind.TEXT);
+            if (textType != Scalar.STRING) {
+                Object time = findsTimes ? IsoTimes.parse(text) : null;
+                addTextType(
+                        time instanceof Instant instant && Times.fitsTimestamp(instant)
+                                ? Scalar.TIMESTAMP
+                                : time instanceof LocalDate ? Scalar.DATE : Scalar.STRING);
+            }
         } else if (value instanceof Long number && number >= -largestCoveredLong && number <= largestCoveredLong) {
             return;
         } else if (value instanceof Number number) {
@@ -74,6 +95,10 @@ public final class ObservedTypes implements Serializable {
         } else if (value instanceof byte[]) {
             kinds.add(Kind.BINARY);
         }
+    }
+
+    private void addTextType(@Nullable Scalar type) {
+        textType = type == null ? textType : textType == null || textType == type ? type : Scalar.STRING;
     }
 
     /** For a source that knows its columns' types, such as a database. Columns without values are kept too. */
@@ -112,6 +137,7 @@ public final class ObservedTypes implements Serializable {
     /** Merges in other observations, whose new members come after this one's. */
     public ObservedTypes merge(ObservedTypes other) {
         kinds.addAll(other.kinds);
+        addTextType(other.textType);
         other.members.forEach((name, observed) -> member(name).merge(observed));
         if (other.element != null) {
             element().merge(other.element);
@@ -138,7 +164,7 @@ public final class ObservedTypes implements Serializable {
             if (members.size() == MAX_COLUMNS) {
                 throw tooWide("an object with members such as \"" + name + "\"");
             }
-            member = new ObservedTypes();
+            member = new ObservedTypes(findsTimes);
             members.put(name, member);
         }
         return member;
@@ -156,7 +182,7 @@ public final class ObservedTypes implements Serializable {
 
     ObservedTypes element() {
         if (element == null) {
-            element = new ObservedTypes();
+            element = new ObservedTypes(findsTimes);
         }
         return element;
     }
@@ -178,7 +204,7 @@ public final class ObservedTypes implements Serializable {
     }
 
     /** The type of a new column for these values. For a struct or an array, the caller fills in the nested types. */
-    Type inferredType() {
+    Type inferredType(boolean withTimes) {
         if (declaredType != null && !outgrows(declaredType) && !kinds.contains(Kind.ARRAY)) {
             return declaredType;
         }
@@ -187,7 +213,7 @@ public final class ObservedTypes implements Serializable {
             switch (kind) {
                 case BOOLEAN -> seen.add(Scalar.BOOLEAN);
                 case NUMBER -> seen.add(numberType().orElse(Scalar.STRING));
-                case TEXT -> seen.add(Scalar.STRING);
+                case TEXT -> seen.add(withTimes && textType != null ? textType : Scalar.STRING);
                 case DATE -> seen.add(Scalar.DATE);
                 case TIMESTAMP -> seen.add(Scalar.TIMESTAMP);
                 case CLOCK_TIME -> seen.add(Scalar.TIMESTAMP_NTZ);

@@ -95,13 +95,14 @@ public final class SchemaEvolution {
                 if (member.determinesType() && !sources.contains(source)) {
                     leftOut.add(prefix + source);
                 }
-            } else if (member.determinesType() || declared.types().containsKey(prefix + source)) {
+            } else if (member.determinesType() || declared.typeOf(prefix + source) != null) {
                 sources.add(source);
             }
         });
         declared.types().keySet().stream()
-                .filter(key ->
-                        key.startsWith(prefix) && key.substring(prefix.length()).matches("[^.\\[]+"))
+                .filter(key -> !declared.isPattern(key)
+                        && key.startsWith(prefix)
+                        && key.substring(prefix.length()).matches("[^.\\[]+"))
                 .forEach(key -> sources.add(key.substring(prefix.length())));
         if (sources.size() > ObservedTypes.MAX_COLUMNS - columns) {
             throw ObservedTypes.tooWide(path.isEmpty() ? "their top-level members" : "the members of \"" + path + "\"");
@@ -112,8 +113,7 @@ public final class SchemaEvolution {
         existing.fields().forEach(field -> old.put(field.source(), field));
         if (path.isEmpty()) {
             newAtTop = (int) sources.stream()
-                    .filter(source ->
-                            !old.containsKey(source) && !declared.types().containsKey(source))
+                    .filter(source -> !old.containsKey(source) && declared.typeOf(source) == null)
                     .count();
         } else if (sources.size() > widest && !declared.closed().contains(path)) {
             widest = sources.size();
@@ -141,12 +141,14 @@ public final class SchemaEvolution {
             ObservedTypes observed,
             String path,
             Function<ObservedTypes, ObservedTypes> fromRoot) {
-        Type wanted = declared.types().get(path);
+        Type wanted = declared.typeOf(path);
         if (existing != null && wanted != null && !sameKind(existing, wanted)) {
             warnings.add("\"" + path + "\" is declared " + wanted + ", but the table holds it as " + existing
                     + ", which stands. To change a type, write to a new major version in " + Setting.ASSET + ".");
         }
-        Type type = existing != null ? existing : wanted != null ? wanted : observed.inferredType();
+        Type type = existing != null
+                ? existing
+                : wanted != null ? wanted : observed.inferredType(declared.findsTimeAt(path));
         if (type instanceof Struct struct) {
             Struct filled = struct(struct, observed, path, fromRoot);
             // Parquet cannot hold a struct without fields.

@@ -62,7 +62,7 @@ public final class TimePatterns {
      * The instant of ISO 8601, or of a usual spelling that has one meaning only; else null. 28/05/2024 is not read
      * either, as the next value may be 03/06/2024.
      */
-    static @Nullable Instant parseUnambiguous(String given, ZoneId zone) {
+    public static @Nullable Instant parseUnambiguous(String given, ZoneId zone) {
         Instant iso = Times.parse(given, zone);
         if (iso != null) {
             return iso;

@@ -8,6 +8,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.Objects;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class ValueReader {
 
     private final Type type;
     private final boolean declared;
+    private final boolean readsIsoTimes;
     private final @Nullable ValueFormat format;
     private final @Nullable CsvCellParser csv;
     private final ZoneId zone;
@@ -31,16 +33,20 @@ final class ValueReader {
      */
     ValueReader(Type type, String path, DeclaredSchema job, @Nullable CsvCellParser csv, ZoneId zone) {
         this.type = type;
-        this.declared = job.types().containsKey(path);
-        this.format = type.equals(job.types().get(path)) ? job.formats().get(path) : null;
+        this.declared = job.typeOf(path) != null;
+        this.format = type.equals(job.typeOf(path)) ? job.formatOf(path) : null;
         this.csv = declared || (csv != null && !csv.allText() && !job.keys().contains(path)) ? csv : null;
         this.zone = zone;
+        this.readsIsoTimes = job.findsTimes() && !declared && Type.isTime(type);
     }
 
     /** The value parsed as the column's type, or unchanged if it does not parse. */
     Object read(Object value) {
         if (type == Scalar.STRING) {
             return value;
+        }
+        if (readsIsoTimes && value instanceof String text) {
+            return Objects.requireNonNullElse(IsoTimes.parse(text), value);
         }
         Object read =
                 declared ? readDeclared(value) : csv != null && value instanceof String cell ? csv.read(cell) : null;

@@ -38,6 +38,7 @@ public enum Setting {
     MORE_PAGES,
     NEXT_PAGE,
     OAUTH2,
+    OVERLAP,
     PARAMETERS,
     PASSWORD,
     PGP_KEY,
@@ -51,6 +52,7 @@ public enum Setting {
     SCHEMA,
     SCHEMA_FILTERING,
     SECONDARY_INPUT,
+    SHEET,
     STATEMENT,
     STATUSES,
     TIMEOUT,
@@ -85,6 +87,8 @@ public enum Setting {
     PGP_KEY_FILE,
     PGP_PASSWORD,
     TRUST_STORE,
+    REFRESH_TOKEN,
+    CLIENT_AUTH,
     ERROR_COLUMN,
     FAILED_STATUS;
 

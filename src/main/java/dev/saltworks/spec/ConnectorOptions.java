@@ -22,8 +22,17 @@ public interface ConnectorOptions extends Serializable {
      * @param narrows whether a query can be narrowed to a part of its time or id range, if the parameters send those
      * @param exactTotal whether reading fewer rows than the total fails the work unit
      * @param cap the most rows that the source gives for one query
+     * @param overlaps whether each page is asked for from a row of the page before, which shows any shift
+     * @param resumable whether a position may be stored. It may not if it holds a value that is dropped or hashed
      */
-    record Capabilities(PositionKind position, boolean narrows, boolean givesTotal, boolean exactTotal, long cap)
+    record Capabilities(
+            PositionKind position,
+            boolean narrows,
+            boolean givesTotal,
+            boolean exactTotal,
+            long cap,
+            boolean overlaps,
+            boolean resumable)
             implements Serializable {
         public boolean isPositional() {
             return position == PositionKind.NUMBERED;

@@ -9,28 +9,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * How bytes become records.
  *
+ * @param within the rest of the records' path from its first {@code *} on; empty if it has none
  * @param contentType the only content type that is accepted besides JSON's and CSV's; empty for any
  * @param charset empty to follow the response
+ * @param sheet a workbook's sheet; empty for its only one
  * @param dump set if the bytes are saved as a file instead of being parsed
  */
 public record Decoding(
         Format format,
         @Nullable FieldPath dataField,
+        String within,
         String contentType,
         String charset,
         Csv csv,
+        String sheet,
         @Nullable PgpSpec pgp,
         @Nullable DumpSpec dump)
         implements Serializable {
     /** For files that come with no settings. */
     public static final Decoding DETECTED =
-            new Decoding(Format.DETECTED, null, "", "", Csv.of(null, CsvCellParser.USUAL), null, null);
+            new Decoding(Format.DETECTED, null, "", "", "", Csv.of(null, CsvCellParser.USUAL), "", null, null);
 
     public enum Format {
         DETECTED,
         JSON,
         CSV,
-        AVRO
+        XML,
+        AVRO,
+        PARQUET,
+        EXCEL
     }
 
     /**
@@ -64,10 +71,21 @@ public record Decoding(
         public static Csv of(@Nullable Character separator, CsvCellParser cells) {
             return new Csv(separator, '"', null, null, 0, List.of(), List.of(), List.of(), 0, List.of(), cells);
         }
+
+        /** The same layout, in RFC 4180's characters. */
+        public Csv plain() {
+            return new Csv(',', '"', null, header, skip, projection, names, keys, footer, nulls, cells);
+        }
     }
 
-    /** For error responses, which are JSON if they are anything. */
-    public Decoding asJson() {
-        return new Decoding(Format.JSON, dataField, "", "", csv, null, null);
+    /** The whole path of the records; empty if they are the whole body. */
+    public String recordsPath() {
+        return dataField == null ? within : within.isEmpty() ? dataField.text() : dataField + "." + within;
+    }
+
+    /** For error responses, which are JSON if they are anything, or XML where the data is. */
+    public Decoding forErrors() {
+        return new Decoding(
+                format == Format.XML ? format : Format.JSON, dataField, within, "", "", csv, "", null, null);
     }
 }

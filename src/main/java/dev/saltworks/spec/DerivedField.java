@@ -2,6 +2,7 @@ package dev.saltworks.spec;
 
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Type;
+import dev.saltworks.template.Template;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.regex.Pattern;

@@ -1,5 +1,6 @@
 package dev.saltworks.spec;
 
+import dev.saltworks.template.Template;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

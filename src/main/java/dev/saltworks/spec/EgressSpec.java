@@ -1,6 +1,7 @@
 package dev.saltworks.spec;
 
 import dev.saltworks.schema.FieldPath;
+import dev.saltworks.template.Template;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;

@@ -4,8 +4,11 @@ import java.io.Serializable;
 
 /** What a stream remembers between runs, so that it need not read everything again. */
 public sealed interface Incremental extends Serializable {
-    /** No state: every run reads everything. */
+    /** Every run reads everything, and replaces the table. */
     record FullRefresh() implements Incremental {}
+
+    /** There is no range of time. Every run reads every unit, and only failures are remembered. */
+    record Stateless() implements Incremental {}
 
     /**
      * For each unit, the time that has been read. Both periods are milliseconds.

@@ -1,10 +1,12 @@
 package dev.saltworks.spec;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.template.JsonTemplate;
 import java.io.Serializable;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A named value of a request, which is a variable too. */
@@ -12,13 +14,18 @@ public sealed interface Parameter extends Serializable {
     String name();
 
     /** Any JSON, whose strings may hold variables. A list parameter may have another value after the first run. */
-    record Constant(String name, Json first, Json later) implements Parameter {}
+    record Constant(String name, JsonTemplate first, JsonTemplate later) implements Parameter {
+        /** A value that holds no variables, whatever its text looks like. */
+        public static Constant fixed(String name, Json value) {
+            return new Constant(name, new JsonTemplate.Fixed(value), new JsonTemplate.Fixed(value));
+        }
+    }
 
     /** The low or high end of the window. */
     record Watermark(String name, boolean high, TimeFormat format) implements Parameter {}
 
     /** The cursor, offset, page size or page number. A cursor's initial value is any JSON, and may hold variables. */
-    record Paged(String name, Role role, Json initial) implements Parameter {}
+    record Paged(String name, Role role, JsonTemplate initial) implements Parameter {}
 
     /** An object made of other parameters. */
     record Group(String name, List<Parameter> members) implements Parameter {}
@@ -39,14 +46,12 @@ public sealed interface Parameter extends Serializable {
 
     /** The variables that its value refers to. */
     default Set<String> variables() {
-        Set<String> names = new LinkedHashSet<>();
-        flatten().forEach(part -> {
-            if (part instanceof Constant constant) {
-                names.addAll(new Template(constant.first() + " " + constant.later()).variables());
-            } else if (part instanceof Paged paged) {
-                names.addAll(new Template(paged.initial().text()).variables());
-            }
-        });
-        return names;
+        return flatten()
+                .flatMap(part -> part instanceof Constant constant
+                        ? Stream.of(constant.first(), constant.later())
+                        : part instanceof Paged paged ? Stream.of(paged.initial()) : Stream.of())
+                .flatMap(JsonTemplate::templates)
+                .flatMap(template -> template.variables().stream())
+                .collect(Collectors.toCollection(LinkedHashSet::new));
     }
 }

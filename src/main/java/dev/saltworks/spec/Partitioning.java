@@ -1,5 +1,6 @@
 package dev.saltworks.spec;
 
+import dev.saltworks.schema.TimeSpan;
 import java.io.Serializable;
 import java.util.List;
 
@@ -9,11 +10,11 @@ import java.util.List;
  * @param ranges empty unless the partition is composite
  * @param partial whether a last window that is not whole yet is read
  */
-public record Partitioning(Grain grain, List<Range> ranges, boolean partial) implements Serializable {
+public record Partitioning(TimeSpan grain, List<Range> ranges, boolean partial) implements Serializable {
     /** Epoch milliseconds; the end is {@code Long.MAX_VALUE} for "-". */
-    public record Range(Grain grain, long start, long end) implements Serializable {}
+    public record Range(TimeSpan grain, long start, long end) implements Serializable {}
 
     public boolean isNone() {
-        return grain == Grain.NONE && ranges.isEmpty();
+        return grain.isForever() && ranges.isEmpty();
     }
 }

@@ -46,7 +46,11 @@ public record PlanSpec(
 
     /** Whether each run reads the whole range, whatever is covered. */
     public boolean readsAll() {
-        return isFullRefresh() || isRolling();
+        return isFullRefresh() || isStateless() || isRolling();
+    }
+
+    public boolean isStateless() {
+        return incremental instanceof Incremental.Stateless;
     }
 
     public boolean isFullRefresh() {

@@ -35,6 +35,11 @@ public record WriteSpec(
         String metastoreName)
         implements Serializable {
 
+    private static final String FILTERED_MARK = "\0filtered";
+
+    /** Is staged in place of a record that a filter leaves out, so that paging and totals still count it. */
+    public static final Map<String, Object> FILTERED_OUT = Map.of(FILTERED_MARK, true);
+
     public record TimeField(FieldPath path, TimeFormat format) implements Serializable {
         public @Nullable Long of(Map<String, Object> record) {
             return format.read(path.in(record));
@@ -54,6 +59,10 @@ public record WriteSpec(
     }
 
     public boolean lacksKey(Map<String, Object> record) {
-        return !keys.isEmpty() && keyOf(record) == null;
+        return !keys.isEmpty() && keyOf(record) == null && !isFilteredOut(record);
+    }
+
+    public static boolean isFilteredOut(Map<String, Object> record) {
+        return record.size() == 1 && record.containsKey(FILTERED_MARK);
     }
 }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class BatchStatistics implements Serializable {
     private static final long serialVersionUID = 1L;
 
-    public final ObservedTypes types = new ObservedTypes();
+    public final ObservedTypes types;
     public final KeyStatistics keys = new KeyStatistics();
 
     /** The parts of the key that some record has, if only as null. */
@@ -47,6 +47,7 @@ public final class BatchStatistics implements Serializable {
     private final ArrayList<FieldPath> decisive = new ArrayList<>();
 
     public BatchStatistics(StreamSpec spec, boolean fromCsv) {
+        this.types = new ObservedTypes(spec.columns().declared().findsTimes());
         this.write = spec.write();
         this.tick = spec.planSpec().tick();
         this.csv = fromCsv
@@ -67,6 +68,9 @@ public final class BatchStatistics implements Serializable {
      * @throws FailedException if the records have too many columns
      */
     public void add(Map<String, Object> record, @Nullable List<@Nullable Object> key, WorkUnit work) {
+        if (WriteSpec.isFilteredOut(record)) {
+            return;
+        }
         if (key != null) {
             keys.add(key);
         } else if (!write.keys().isEmpty()) {

@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param digest the sum of its rows' hashes
  * @param bytes of its records as they are staged
  * @param largest the bytes of the largest
+ * @param filtered how many of its rows only stand for a record that was filtered out
  */
 public record Segment(
         String file,
@@ -22,7 +23,8 @@ public record Segment(
         long rowsBefore,
         long digest,
         long bytes,
-        long largest)
+        long largest,
+        long filtered)
         implements Serializable {
     /** The names of the files that hold it. */
     public Stream<String> files() {

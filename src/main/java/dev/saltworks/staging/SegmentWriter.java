@@ -1,6 +1,7 @@
 package dev.saltworks.staging;
 
 import dev.saltworks.format.RecordCodec;
+import dev.saltworks.spec.WriteSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -25,6 +26,7 @@ public final class SegmentWriter implements Closeable {
     private long digest;
     private long bytes;
     private long largest;
+    private long filtered;
 
     public SegmentWriter(SegmentFiles files) {
         this.files = files;
@@ -35,6 +37,7 @@ public final class SegmentWriter implements Closeable {
         output.write(record);
         hashes.writeLong(keyHash).writeLong(rowHash);
         rows++;
+        filtered += WriteSpec.isFilteredOut(record) ? 1 : 0;
         digest += rowHash;
         bytes += records.size() - before;
         largest = Math.max(largest, records.size() - before);
@@ -61,7 +64,8 @@ public final class SegmentWriter implements Closeable {
         finished = true;
         StagedFile.Start at =
                 start != null ? start : rows == 0 ? new StagedFile.Start("", 0, 0) : files.append(records, hashes);
-        return new Segment(at.file(), at.offset(), at.index(), rows, pages, rowsBefore, digest, bytes, largest);
+        return new Segment(
+                at.file(), at.offset(), at.index(), rows, pages, rowsBefore, digest, bytes, largest, filtered);
     }
 
     private void closeFile() throws IOException {

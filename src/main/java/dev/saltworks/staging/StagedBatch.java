@@ -92,6 +92,12 @@ public record StagedBatch(
         return parts.stream().mapToLong(Part::rows).sum();
     }
 
+    /** Without those that were filtered out. */
+    public long keptRows() {
+        return rows()
+                - parts.stream().mapToLong(part -> part.segment().filtered()).sum();
+    }
+
     public List<Segment> segments() {
         return parts.stream().map(Part::segment).toList();
     }

@@ -10,6 +10,9 @@ import java.io.Serializable;
  * @param locator where to find it in this run: a file's path below the root, or a batch's offset in the outbox
  */
 public record FileVersion(String versionId, double pages, String locator) implements Serializable {
+    /** In a source file's templates, the object with a file's {@code path} and {@code name}. */
+    public static final String FILE = "file";
+
     /** The unit's variable that names a file. */
     public static final String PATH = "file.path";
 

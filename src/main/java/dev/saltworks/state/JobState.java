@@ -12,9 +12,10 @@ import java.util.function.Predicate;
  *
  * @param number how many runs have changed it
  * @param horizon the latest instant that any run has read up to. It stays when coverage is forgotten
+ * @param hashKeyId identifies the key with which the stored rows' fields were hashed; empty if none were
  */
-public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
-    public static final JobState NEW = new JobState(0, Long.MIN_VALUE, Map.of());
+public record JobState(long number, long horizon, Map<Unit, UnitState> units, String hashKeyId) {
+    public static final JobState NEW = new JobState(0, Long.MIN_VALUE, Map.of(), "");
 
     public UnitState of(Unit unit) {
         return units.getOrDefault(unit, UnitState.NEW);
@@ -39,7 +40,7 @@ public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
                 .removeIf(state -> state.covered().isEmpty()
                         && state.error().isEmpty()
                         && state.version().isEmpty());
-        return new JobState(number + 1, horizon, next);
+        return new JobState(number + 1, horizon, next, hashKeyId);
     }
 
     /** Adds these work units to the coverage. */
@@ -47,11 +48,15 @@ public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
         Map<Unit, UnitState> next = new LinkedHashMap<>(units);
         read.forEach(work -> next.put(
                 work.unit(), next.getOrDefault(work.unit(), UnitState.NEW).having(work)));
-        return new JobState(number + 1, horizon, next);
+        return new JobState(number + 1, horizon, next, hashKeyId);
+    }
+
+    public JobState hashedWith(String keyId) {
+        return keyId.isEmpty() ? this : new JobState(number, horizon, units, keyId);
     }
 
     public Json toJson() {
-        return Json.object()
+        return (hashKeyId.isEmpty() ? Json.object() : Json.object().with("hashKeyId", hashKeyId))
                 .with("number", number)
                 .with("horizon", horizon == Long.MIN_VALUE ? null : Instant.ofEpochMilli(horizon))
                 .with(
@@ -66,6 +71,10 @@ public record JobState(long number, long horizon, Map<Unit, UnitState> units) {
         json.get("units").items().forEach(unit -> units.put(Unit.fromJson(unit.get("unit")), UnitState.fromJson(unit)));
         long horizon =
                 json.has("horizon") ? Instant.parse(json.get("horizon").text()).toEpochMilli() : Long.MIN_VALUE;
-        return new JobState(json.get("number").number(0), horizon, units);
+        return new JobState(
+                json.get("number").number(0),
+                horizon,
+                units,
+                json.get("hashKeyId").text(""));
     }
 }

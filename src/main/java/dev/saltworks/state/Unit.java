@@ -19,8 +19,16 @@ public final class Unit implements Serializable {
     private final LinkedHashMap<String, String> values;
     private final String key;
 
+    private final Map<String, ?> context;
+
     public Unit(Map<String, String> values) {
-        this.values = new LinkedHashMap<>(values);
+        this(values, Map.of());
+    }
+
+    /** The context has more variables for its requests, such as its parent's fields. It is not stored, and makes no two units differ. */
+    public Unit(Map<String, String> values, Map<String, ?> context) {
+        this.context = context;
+        this.values = new LinkedHashMap<>(context.isEmpty() ? values : new TreeMap<>(values));
         this.key = Json.of(new TreeMap<>(values)).toString();
     }
 
@@ -34,7 +42,13 @@ public final class Unit implements Serializable {
     public Unit with(String variable, String value) {
         Map<String, String> more = new LinkedHashMap<>(values);
         more.put(variable, value);
-        return new Unit(more);
+        return new Unit(more, context);
+    }
+
+    /** A variable's value, with its type if the context has it; null if it has none. */
+    public @Nullable Object variable(String name) {
+        Object typed = context.get(name);
+        return typed != null ? typed : values.get(name);
     }
 
     public Map<String, String> values() {

@@ -93,12 +93,14 @@ record JobRoutes(Services services) {
         }
         Map<String, Json> properties = run.get("arguments").members();
         properties.remove("backfill");
-        Json input = run.has("jobFile")
-                ? Json.object()
-                        .with("job", run.get("jobFile"))
-                        .with("set", run.get("set").with(JobReader.ASSET, asset.path()))
-                : Json.object().with("job", properties);
-        if (run.isNull() || input.toString().contains("***")) {
+        Json input = run.has("stream")
+                ? ofStream(run, asset)
+                : run.has("jobFile")
+                        ? Json.object()
+                                .with("job", run.get("jobFile"))
+                                .with("set", run.get("set").with(JobReader.ASSET, asset.path()))
+                        : Json.object().with("job", properties);
+        if (run.isNull() || !input.has("job") || input.toString().contains("***")) {
             throw new RefusedException(
                     "This job cannot be run from here, as its last run is not known or was given a secret that is not stored. Use: saltworks backfill JOB --from TIME --to TIME");
         }
@@ -115,5 +117,15 @@ record JobRoutes(Services services) {
         return services.executions()
                 .createAdHoc("backfill", context, "ingest", arguments)
                 .describe();
+    }
+
+    /** A stream can be run again only from its source's file. */
+    private static Json ofStream(Json run, Asset asset) {
+        String stream = run.get("stream").text();
+        return Json.object()
+                .with("job", run.get("jobFile"))
+                .with("streams", List.of(stream))
+                .with("vars", run.get("vars"))
+                .with("set", run.get("set").with("streams." + stream + ".asset", asset.path()));
     }
 }

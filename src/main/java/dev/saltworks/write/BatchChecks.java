@@ -3,11 +3,16 @@ package dev.saltworks.write;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.spec.WriteSpec;
 import dev.saltworks.staging.BatchStatistics;
+import dev.saltworks.staging.KeyClashFinder;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Fails or warns of what a batch's statistics show: times outside their window, and keys that are no column. */
 record BatchChecks(BatchStatistics statistics, WriteSpec write, Consumer<String> warn) {
@@ -45,5 +50,27 @@ record BatchChecks(BatchStatistics statistics, WriteSpec write, Consumer<String>
                         + " name; if it is right and may be absent, declare its type in " + Setting.TYPES + ".");
             }
         }
+    }
+
+    static FailedException failure(KeyClashFinder.Clash clash, StreamSpec spec) {
+        List<String> differing = spec.units().variables().stream()
+                .filter(name -> !Objects.equals(
+                        clash.one().values().get(name), clash.other().values().get(name)))
+                .toList();
+        String additions = differing.stream()
+                .filter(spec.units().each()::containsKey)
+                .map(name -> name + ": \"{{ " + name + " }}\"")
+                .collect(Collectors.joining(", "));
+        return new FailedException(Setting.KEY + ": two different rows have the key " + clash.key() + ", one for "
+                + clash.one() + " and one for " + clash.other()
+                + ", and one would be lost. Write key: "
+                + Stream.concat(
+                                differing.stream(),
+                                spec.write().keys().stream()
+                                        .map(key -> spec.columns()
+                                                .sourceName(key.text())
+                                                .orElse(key.text())))
+                        .toList()
+                + (additions.isEmpty() ? "" : " with add: {" + additions + "}") + ".");
     }
 }

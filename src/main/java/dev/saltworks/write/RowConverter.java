@@ -45,7 +45,10 @@ public record RowConverter(
         ValueCoercer coercer = new ValueCoercer(columns, declared, csv, zone, structs);
         Map<Interval, String> windows = new HashMap<>();
         return IteratorUtils.transformedIterator(
-                IteratorUtils.filteredIterator(records, staged -> !write.lacksKey(staged.record())), staged -> {
+                IteratorUtils.filteredIterator(
+                        records,
+                        staged -> !write.lacksKey(staged.record()) && !WriteSpec.isFilteredOut(staged.record())),
+                staged -> {
                     Map<String, Object> rescued = new LinkedHashMap<>(0);
                     Object[] cells = coercer.fit(staged.record(), MetadataColumns.ALL.size() + 1, rescued);
                     int at = columns.fields().size();

@@ -14,6 +14,7 @@ import dev.saltworks.staging.BatchStatistics;
 import dev.saltworks.staging.CsvOrigin;
 import dev.saltworks.staging.DistinctCounter;
 import dev.saltworks.staging.KeyBounds;
+import dev.saltworks.staging.KeyClashFinder;
 import dev.saltworks.staging.Parallel;
 import dev.saltworks.staging.StagedBatch;
 import java.time.LocalDate;
@@ -79,7 +80,7 @@ public final class WritePlanner {
         Optional<Deduplication> deduplication = deduplication(parallel);
         Optional<Deduplication> merged =
                 deduplication.filter(keys -> write.mode().matchesByKey());
-        boolean onlyAdds = target.rows() <= 0 || (batch.rows() == 0 && !deletes.arePossible());
+        boolean onlyAdds = target.rows() <= 0 || (batch.keptRows() == 0 && !deletes.arePossible());
         boolean keepsUnchanged = write.keepsUnchanged() && merged.isPresent() && !onlyAdds;
         boolean isSnapshot = !onlyAdds && deletes.replacesTable();
         WritePlan.Operation operation = onlyAdds
@@ -161,23 +162,28 @@ public final class WritePlanner {
                 .filter(field -> statistics.rows > 0 && column(field).isEmpty())
                 .forEach(field -> warn.accept(Setting.VERSION_FIELDS + ": no record has a value in \"" + field
                         + "\", so the later extraction wins. Check the name."));
+        Optional<Set<Long>> repeated = repeatedKeys(parallel);
+        if (write.mode().matchesByKey() && !spec.units().variables().isEmpty()) {
+            KeyClashFinder.find(batch, write, repeated, parallel).ifPresent(clash -> {
+                throw BatchChecks.failure(clash, spec);
+            });
+        }
         boolean spaced = batch.csv() == CsvOrigin.SPACED && target.rows() > 0;
         return Optional.of(new Deduplication(
                 keys,
                 write.order().stream()
                         .flatMap(field -> column(field).map(found -> version(field, found)).stream())
                         .toList(),
-                repeatedKeys(parallel),
+                repeated,
                 spaced ? Optional.empty() : bounds(),
                 spaced ? own : List.of()));
     }
 
     private Deduplication.Version version(FieldPath path, ColumnPath column) {
         Type type = type(path);
-        Type declared = spec.columns().declared().types().get(path.text());
-        ValueFormat format = Type.isNumber(declared)
-                ? null
-                : spec.columns().declared().formats().get(path.text());
+        Type declared = spec.columns().declared().typeOf(path.text());
+        ValueFormat format =
+                Type.isNumber(declared) ? null : spec.columns().declared().formatOf(path.text());
         VersionOrder order = type == Type.Scalar.STRING || Type.isNumber(type) || Type.isTime(type)
                 ? new VersionOrder(
                         format,
@@ -193,7 +199,7 @@ public final class WritePlanner {
             return Optional.of(Set.of());
         }
         boolean converted = write.keys().stream()
-                .filter(key -> spec.columns().declared().types().containsKey(key.text()))
+                .filter(key -> spec.columns().declared().typeOf(key.text()) != null)
                 .anyMatch(key -> column(key).filter(ColumnPath::isText).isEmpty());
         return converted || statistics.keys.mayConverge()
                 ? Optional.empty()

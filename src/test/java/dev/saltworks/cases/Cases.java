@@ -8,6 +8,7 @@ import dev.saltworks.testing.Workspace;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 
@@ -38,6 +39,15 @@ final class Cases {
     static Json job(Json theCase, Json step, Server server) {
         return Workspace.merged(DEFAULTS, theCase.get("job"), step.get("set"))
                 .mapText(text -> text.replace("${base}", server.base()));
+    }
+
+    static Json source(Json theCase, Json step, Workspace space, Server server, String engine) {
+        return Json.object()
+                .with("job", space.write("case.yaml", theCase.get("yaml").text().replace("${base}", server.base())))
+                .with("set", Map.of("connections", 1, "skew", "off", "retries", 1, "engine", engine))
+                .with("vars", theCase.get("vars"))
+                .with("streams", step.get("streams"))
+                .with("now", step.get("now"));
     }
 
     interface Check {

@@ -10,9 +10,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.saltworks.api.Json;
 import dev.saltworks.schema.Values;
 import dev.saltworks.testing.Server;
+import dev.saltworks.testing.Sources;
 import dev.saltworks.testing.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
@@ -39,11 +41,23 @@ class IngestCasesTest {
         return ingest("ingests.json", folder, "spark");
     }
 
+    @TestFactory
+    Stream<DynamicTest> eachSourceLoadsAsWritten(@TempDir Path folder) throws IOException {
+        return ingest("sources.json", folder, "local");
+    }
+
+    @TestFactory
+    Stream<DynamicTest> eachSourceLoadsAsWrittenOnSpark(@TempDir Path folder) throws IOException {
+        return ingest("sources.json", folder, "spark");
+    }
+
     static Stream<DynamicTest> ingest(String file, Path folder, String engine) throws IOException {
         return Cases.each(file, folder, (theCase, space, server) -> {
             for (Json step : theCase.get("runs").items()) {
                 Script script = new Script(step.get("exchanges").items(), server);
-                Json result = space.ingest(Cases.job(theCase, step, server).with("sw.engine", engine), step.get("now"));
+                Json result = theCase.has("yaml")
+                        ? space.run(Cases.source(theCase, step, space, server, engine))
+                        : space.ingest(Cases.job(theCase, step, server).with("sw.engine", engine), step.get("now"));
                 script.check(step.get("expect"));
                 checkResult(step.get("expect"), result, space);
                 checkRows(step.get("expect"), space);
@@ -55,6 +69,7 @@ class IngestCasesTest {
         assertStatus(expect.get("status").text(), result);
         expect.get("mentions").items().forEach(text -> assertHolds(text.text(), result.get("errors")));
         expect.get("says").items().forEach(text -> assertHolds(text.text(), result + " " + space.said));
+        assertTrue(!expect.has("result") || fits(expect.get("result"), result), result::toString);
         if (expect.has("warns")) {
             assertFalse(result.get("warnings").items().isEmpty(), "no warning");
         }
@@ -67,16 +82,26 @@ class IngestCasesTest {
     }
 
     private static void checkRows(Json expect, Workspace space) {
-        List<Json> left = new ArrayList<>(space.rows());
-        expect.get("holds").items().forEach(text -> assertHolds(text.text(), left));
+        expect.get("holds").items().forEach(text -> assertHolds(text.text(), space.rows()));
         if (expect.has("rows")) {
-            assertEquals(expect.get("rows").items().size(), left.size(), left::toString);
-            for (Json row : expect.get("rows").items()) {
-                left.remove(left.stream()
-                        .filter(actual -> fits(row, actual))
-                        .findFirst()
-                        .orElseThrow(() -> new AssertionError(row + " is not in " + left)));
-            }
+            checkRows(expect.get("rows"), space.rows());
+        }
+        expect.get("tables").members().forEach((stream, rows) -> checkRows(rows, space.rows(Sources.asset(stream))));
+        expect.get("types")
+                .members()
+                .forEach((stream, types) -> types.members()
+                        .forEach((column, type) -> assertEquals(
+                                type.text(), Sources.types(space, stream).get(column))));
+    }
+
+    private static void checkRows(Json expected, List<Json> rows) {
+        List<Json> left = new ArrayList<>(rows);
+        assertEquals(expected.items().size(), left.size(), left::toString);
+        for (Json row : expected.items()) {
+            left.remove(left.stream()
+                    .filter(actual -> fits(row, actual))
+                    .findFirst()
+                    .orElseThrow(() -> new AssertionError(row + " is not in " + left)));
         }
     }
 
@@ -92,6 +117,9 @@ class IngestCasesTest {
                     && IntStream.range(0, expected.items().size())
                             .allMatch(i ->
                                     fits(expected.items().get(i), actual.items().get(i)));
+        }
+        if (expected.text().startsWith("@")) {
+            return Instant.parse(expected.text().substring(1)).equals(Instant.parse(actual.text()));
         }
         return (expected.value() instanceof Number one && actual.value() instanceof Number other)
                 ? Values.decimal(one).compareTo(Values.decimal(other)) == 0
@@ -127,7 +155,10 @@ class IngestCasesTest {
         private MockResponse response(Json reply) {
             byte[] body = reply.has("base64")
                     ? Base64.getDecoder().decode(reply.get("base64").text())
-                    : reply.get("text").text(reply.get("body").toString()).getBytes(UTF_8);
+                    : reply.get("text")
+                            .text(reply.get("body").toString())
+                            .replace("${base}", server.base())
+                            .getBytes(UTF_8);
             String[] headers = reply.get("headers").members().entrySet().stream()
                     .flatMap(header ->
                             Stream.of(header.getKey(), header.getValue().text().replace("${base}", server.base())))

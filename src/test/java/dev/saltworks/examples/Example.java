@@ -8,8 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.testing.Scenario;
 import dev.saltworks.testing.Server.Asked;
@@ -61,13 +61,13 @@ abstract class Example extends Scenario {
         assertEquals("../job.schema.json", job.get("$schema").text());
         assertHolds("not run against the live service", job.get("job.description"));
 
-        Planning planning = Planning.of(space, order());
+        Planning planning = Planning.of(space, order().job());
         planning.plan();
         assertEquals(List.of(), planning.warnings());
     }
 
-    IngestRequest order() {
-        return IngestRequest.read(space, input(day(40), Json.object()));
+    SourceRequest order() {
+        return SourceRequest.read(space, input(day(40), Json.object()));
     }
 
     private Json input(Instant now, Json set) {

@@ -104,6 +104,6 @@ class HubSpotTest extends Example {
 
     @Test
     void itAsksLessOftenThanTheSearchAllows() {
-        assertTrue(order().job().source().rateLimit().perSecond() < 5);
+        assertTrue(order().source().rateLimit().perSecond() < 5);
     }
 }

@@ -6,8 +6,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.testing.Workspace;
 import java.nio.file.Path;
@@ -72,7 +72,8 @@ class PipelineBinderTest {
         assertEquals(
                 "{{customerId}}",
                 arguments.get("set").get("ms.http.request.headers").get("X-For").text());
-        Planning planning = Planning.of(setup.space, IngestRequest.read(setup.space, arguments));
+        Planning planning = Planning.of(
+                setup.space, SourceRequest.read(setup.space, arguments).job());
         assertEquals(
                 List.of("a:1.0:1:/d", Map.of("customerId", "1\"}]")),
                 List.of(

@@ -86,9 +86,7 @@ class LocalBoundsTest {
                             .forEach(minutes::add);
                 }
                 state = plan.stateAfter(
-                        state,
-                        Collections.nCopies(plan.units().size(), new Outcome.Read(1)),
-                        job.planSpec().tick());
+                        state, Collections.nCopies(plan.units().size(), new Outcome.Read(1)), job.planSpec());
             }
             assertEquals(
                     LongStream.range(0, 360).boxed().toList(),

@@ -39,7 +39,7 @@ class PlannerTest {
                 .<Outcome>map(day ->
                         IntStream.of(failing).anyMatch(day::equals) ? new Outcome.Failed("down") : new Outcome.Read(1))
                 .toList();
-        JobState next = plan.stateAfter(state, outcomes, job.planSpec().tick());
+        JobState next = plan.stateAfter(state, outcomes, job.planSpec());
         state = JobState.fromJson(Json.parse(next.toJson().toString()));
         assertEquals(next, state);
         return days.toString();
@@ -138,10 +138,8 @@ class PlannerTest {
         StreamSpec job = manyUnits(10_000, "P100D");
         Plan plan = Jobs.plan(job, JobState.NEW, NOW);
         assertEquals(1_000_000, plan.units().size());
-        JobState after = plan.stateAfter(
-                JobState.NEW,
-                Collections.nCopies(1_000_000, new Outcome.Read(7)),
-                job.planSpec().tick());
+        JobState after =
+                plan.stateAfter(JobState.NEW, Collections.nCopies(1_000_000, new Outcome.Read(7)), job.planSpec());
         assertTrue(after.toJson().toString().length() < 2_000_000);
         assertEquals(List.of(), Jobs.plan(job, after, NOW).units());
     }

@@ -19,6 +19,7 @@ import dev.saltworks.lake.Revision;
 import dev.saltworks.lake.engine.Tables;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.table.TableRows;
@@ -107,7 +108,7 @@ public final class Workspace implements Platform, Progress {
     }
 
     public IngestRequest request(Json job, Object now) {
-        return IngestRequest.read(this, input(job, now));
+        return SourceRequest.read(this, input(job, now)).job();
     }
 
     public static Json assertStatus(String status, Json result) {

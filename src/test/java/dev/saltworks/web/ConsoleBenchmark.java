@@ -11,7 +11,7 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.Origin;
 import dev.saltworks.lake.Provenance;
 import dev.saltworks.pipeline.Definitions;
-import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.store.StoredJson;
 import dev.saltworks.testing.Workspace;
@@ -44,7 +44,7 @@ public final class ConsoleBenchmark implements DataApplication {
         Json job = Workspace.json(
                 "{'sw.asset': 'job:1:1:/', 'ms.source.uri': 'http://127.0.0.1/{{c}}', 'ms.watermark': [{'type': 'datetime', 'range': {'from': '2024-01-01', 'to': '-'}}, {'name': 'c', 'type': 'unit', 'units': "
                         + IntStream.range(0, 10_000).boxed().toList() + "}]}");
-        Coverage.set(context, IngestRequest.read(context, job), Optional.empty(), "2024-06-01");
+        Coverage.set(context, SourceRequest.read(context, job).job(), Optional.empty(), "2024-06-01");
         Services services = new Services(
                 context,
                 Database.open(Database.defaultUrl(context)),

@@ -15,6 +15,7 @@ import dev.saltworks.lake.Provenance;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.run.SourceRun;
 import dev.saltworks.run.StreamRun;
 import dev.saltworks.settings.Setting;
@@ -40,9 +41,12 @@ public final class EgressApp implements DataApplication {
         flags.check();
         Map<String, Json> members = input.members();
         members.remove(DRY_RUN);
-        IngestRequest request = IngestRequest.read(context, Json.of(members));
-        EgressSpec egress = request.job()
-                .egress()
+        SourceRequest source = SourceRequest.read(context, Json.of(members));
+        if (!source.isJob()) {
+            throw new RefusedException("A source file only reads. Write an egress as a job file, with a payload.");
+        }
+        IngestRequest request = source.job();
+        EgressSpec egress = request.egress()
                 .orElseThrow(
                         () -> new RefusedException(
                                 Setting.SECONDARY_INPUT
@@ -53,7 +57,8 @@ public final class EgressApp implements DataApplication {
         }
         return dry
                 ? dryRun(context, request, egress)
-                : new SourceRun(context, request).perform("egress", run -> send(context, run, egress));
+                : new SourceRun(context, source.source())
+                        .perform(context, request, "egress", run -> send(context, run, egress));
     }
 
     private static void send(Platform platform, StreamRun run, EgressSpec egress) {

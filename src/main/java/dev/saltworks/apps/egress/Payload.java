@@ -15,10 +15,10 @@ import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
 import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
-import dev.saltworks.spec.Template;
 import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
 import dev.saltworks.table.spark.SparkTypes;
+import dev.saltworks.template.Template;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
@@ -100,7 +100,8 @@ final class Payload {
                 if (Stream.of(Objects.requireNonNullElse(bindings.text(name), "")
                                         .split("/", -1))
                                 .anyMatch(step -> step.matches("\\.\\.?"))
-                        || bindings.render(new Template("{{" + name + "}}")).matches("/*")) {
+                        || bindings.render(Template.ofVariables("{{" + name + "}}"))
+                                .matches("/*")) {
                     throw new RefusedException(Setting.SECONDARY_INPUT + ": in " + work + ", {{" + name
                             + "}} is empty or would lead out of the payload's folder. Remove that unit.");
                 }

@@ -3,7 +3,7 @@ package dev.saltworks.apps.ingest;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.api.RefusedException;
-import dev.saltworks.config.dil.TimeReader;
+import dev.saltworks.config.TimeReader;
 import dev.saltworks.fetch.StagingCache;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.AssetWriter;
@@ -44,7 +44,7 @@ public final class Coverage {
         requireIngest(request);
         Planning planning = Planning.of(platform, request);
         Intervals range = Intervals.of(new Windows(request.spec().planSpec(), request.now()).range());
-        Set<Unit> current = new LinkedHashSet<>(planning.units());
+        Set<Unit> current = new LinkedHashSet<>(request.spec().planSpec().isStateless() ? List.of() : planning.units());
         Set<Unit> units = new LinkedHashSet<>(current);
         planning.state().units().keySet().stream().filter(request::wants).forEach(units::add);
         Map<Unit, WorkUnit> listed =
@@ -69,12 +69,13 @@ public final class Coverage {
         return Json.object()
                 .with("job", request.spec().name())
                 .with("asset", request.spec().asset())
+                .with("readsAll", request.spec().planSpec().readsAll())
                 .with("units", rows)
                 .with("warnings", planning.warnings());
     }
 
     private static void requireIngest(IngestRequest request) {
-        if (request.job().egress().isPresent()) {
+        if (request.egress().isPresent()) {
             throw new RefusedException(
                     "An egress has no coverage: its asset says which rows were acknowledged. See what is left with: saltworks egress --dry-run JOB");
         }
@@ -100,8 +101,9 @@ public final class Coverage {
                         "warnings",
                         Stream.concat(
                                         shown.get("warnings").items().stream(),
-                                        Stream.of(Json.of("The job has neither keys nor " + Setting.TIME_FIELD
-                                                + ", so the next run appends these rows a second time.")))
+                                        Stream.of(Json.of(request.spec()
+                                                .forUser("The job has neither keys nor " + Setting.TIME_FIELD
+                                                        + ", so the next run appends these rows a second time."))))
                                 .toList())
                 : shown;
     }

@@ -1,27 +1,18 @@
 package dev.saltworks.config.dil;
 
-import dev.saltworks.api.Json;
+import dev.saltworks.config.CsvDialectReader;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.SecretResolver;
-import dev.saltworks.schema.CsvCellParser;
 import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.DumpSpec;
 import dev.saltworks.spec.PgpSpec;
-import dev.saltworks.spec.Template;
-import java.nio.charset.Charset;
-import java.nio.charset.IllegalCharsetNameException;
-import java.nio.charset.UnsupportedCharsetException;
-import java.util.ArrayList;
+import dev.saltworks.template.Template;
 import java.util.Base64;
-import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads how bytes become records: the format, CSV's dialect, PGP, and files that are saved unparsed. */
@@ -46,6 +37,14 @@ final class DecodingReader {
                 yield Decoding.Format.DETECTED;
             }
         };
+        ConfigValue named = settings.get(Property.FORMAT);
+        if (named.isSet()) {
+            if (extractor.isSet()) {
+                named.fault("and " + Property.EXTRACTOR.property + " both name the format. Remove one.");
+            }
+            format = Decoding.Format.valueOf(named.word("json", "json", "csv", "xml", "avro", "parquet", "excel")
+                    .toUpperCase(Locale.ROOT));
+        }
         String contentType = settings.get(Property.RESPONSE_TYPE).members().entrySet().stream()
                 .filter(header -> header.getKey().equalsIgnoreCase("Content-Type"))
                 .map(header -> header.getValue().text(""))
@@ -54,24 +53,17 @@ final class DecodingReader {
         return new Decoding(
                 format,
                 settings.get(Property.DATA_FIELD).path(),
+                "",
                 contentType,
-                charset(settings.get(Property.CHARSET)),
+                CsvDialectReader.charset(settings.get(Property.CHARSET)),
                 csv(settings),
+                settings.get(Property.SHEET).text(""),
                 pgp,
                 dump);
     }
 
     static String simpleName(String className) {
         return className.substring(className.lastIndexOf('.') + 1);
-    }
-
-    private static String charset(ConfigValue charset) {
-        try {
-            return charset.isSet() ? Charset.forName(charset.text("UTF-8")).name() : "";
-        } catch (IllegalCharsetNameException | UnsupportedCharsetException e) {
-            charset.fault(charset.value() + " is not a character set. Use a name such as UTF-8 or windows-1252.");
-            return "";
-        }
     }
 
     private static Decoding.Csv csv(JobProperties settings) {
@@ -92,74 +84,16 @@ final class DecodingReader {
         if (!csv.value().get("recordSeparator").text("\n").matches("(?i)([\r\n]|u000[ad]|\\\\[rn])+")) {
             csv.get("recordSeparator").fault("only line ends separate records. Remove it.");
         }
-        ConfigValue header = csv.get("columnHeaderIndex");
-        Character quote = csv.value().get("quoteCharacter").equals(Json.of(""))
-                ? Character.valueOf(Decoding.Csv.NO_QUOTE)
-                : character(csv.get("quoteCharacter"));
-        Character separator = character(csv.get("fieldSeparator"));
-        if (separator != null && separator.equals(quote == null ? Character.valueOf('"') : quote)) {
-            csv.fault("the separator and the quote are the same character. Change one.");
-        }
-        return new Decoding.Csv(
-                separator,
-                quote == null ? '"' : quote,
-                character(csv.get("escapeCharacter")),
-                header.isSet() ? Integer.valueOf((int) header.whole(0, -1, 1_000_000)) : null,
-                (int) csv.get("linesToSkip").whole(0, 0, 1_000_000),
-                projection(csv.get("columnProjection")),
+        return CsvDialectReader.read(
+                csv,
+                JobReader.NAMES,
                 settings.get(Property.OUTPUT_SCHEMA).value().items().stream()
                         .map(column -> column.get("columnName").text(""))
                         .toList(),
                 settings.get(Property.PRIMARY_KEYS).names(),
-                (int) csv.get("footerLines").whole(0, 0, 1_000),
-                csv.get("nullValues").names(),
-                cells(csv));
-    }
-
-    private static CsvCellParser cells(ConfigValue csv) {
-        Character thousands = character(csv.get("thousandsSeparator"));
-        char decimal = csv.get("decimalSeparator")
-                .word(Objects.equals(thousands, '.') ? "," : ".", ".", ",")
-                .charAt(0);
-        if (thousands != null && (thousands == decimal || ".,' ".indexOf(thousands) < 0)) {
-            csv.get("thousandsSeparator")
-                    .fault(
-                            "will not do. Give a comma, a point, an apostrophe or a space, other than the decimalSeparator.");
-        }
-        return new CsvCellParser(
-                decimal,
-                thousands,
                 csv.get("defaultFieldType")
                         .word("long", "string", "int", "long", "double", "float", "boolean")
                         .equals("string"));
-    }
-
-    /** One character, or DIL's spelling of it: u0009 for a tab. */
-    private static @Nullable Character character(ConfigValue setting) {
-        String text = setting.value().text("").replace("\\t", "\t");
-        if (text.matches("\\\\?u\\p{XDigit}{4}")) {
-            return (char) Integer.parseInt(text.substring(text.length() - 4), 16);
-        }
-        if (text.length() > 1 || text.matches("[\r\n]")) {
-            setting.fault(setting.value() + " will not do. Give one character, or its code as in u0009.");
-            return null;
-        }
-        return text.isEmpty() ? null : text.charAt(0);
-    }
-
-    private static List<Integer> projection(ConfigValue projection) {
-        List<Integer> columns = new ArrayList<>();
-        for (String part : projection.names()) {
-            Matcher range =
-                    Pattern.compile("(\\d{1,4})(?:\\s*-\\s*(\\d{1,4}))?").matcher(part);
-            int first = range.matches() ? Integer.parseInt(range.group(1)) : 0;
-            int last = !range.matches() ? -1 : range.group(2) == null ? first : Integer.parseInt(range.group(2));
-            if (last < first) {
-                projection.fault("\"" + part + "\" is no column's index or range. Write it as 0,2-4.");
-            }
-            IntStream.rangeClosed(first, last).forEach(columns::add);
-        }
-        return List.copyOf(columns);
     }
 
     static @Nullable PgpSpec pgp(JobProperties settings, SecretResolver resolver) {
@@ -214,7 +148,7 @@ final class DecodingReader {
         if (!kind.readsFiles()) {
             name.required("Name the file, as in {{customerId}}.csv.");
         }
-        Template template = new Template(name.text(""));
+        Template template = Template.ofVariables(name.text(""));
         VariableUsage.requireDefined(name, template, variables);
         ConfigValue permission = settings.get(Property.DUMP_PERMISSION);
         if (!permission.text("").matches("(0?[0-7]{3})?")) {

@@ -1,12 +1,13 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.config.TimeReader;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.DerivedField;
-import dev.saltworks.spec.Template;
 import dev.saltworks.spec.TimeFormat;
+import dev.saltworks.template.Template;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +50,7 @@ final class DerivedFieldReader {
     private static DerivedField.Origin origin(ConfigValue formula, ZoneId zone) {
         if (formula.value().has("value") && !formula.get("source").isSet()) {
             return new DerivedField.FromText(
-                    new Template(formula.value().get("value").text()));
+                    Template.ofVariables(formula.value().get("value").text()));
         }
         String source =
                 formula.get("source").required("Give a field's path, a {{variable}}, CURRENTDATE, or a \"value\".");
@@ -62,7 +63,7 @@ final class DerivedFieldReader {
             return new DerivedField.FromClock(ago.get());
         }
         return source.contains("{{")
-                ? new DerivedField.FromText(new Template(source))
+                ? new DerivedField.FromText(Template.ofVariables(source))
                 : new DerivedField.FromField(new FieldPath(source));
     }
 }

@@ -1,11 +1,13 @@
 package dev.saltworks.config.dil;
 
-import dev.saltworks.connector.http.HttpOptions;
+import dev.saltworks.config.HttpSettings;
+import dev.saltworks.config.TimeReader;
+import dev.saltworks.connector.http.RequestSpec;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Set;
@@ -25,7 +27,7 @@ final class EgressReader {
             JobProperties settings,
             ZoneId zone,
             ParameterSpec parameters,
-            HttpOptions.Method method,
+            RequestSpec.Method method,
             Set<String> variables) {
         List<ConfigValue> payloads = payloads(settings);
         ConfigValue payload = payloads.get(0);
@@ -35,7 +37,7 @@ final class EgressReader {
         if (payload.get("format").isSet()) {
             payload.get("format").fault("sending files as they are is not built. Remove it, to send their rows.");
         }
-        Template path = new Template(payload.get("path").required("Give a file, a folder or an asset path."));
+        Template path = Template.ofVariables(payload.get("path").required("Give a file, a folder or an asset path."));
         path.variables().stream()
                 .filter(name -> !variables.contains(name) || name.equals(EgressSpec.BATCH))
                 .forEach(name -> payload.get("path").fault(VariableUsage.undefined(name, variables)));
@@ -66,7 +68,7 @@ final class EgressReader {
                 size.isSet() || !field.isEmpty(),
                 (int) size.whole(field.isEmpty() ? 1 : 100, 1, 100_000),
                 field,
-                HttpOptionsReader.headerName(header.text("Idempotency-Key"), header),
+                HttpSettings.headerName(header.text("Idempotency-Key"), header),
                 new EgressSpec.Validation(
                         rule.get("threshold").number(0, 0, 100),
                         rule.get("criteria").word("fail", "fail", "success").equals("success"),

@@ -4,7 +4,7 @@ import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.jdbc.JdbcOptions;
 import dev.saltworks.connector.jdbc.SqlText;
 import dev.saltworks.input.ConfigValue;
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 
 /** Reads a database's address, statement and login. */
 final class JdbcOptionsReader {
@@ -16,7 +16,7 @@ final class JdbcOptionsReader {
         String url = uri.required("Give the database, such as jdbc:postgresql://host/db.");
         if (uri.isSet() && !url.matches("(?s)jdbc:\\w+:.*")) {
             uri.fault("is not a JDBC address. Write it with the driver's name, as in jdbc:postgresql://host/db.");
-        } else if (!new Template(url).variables().isEmpty()) {
+        } else if (!Template.ofVariables(url).variables().isEmpty()) {
             uri.fault(
                     "a database's address takes no variables. Put them into ms.jdbc.statement, or write a job for each database.");
         }

@@ -12,6 +12,6 @@ import java.util.Optional;
  */
 public record Job(SourceSpec source, Optional<EgressSpec> egress) {
     public StreamSpec stream() {
-        return source.streams().get(0);
+        return source.streams().values().iterator().next();
     }
 }

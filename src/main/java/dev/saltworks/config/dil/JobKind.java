@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.config.FileAddressReader;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.EgressSpec;
 import dev.saltworks.state.FileVersion;
@@ -27,9 +28,7 @@ enum JobKind {
                 ? JDBC
                 : uri.startsWith("sftp://") || (settings.get(Property.HOST).isSet() && !uri.contains("://"))
                         ? SFTP
-                        : uri.matches("(?s)(\\.{0,2}/|(file|s3[an]?|(web|view)?(hd)?fs|dbfs|gs|abfss?|wasbs?):).*")
-                                ? FILES
-                                : HTTP;
+                        : FileAddressReader.isFileAddress(uri) ? FILES : HTTP;
         JobKind kind = switch (DecodingReader.simpleName(source.text(""))) {
             case "" -> inferred;
             case "HttpSource" -> HTTP;

@@ -10,6 +10,7 @@ import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.file.FileOptions;
 import dev.saltworks.connector.http.HttpOptions;
+import dev.saltworks.connector.http.RequestSpec;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Findings;
 import dev.saltworks.input.SecretResolver;
@@ -26,6 +27,7 @@ import dev.saltworks.spec.RateLimit;
 import dev.saltworks.spec.SecondaryInput;
 import dev.saltworks.spec.SourceSpec;
 import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.UnitSpec;
 import dev.saltworks.spec.Watermarks;
 import dev.saltworks.spec.WriteSpec;
 import java.time.ZoneId;
@@ -67,7 +69,7 @@ public final class JobReader {
         boolean dumps = DecodingReader.dumps(settings);
         settings.retainUsed(key -> kind.uses(key, dumps));
         kind.check(settings);
-        Secrets secrets = secrets(properties, settings, kind, references.secrets());
+        Secrets secrets = secrets(properties, settings, kind, references.outside.secrets());
 
         ZoneId zone = settings.get(Property.TIMEZONE).zone(ZoneOffset.UTC);
         Watermarks watermarks = WatermarkReader.read(settings.get(Property.WATERMARK), zone);
@@ -79,13 +81,14 @@ public final class JobReader {
         Set<String> variables = variables(parameters, kind, unitVariables);
         Paging paging = PagingReader.read(settings, parameters);
         ConnectorFactory connector = switch (kind) {
-            case HTTP -> HttpOptionsReader.read(settings, references, paging, HttpOptions.Method.GET);
-            case EGRESS -> HttpOptionsReader.read(settings, references, paging, HttpOptions.Method.POST);
+            case HTTP -> HttpOptionsReader.read(settings, references, parameters, paging, RequestSpec.Method.GET);
+            case EGRESS -> HttpOptionsReader.read(settings, references, parameters, paging, RequestSpec.Method.POST);
             case JDBC -> JdbcOptionsReader.read(settings, paging);
             case FILES, SFTP -> requireNonNull(files);
         };
         Optional<EgressSpec> egress = kind == JobKind.EGRESS && connector instanceof HttpOptions http
-                ? Optional.of(EgressReader.read(settings, zone, parameters, http.method(), variables))
+                ? Optional.of(EgressReader.read(
+                        settings, zone, parameters, http.request().method(), variables))
                 : Optional.empty();
         WriteSpec write = WriteSpecReader.read(settings, zone, watermarks.timed(), kind);
         PlanSpec planSpec = PlanSpecReader.read(settings, zone, watermarks, parameters, write, kind);
@@ -94,7 +97,7 @@ public final class JobReader {
         if (watermarks.units().stream()
                 .flatMap(List::stream)
                 .flatMap(unit -> unit.values().stream())
-                .anyMatch(references.secrets()::showIn)) {
+                .anyMatch(references.outside.secrets()::showIn)) {
             settings.get(Property.WATERMARK)
                     .fault("a unit comes from ${env:}, ${file:} or ${conf:}, which bring secrets, and"
                             + " units are stored in the table. Pass it with --set, or list it in a secondary input.");
@@ -121,6 +124,7 @@ public final class JobReader {
                 connector,
                 parameters,
                 planSpec,
+                UnitSpec.NONE,
                 inputs,
                 limits,
                 decoding,
@@ -131,7 +135,7 @@ public final class JobReader {
                 secrets,
                 NAMES,
                 findings.warnings().stream().map(secrets::redact).toList());
-        return new Job(new SourceSpec(rateLimit, engine, List.of(stream)), egress);
+        return new Job(new SourceSpec(rateLimit, engine, Map.of(name, stream)), egress);
     }
 
     private static Set<String> unitVariables(

@@ -1,11 +1,13 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.connector.Paging;
+import dev.saltworks.connector.ResponseField;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads how pages follow each other. */
@@ -25,12 +27,14 @@ final class PagingReader {
                 counter(pagination, 1),
                 counter(pagination, 2),
                 session,
-                link ? null : next.path(),
-                more.isEmpty() ? null : new FieldPath(more.replaceFirst("^!\\s*", "")),
+                link ? null : ResponseField.at(next.path()),
+                more.isEmpty() ? null : new ResponseField.AtPath(new FieldPath(more.replaceFirst("^!\\s*", ""))),
                 more.startsWith("!"),
-                settings.get(Property.TOTAL_COUNT).path(),
+                ResponseField.at(settings.get(Property.TOTAL_COUNT).path()),
+                null,
                 settings.get(Property.TOTAL_CHECK).word("fail", "fail", "warn").equals("fail"),
-                settings.get(Property.RESULT_CAP).whole(Long.MAX_VALUE, 1, Long.MAX_VALUE));
+                settings.get(Property.RESULT_CAP).whole(Long.MAX_VALUE, 1, Long.MAX_VALUE),
+                Set.of());
         if (settings.allReadable()) {
             check(paging, settings, parameters);
         }
@@ -102,7 +106,8 @@ final class PagingReader {
             return null;
         }
         return new Paging.Session(
-                new FieldPath(key.get("name").required("Name the response's field that holds the cursor or status.")),
+                new ResponseField.AtPath(new FieldPath(
+                        key.get("name").required("Name the response's field that holds the cursor or status."))),
                 key.get("condition").only("regexp").get("regexp").regex(),
                 key.get("failCondition").only("regexp").get("regexp").regex());
     }

@@ -1,11 +1,12 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
+import dev.saltworks.config.TimeReader;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.spec.Parameter;
 import dev.saltworks.spec.ParameterSpec;
-import dev.saltworks.spec.Template;
 import dev.saltworks.spec.TimeFormat;
+import dev.saltworks.template.JsonTemplate;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
@@ -99,7 +100,8 @@ final class ParameterReader {
 
     private static boolean isEcho(Parameter parameter) {
         return parameter instanceof Parameter.Constant constant
-                && new Template(constant.first().text()).soleVariable().equals(Optional.of(parameter.name()));
+                && constant.first() instanceof JsonTemplate.Leaf leaf
+                && leaf.template().soleVariable().equals(Optional.of(parameter.name()));
     }
 
     private static ParameterSpec.@Nullable IdRange idRange(ConfigValue range) {
@@ -152,13 +154,13 @@ final class ParameterReader {
                 } else if (type.equals("jsonarray")) {
                     value.items();
                 }
-                yield new Parameter.Constant(name, value.value(), value.value());
+                yield constant(name, value.value(), value.value());
             }
             default ->
                 new Parameter.Paged(
                         name,
                         Parameter.Role.valueOf(type.toUpperCase(Locale.ROOT)),
-                        type.equals("session") ? firstCursor : Json.NULL);
+                        JsonTemplate.ofVariables(type.equals("session") ? firstCursor : Json.NULL));
         };
     }
 
@@ -172,8 +174,12 @@ final class ParameterReader {
             entry.fault("has a pattern but no type. Add \"type\": \"watermark\".");
         }
         Json first = Json.of(values.isEmpty() ? "" : values.get(0).text(""));
-        return new Parameter.Constant(
+        return constant(
                 name, first, values.size() < 2 ? first : Json.of(values.get(1).text("")));
+    }
+
+    private static Parameter constant(String name, Json first, Json later) {
+        return new Parameter.Constant(name, JsonTemplate.ofVariables(first), JsonTemplate.ofVariables(later));
     }
 
     private static Parameter watermark(String name, ConfigValue entry, ZoneId jobZone) {

@@ -2,10 +2,11 @@ package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
+import dev.saltworks.config.TimeReader;
 import dev.saltworks.input.ConfigValue;
+import dev.saltworks.schema.TimeSpan;
 import dev.saltworks.schema.Times;
 import dev.saltworks.spec.Bound;
-import dev.saltworks.spec.Grain;
 import dev.saltworks.spec.Incremental;
 import dev.saltworks.spec.ParameterSpec;
 import dev.saltworks.spec.Partitioning;
@@ -54,7 +55,7 @@ public final class PlanSpecReader {
                 && watermarks.from().isRelative()
                 && !write.mode().replacesTable()
                 && partitioning.grain().millis() > DAY
-                && partitioning.grain() != Grain.NONE
+                && !partitioning.grain().isForever()
                 && tick.millis() < partitioning.grain().millis()) {
             settings.get(Property.WINDOW_WHOLE)
                     .fault("with a relative \"from\" the " + partitioning.grain()
@@ -93,11 +94,11 @@ public final class PlanSpecReader {
         ConfigValue partition = settings.get(Property.PARTITION);
         boolean partial = settings.get(Property.PARTIAL_PARTITION).flag(true);
         if (!partition.value().isObject()) {
-            return new Partitioning(partition.choice(Grain.NONE), List.of(), partial);
+            return new Partitioning(grain(partition), List.of(), partial);
         }
         List<Partitioning.Range> ranges = new ArrayList<>();
         partition.members().forEach((word, ends) -> {
-            Grain grain = new ConfigValue(partition.label(), Json.of(word), partition.findings()).choice(Grain.NONE);
+            TimeSpan grain = grain(new ConfigValue(partition.label(), Json.of(word), partition.findings()));
             range(grain, ends.value().items(), zone).ifPresent(ranges::add);
         });
         if (ranges.isEmpty() || ranges.size() < partition.members().size()) {
@@ -106,10 +107,23 @@ public final class PlanSpecReader {
             ranges.clear();
         }
         ranges.sort(Comparator.comparingLong(Partitioning.Range::start));
-        return new Partitioning(Grain.NONE, List.copyOf(ranges), partial);
+        return new Partitioning(TimeSpan.FOREVER, List.copyOf(ranges), partial);
     }
 
-    private static Optional<Partitioning.Range> range(Grain grain, List<Json> ends, ZoneId zone) {
+    private static TimeSpan grain(ConfigValue word) {
+        return new TimeSpan(
+                1,
+                switch (word.word("none", "none", "hourly", "daily", "weekly", "monthly", "yearly")) {
+                    case "hourly" -> ChronoUnit.HOURS;
+                    case "daily" -> ChronoUnit.DAYS;
+                    case "weekly" -> ChronoUnit.WEEKS;
+                    case "monthly" -> ChronoUnit.MONTHS;
+                    case "yearly" -> ChronoUnit.YEARS;
+                    default -> ChronoUnit.FOREVER;
+                });
+    }
+
+    private static Optional<Partitioning.Range> range(TimeSpan grain, List<Json> ends, ZoneId zone) {
         if (ends.size() != 2) {
             return Optional.empty();
         }

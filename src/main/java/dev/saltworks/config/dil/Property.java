@@ -29,6 +29,8 @@ enum Property {
     PAGE_NEXT("sw.page.next", Form.TEXT, Setting.NEXT_PAGE),
     PAGE_MORE("sw.page.more", Form.TEXT, Setting.MORE_PAGES),
     TOTAL_CHECK("sw.total.check", Form.TEXT, Setting.TOTAL_CHECK),
+    FORMAT("sw.format", Form.TEXT),
+    SHEET("sw.sheet", Form.TEXT, Setting.SHEET),
     OAUTH2("sw.oauth2", Form.OBJECT, Setting.OAUTH2),
     JSON_FIELDS("sw.json.fields", Form.NAMES, Setting.JSON_FIELDS),
     DELETES("sw.deletes", Form.FLAG, Setting.DELETES),
@@ -168,6 +170,9 @@ enum Property {
             case PGP_STEP -> "GpgDecryptProcessor";
             case PGP_KEY_FILE -> "keystore_path";
             case PGP_PASSWORD -> "keystore_password";
+            case REFRESH_TOKEN -> "refreshToken";
+            case CLIENT_AUTH -> "clientAuth";
+            case OVERLAP -> SKEW.property;
             case TRUST_STORE -> "trustStorePath";
             case ERROR_COLUMN -> "errorColumn";
             case FAILED_STATUS -> "failCondition";
@@ -199,6 +204,8 @@ enum Property {
                     DATA_FIELD,
                     DERIVED_FIELDS,
                     EXTRACTOR,
+                    FORMAT,
+                    SHEET,
                     HEADERS,
                     METHOD,
                     STATUSES,

@@ -1,39 +1,30 @@
 package dev.saltworks.config.dil;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.api.RefusedException;
-import dev.saltworks.api.Secrets;
+import dev.saltworks.config.SecretReferences;
 import dev.saltworks.input.Findings;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.input.SecretResolver;
-import dev.saltworks.input.Text;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Replaces {@code ${...}}. What comes from outside the job is a secret, and is never searched for references. */
 final class References {
-    private static final Pattern REFERENCE = Pattern.compile("\\$(\\$)?\\{([^{}]+)}");
-
     private final Map<String, Json> properties;
-    private final SecretResolver resolver;
+    final SecretReferences outside;
     private final Findings findings;
     private final Set<String> used = new HashSet<>();
-    private final Map<String, String> fileByContent = new HashMap<>();
-    private Secrets secrets = Secrets.NONE;
+
     private boolean failed;
 
     References(Map<String, Json> properties, SecretResolver resolver, Findings findings) {
         this.properties = properties;
-        this.resolver = resolver;
+        this.outside = new SecretReferences(resolver);
         this.findings = findings;
     }
 
@@ -77,17 +68,11 @@ final class References {
     }
 
     private String replace(String property, String text, List<String> chain) {
-        return REFERENCE
-                .matcher(text)
-                .replaceAll(match -> Matcher.quoteReplacement(
-                        match.group(1) != null ? match.group().substring(1) : lookUp(property, match.group(2), chain)));
+        return outside.replace(text, cause -> fault(property, cause), name -> lookUp(property, name, chain));
     }
 
     private String lookUp(String property, String name, List<String> chain) {
-        String[] parts = name.split(":", 2);
-        if (parts.length == 2 && parts[0].matches("env|file|conf")) {
-            return secret(property, parts[0], parts[1]);
-        }
+
         Json value = properties.get(name);
         if (value == null) {
             return fault(
@@ -105,31 +90,6 @@ final class References {
                 Stream.concat(chain.stream(), Stream.of(name)).toList());
     }
 
-    private String secret(String property, String scheme, String name) {
-        Optional<String> found;
-        try {
-            found = switch (scheme) {
-                case "env" -> resolver.environment(name);
-                case "conf" -> resolver.sparkSetting(name);
-                default ->
-                    resolver.file(name)
-                            .map(content ->
-                                    Text.decode("the file " + name, content).strip());
-            };
-        } catch (RefusedException e) {
-            return fault(property, String.valueOf(e.getMessage()));
-        }
-        if (found.isEmpty() || found.get().isEmpty()) {
-            String what = scheme.equals("env") ? "environment variable" : scheme.equals("conf") ? "setting" : "file";
-            return fault(property, "the " + what + " " + name + " is missing or empty. Provide it to the driver.");
-        }
-        secrets = secrets.and(found.get());
-        if (scheme.equals("file")) {
-            fileByContent.put(found.get(), name);
-        }
-        return found.get();
-    }
-
     private String fault(String property, String text) {
         findings.fault(property, text);
         failed = true;
@@ -138,15 +98,5 @@ final class References {
 
     boolean used(String name) {
         return used.contains(name);
-    }
-
-    /** The file whose whole content this value is. */
-    @Nullable
-    String fileOf(String value) {
-        return fileByContent.get(value);
-    }
-
-    Secrets secrets() {
-        return secrets;
     }
 }

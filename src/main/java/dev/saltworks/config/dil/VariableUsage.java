@@ -4,7 +4,7 @@ import dev.saltworks.api.Json;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.Spelling;
 import dev.saltworks.spec.Parameter;
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

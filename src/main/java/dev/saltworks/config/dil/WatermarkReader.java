@@ -1,5 +1,7 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.config.HttpSettings;
+import dev.saltworks.config.TimeReader;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.input.LooseJson;
 import dev.saltworks.spec.Bound;
@@ -132,7 +134,7 @@ final class WatermarkReader {
     }
 
     static Map<String, Pattern> filters(ConfigValue input) {
-        return HttpOptionsReader.patterns(input.get("filters"), field -> field);
+        return HttpSettings.patterns(input.get("filters"), field -> field);
     }
 
     static Set<String> variables(List<SecondaryInput> inputs, boolean activation) {

@@ -1,5 +1,6 @@
 package dev.saltworks.config.dil;
 
+import dev.saltworks.config.TimeReader;
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.MetadataColumns;
@@ -72,14 +73,7 @@ final class WriteSpecReader {
                 keepsUnchanged,
                 settings.get(Property.UPKEEP).flag(true),
                 allOrNone || snapshot,
-                metastoreName(settings.get(Property.METASTORE_TABLE)));
-    }
-
-    private static String metastoreName(ConfigValue name) {
-        if (name.isSet() && !name.text("").matches("[\\w-]+(\\.[\\w-]+){0,2}")) {
-            name.fault("is not a table's name. Write it as [CATALOG.][SCHEMA.]TABLE, in letters, digits and '_'.");
-        }
-        return name.text("");
+                settings.get(Property.METASTORE_TABLE).tableName());
     }
 
     static List<FieldPath> paths(ConfigValue names) {

@@ -234,7 +234,7 @@ final class FileConnector implements Connector {
                             null,
                             Page.Status.SOUND,
                             Map.of(),
-                            variables::text,
+                            variables,
                             body.warnings().stream()
                                     .map(warning -> path + ": " + warning)
                                     .toList())
@@ -257,7 +257,7 @@ final class FileConnector implements Connector {
                 null,
                 Page.Status.SKIPPED,
                 Map.of(),
-                variables::text,
+                variables,
                 List.of(pathOf(work) + " has changed or gone since it was listed, and is left for a later run."));
     }
 

@@ -2,14 +2,16 @@ package dev.saltworks.connector.file;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.schema.Values;
 import dev.saltworks.settings.Setting;
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the files that a path with variables and wildcards names. */
 record FileFinder(FileTree tree, String root) {
@@ -25,15 +27,27 @@ record FileFinder(FileTree tree, String root) {
 
     /** The folders and the name below the root; nothing if a value would lead elsewhere or is missing. */
     static Optional<List<String>> steps(Template rest, RequestVariables variables) {
-        if (rest.variables().stream()
-                .map(variables::text)
-                .anyMatch(value ->
-                        value == null || value.isEmpty() || value.chars().anyMatch(Character::isISOControl))) {
+        StringBuilder path = new StringBuilder();
+        List<String> values = new ArrayList<>();
+        rest.write(variables, new Template.Output() {
+            @Override
+            public void literal(String text) {
+                path.append(text.replace('*', ANY).replace('?', ONE));
+            }
+
+            @Override
+            public void value(String expression, @Nullable Object value, boolean keepsSlashes) {
+                values.add(value == null ? "" : Values.text(value));
+                path.append(values.get(values.size() - 1));
+            }
+        });
+        if (values.stream().anyMatch(value -> value.isEmpty() || value.chars().anyMatch(Character::isISOControl))) {
             return Optional.empty();
         }
-        String path =
-                variables.render(new Template(rest.text().replace('*', ANY).replace('?', ONE)));
-        return Optional.of(path.isEmpty() ? List.<String>of() : List.of(path.split("/", -1)))
+        return Optional.of(
+                        path.isEmpty()
+                                ? List.<String>of()
+                                : List.of(path.toString().split("/", -1)))
                 .filter(steps -> steps.stream().noneMatch(step -> step.matches("\\.{0,2}")));
     }
 

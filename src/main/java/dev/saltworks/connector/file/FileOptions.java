@@ -3,7 +3,7 @@ package dev.saltworks.connector.file;
 import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.Paging;
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 import io.javalin.http.Context;
 import java.util.Map;
 import java.util.regex.Pattern;

@@ -2,15 +2,51 @@ package dev.saltworks.connector.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.saltworks.spec.Template;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.template.Template;
 import java.io.Serializable;
 import java.security.PrivateKey;
 import java.util.Base64;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** How requests are authenticated. Its parts are secrets, so no {@code toString} here shows them. */
 public sealed interface Authentication extends Serializable {
     record None() implements Authentication {}
+
+    /** The header for a token that the driver obtains. Only {@code Authorization} has "Bearer" before it. */
+    default String tokenHeader() {
+        return "Authorization";
+    }
+
+    /** An API key in the query. */
+    record QueryKey(String name, String value) implements Authentication {
+        @Override
+        public String toString() {
+            return name + " parameter";
+        }
+    }
+
+    /**
+     * A request whose reply has the token.
+     *
+     * @param token null if the reply's cookies are sent back instead
+     */
+    record Login(RequestSpec request, @Nullable FieldPath token, String tokenHeader) implements Authentication {
+        @Override
+        public String toString() {
+            return "login";
+        }
+    }
+
+    /** AWS's Signature Version 4. The session token may be empty. */
+    record SigV4(String region, String service, String accessKey, String secretKey, String sessionToken)
+            implements Authentication {
+        @Override
+        public String toString() {
+            return "SigV4";
+        }
+    }
 
     /** A header made of a scheme such as {@code "Bearer "} and a token, which may hold variables. */
     record Header(String name, String scheme, Template token, boolean base64) implements Authentication {
@@ -30,6 +66,7 @@ public sealed interface Authentication extends Serializable {
      *
      * @param refreshFile where the refresh token was read, and where a rotated one is saved
      * @param basicClient whether the client's id and secret go into a header rather than the body
+     * @param form more members of the token request
      */
     record OAuth2(
             String tokenUrl,
@@ -39,7 +76,9 @@ public sealed interface Authentication extends Serializable {
             String scope,
             String refreshToken,
             @Nullable String refreshFile,
-            @Nullable Jwt jwt)
+            @Nullable Jwt jwt,
+            Map<String, String> form,
+            String tokenHeader)
             implements Authentication {
         @Override
         public String toString() {

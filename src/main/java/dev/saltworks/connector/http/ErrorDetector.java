@@ -57,6 +57,11 @@ record ErrorDetector(@Nullable FieldPath dataField, ExpectedColumns expected) {
         if (empty || body.envelope() == null) {
             return false;
         }
+        if (dataField == null
+                && body.envelope() instanceof Map<?, ?> members
+                && body.records().last().containsKey(Body.MEMBER_NAME)) {
+            return ErrorPatterns.declaresError(members);
+        }
         boolean listed = (dataField == null ? body.envelope() : dataField.in(body.envelope())) instanceof List;
         return (listed || body.records().size() > 1)
                 ? endsInError(body.records(), at)

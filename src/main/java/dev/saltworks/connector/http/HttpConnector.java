@@ -7,16 +7,18 @@ import dev.saltworks.connector.Connector;
 import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
+import dev.saltworks.connector.NotReadyException;
 import dev.saltworks.connector.Page;
 import dev.saltworks.connector.Paging;
-import dev.saltworks.connector.RequestFailedException;
 import dev.saltworks.connector.RequestRunner;
 import dev.saltworks.connector.RequestVariables;
 import dev.saltworks.connector.RunClock;
+import dev.saltworks.format.ExpectedColumns;
 import dev.saltworks.format.Overflow;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.Query;
 import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.Decoding;
 import dev.saltworks.spec.StreamSpec;
 import dev.saltworks.state.WorkUnit;
 import dev.saltworks.store.StoragePath;
@@ -53,28 +55,60 @@ public final class HttpConnector implements Connector {
     public CredentialsProvider credentialsProvider(
             Supplier<Map<String, String>> input, Function<String, StoragePath> files, RunClock clock) {
         OkHttpClient client = clients.get();
-        TokenEndpoint endpoint = HttpOptions.of(spec).authentication() instanceof Authentication.OAuth2 oauth2
+        Authentication authentication = options().authentication();
+        TokenSource tokens = authentication instanceof Authentication.OAuth2 oauth2
                 ? new TokenEndpoint(oauth2, client, files, clock, spec.limits().retries(), spec.secrets())
-                : null;
-        return new HttpCredentialsProvider(spec, input, endpoint, clock);
+                : authentication instanceof Authentication.Login login
+                        ? new LoginEndpoint(login, spec, client, clock)
+                        : null;
+        return new HttpCredentialsProvider(spec, input, tokens, clock);
     }
 
-    /** The request for a work unit's first page or, with rows, for their delivery. */
+    private HttpOptions options() {
+        return HttpOptions.of(spec);
+    }
+
+    private RequestVariables start(WorkUnit work, Credentials credentials) {
+        return new RequestVariables(spec, firstRun, credentials, work, Query.whole(work, spec), Position.START);
+    }
+
+    /** A work unit's first request or, with rows, the request for their delivery. */
     RequestBuilder first(WorkUnit work, Credentials credentials, RequestBuilder.@Nullable Payload payload) {
+        ReportSpec report = options().report();
         return new RequestBuilder(
-                new RequestVariables(spec, firstRun, credentials, work, Query.whole(work, spec), Position.START),
+                start(work, credentials),
+                report == null ? options().request() : report.create().request(),
                 payload);
     }
 
-    RequestSender sender(Credentials credentials, RequestRunner runner, Overflow.Factory overflows, boolean isEgress) {
-        return new RequestSender(
-                spec,
-                clients.get(),
-                bodyReader.overflowingTo(overflows),
+    RequestSender sender(
+            Credentials credentials, RequestRunner runner, Overflow.Factory overflows, RequestSender.Purpose purpose) {
+        return sender(
+                credentials,
                 runner,
-                credentials.secrets(),
-                spec.limits().retries(),
-                isEgress);
+                bodyReader.overflowingTo(overflows),
+                new RequestSender.Exchange(
+                        purpose,
+                        options().request(),
+                        options().rules(),
+                        spec.limits().retries()));
+    }
+
+    private RequestSender sender(
+            Credentials credentials, RequestRunner runner, BodyReader reader, RequestSender.Exchange exchange) {
+        return new RequestSender(spec, clients.get(), reader, runner, credentials.secrets(), exchange);
+    }
+
+    private RequestSender sender(Credentials credentials, RequestRunner runner, ReportSpec.Step step) {
+        return sender(
+                credentials,
+                runner,
+                new BodyReader(Decoding.DETECTED.forErrors(), ExpectedColumns.NONE, null, Overflow.TEMP_FILE),
+                new RequestSender.Exchange(
+                        RequestSender.Purpose.REPORT_STEP,
+                        step.request(),
+                        step.rules(),
+                        spec.limits().retries()));
     }
 
     @Override
@@ -84,92 +118,74 @@ public final class HttpConnector implements Connector {
 
     @Override
     public Page peek(Credentials credentials, WorkUnit work, Consumer<String> onError) {
-        RequestBuilder requests = first(work, credentials, null);
-        Reply reply = new RequestSender(
-                        spec,
-                        clients.get(),
+        RequestRunner runner = RequestRunner.unlimited(RunClock.SYSTEM);
+        if (options().report() != null) {
+            return awaitReport(open(credentials, runner, Overflow.TEMP_FILE), work);
+        }
+        Reply reply = sender(
+                        credentials,
+                        runner,
                         bodyReader.dry(),
-                        RequestRunner.unlimited(RunClock.SYSTEM),
-                        credentials.secrets(),
-                        0,
-                        false)
-                .send(requests);
+                        new RequestSender.Exchange(
+                                RequestSender.Purpose.PAGE,
+                                options().request(),
+                                options().rules(),
+                                0))
+                .send(first(work, credentials, null));
+        if (reply.action() == ResponseRule.Action.GONE) {
+            onError.accept(reply.summary() + ". Check " + Setting.URL + ", unless that parent is gone.");
+        }
         Optional<Page> page = Optional.empty();
         try {
-            page = new Paginator(spec, bodyReader.expected(), credentials.secrets())
-                    .page(reply, Position.START, requests::text);
+            page = paginator(credentials).page(reply, Position.START);
         } catch (FailedException e) {
             onError.accept(e.getMessage());
         }
         List<String> waiting = List.of("The source is not ready; a run would poll. It said " + reply.excerpt());
-        return page.orElseGet(() -> new Page(
+        return page.orElseGet(() -> reply.page(
                 reply.body(),
                 null,
                 null,
                 Page.Status.SOUND,
-                reply.headersByName(),
-                requests::text,
-                HttpOptions.of(spec).paging().style() == Paging.Style.POLLING ? waiting : List.of()));
+                options().paging().style() == Paging.Style.POLLING ? waiting : List.of()));
+    }
+
+    private Page awaitReport(PageReader reader, WorkUnit work) {
+        for (Position at = Position.START; ; ) {
+            try {
+                return reader.read(work, Query.whole(work, spec), at);
+            } catch (NotReadyException e) {
+                at = e.position();
+                RunClock.SYSTEM.sleep((double) e.pause().toMillis());
+            }
+        }
+    }
+
+    private Paginator paginator(Credentials credentials) {
+        return new Paginator(spec, bodyReader.expected(), credentials.secrets());
     }
 
     @Override
     public PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows) {
-        RequestSender sender = sender(credentials, runner, overflows, false);
-        Paginator paginator = new Paginator(spec, bodyReader.expected(), credentials.secrets());
-        return new PageReader() {
-            private RequestBuilder request(WorkUnit work, Query query, Position at) {
-                return new RequestBuilder(new RequestVariables(spec, firstRun, credentials, work, query, at), null);
-            }
-
-            @Override
-            public Page read(WorkUnit work, Query query, Position at) {
-                RequestBuilder requests = request(work, query, at);
-                if (at.isScroll() && at.repeated()) {
-                    throw new RequestFailedException(
-                            RequestFailedException.Kind.CURSOR_LOST,
-                            "An earlier attempt may have moved the scroll on.");
-                }
-                RunClock clock = runner.clock();
-                double began = clock.now();
-                for (int polls = 0; ; polls++) {
-                    Reply reply = sender.send(requests);
-                    Optional<Page> page = Optional.empty();
-                    try {
-                        page = paginator.page(reply, sender.resent() ? at.asRepeated() : at, requests::text);
-                    } finally {
-                        if (page.isEmpty()) {
-                            reply.body().close();
-                        }
-                    }
-                    if (page.isPresent()) {
-                        return page.get();
-                    }
-                    if (clock.now() - began > spec.limits().maxWait().toMillis()) {
-                        throw new RequestFailedException(
-                                RequestFailedException.Kind.UNAVAILABLE,
-                                reply.request() + " was not ready"
-                                        + " after " + spec.limits().maxWait().toSeconds() + " s; it last said "
-                                        + reply.excerpt() + ". Raise " + Setting.MAX_WAIT
-                                        + ", or check the condition in"
-                                        + " " + Setting.CURSOR + ".");
-                    }
-                    if (spec.limits().callInterval().isZero()) {
-                        clock.sleep(RequestRunner.backoff(polls));
-                    }
-                }
-            }
-
-            @Override
-            public String describe(WorkUnit work, Query query, Position at) {
-                RequestBuilder requests = request(work, query, at);
-                return requests.label(requests.first());
-            }
-
-            @Override
-            public void cancel() {
-                sender.cancel();
-            }
-        };
+        ReportSpec report = options().report();
+        return new HttpPageReader(
+                spec,
+                firstRun,
+                credentials,
+                runner.clock(),
+                sender(credentials, runner, overflows, RequestSender.Purpose.PAGE),
+                paginator(credentials),
+                report == null
+                        ? null
+                        : new ReportRequests(
+                                report,
+                                sender(credentials, runner, report.create()),
+                                report.poll() == null
+                                        ? null
+                                        : sender(
+                                                credentials,
+                                                runner,
+                                                report.poll().step())));
     }
 
     String forUser(String message) {

@@ -66,7 +66,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, BatchLoader 
 
     @Override
     public PageReader open(Credentials credentials, RequestRunner runner, Overflow.Factory overflows) {
-        RequestSender sender = api.sender(credentials, runner, Overflow.TEMP_FILE, true);
+        RequestSender sender = api.sender(credentials, runner, Overflow.TEMP_FILE, RequestSender.Purpose.DELIVERY);
         return new PageReader() {
             @Override
             public Page read(WorkUnit work, Query query, Position at) {
@@ -79,7 +79,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, BatchLoader 
                 Page.Status status = Receipt.of(receipt).outcome() == Receipt.Outcome.ACKNOWLEDGED
                         ? Page.Status.SOUND
                         : Page.Status.TOLERATED;
-                return new Page(body, null, null, status, Map.of(), requests::text, List.of());
+                return new Page(body, null, null, status, Map.of(), requests.variables(), List.of());
             }
 
             @Override
@@ -116,7 +116,7 @@ public record HttpDestination(HttpConnector api, EgressSpec egress, BatchLoader 
                 ? Math.min(rows, response.stream().filter(this::isFailure).count())
                 : rows;
         return new Receipt(
-                        requireNonNull(requests.text(EgressSpec.BATCH)),
+                        requireNonNull(requests.variables().text(EgressSpec.BATCH)),
                         outcome,
                         rows,
                         failed,

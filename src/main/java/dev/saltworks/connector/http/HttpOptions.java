@@ -4,42 +4,36 @@ import dev.saltworks.connector.ConnectorFactory;
 import dev.saltworks.connector.Network;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.spec.StreamSpec;
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 import io.javalin.http.Context;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** An HTTP API's address, credentials and paging, and what its responses mean. */
+/**
+ * An HTTP API's request, credentials and paging, and what its responses mean.
+ *
+ * @param home the address to whose origin the credentials and the shared headers go; null for the request's own
+ * @param report null unless the request downloads a report that must be ordered first
+ */
 public record HttpOptions(
-        Template uri,
-        Method method,
-        Map<String, Template> headers,
+        RequestSpec request,
+        @Nullable Template home,
+        Map<String, Template> sharedHeaders,
+        @Nullable ReportSpec report,
         Paging paging,
         List<ResponseRule> rules,
         Authentication authentication,
         Network network)
         implements ConnectorFactory {
-    public enum Method {
-        GET,
-        /** A GET whose variables are not encoded. */
-        GET_XE,
-        POST,
-        PUT,
-        PATCH,
-        DELETE;
-
-        public boolean hasBody() {
-            return this == POST || this == PUT || this == PATCH;
-        }
-    }
-
     static HttpOptions of(StreamSpec spec) {
         return (HttpOptions) spec.connector();
     }
 
+    /** Each part of a report would have to be ordered by itself, which only a cap is worth. */
     @Override
     public Capabilities capabilities() {
-        return paging.capabilities(true);
+        return paging.capabilities(report == null || paging.cap() != Long.MAX_VALUE);
     }
 
     @Override

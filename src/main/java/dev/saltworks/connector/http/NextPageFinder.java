@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.ResponseField;
 import dev.saltworks.format.RecordBuffer;
 import dev.saltworks.plan.Position;
 import dev.saltworks.plan.TokenKind;
@@ -29,7 +30,7 @@ final class NextPageFinder {
     private final Secrets secrets;
 
     /** Null for the Link header, and where the job has no tokens. */
-    private final @Nullable FieldPath field;
+    private final @Nullable ResponseField field;
 
     private final boolean inRecords;
 
@@ -40,7 +41,7 @@ final class NextPageFinder {
         this.field = paging.style() == Paging.Style.CURSOR
                 ? requireNonNull(paging.session()).field()
                 : paging.next();
-        this.inRecords = field != null && field.text().startsWith(dataField == null ? "-1." : dataField + ".-1.");
+        this.inRecords = field != null && field.toString().startsWith(dataField == null ? "-1." : dataField + ".-1.");
     }
 
     /** Where the job looks for the token, for a message. */

@@ -9,6 +9,7 @@ import dev.saltworks.connector.PaginationDetector;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.Paging.Style;
 import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.ResponseField;
 import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.format.Body;
 import dev.saltworks.format.ExpectedColumns;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns a reply into a page: whether it holds the data, what the total is, and where the next page begins. */
@@ -32,6 +32,7 @@ final class Paginator {
 
     private final Paging paging;
     private final @Nullable FieldPath dataField;
+    private final String recordsPath;
     private final Secrets secrets;
     private final ErrorDetector errors;
     private final NextPageFinder tokens;
@@ -41,11 +42,12 @@ final class Paginator {
         this.dataField = spec.decoding().dataField();
         this.secrets = secrets;
         this.errors = new ErrorDetector(dataField, expected);
+        this.recordsPath = spec.decoding().recordsPath();
         this.tokens = new NextPageFinder(paging, dataField, spec.write().keys(), secrets);
     }
 
     /** The page, or nothing if the source is not ready and is to be asked again. */
-    Optional<Page> page(Reply reply, Position at, Function<String, @Nullable String> variables) {
+    Optional<Page> page(Reply reply, Position at) {
         List<String> warnings = new ArrayList<>(reply.body().warnings());
         Action action = reply.action();
         if (action == Action.WARN || action == Action.SKIP) {
@@ -56,8 +58,26 @@ final class Paginator {
         }
         if (action == Action.SKIP || (!reply.isSuccess() && action != Action.ACCEPT)) {
             reply.body().close();
-            Page.Status status = action == Action.SKIP ? Page.Status.SKIPPED : errorStatus(reply, at, null);
-            return Optional.of(new Page(Body.empty(), null, null, status, reply.headersByName(), variables, warnings));
+            Page.Status status = switch (action) {
+                case SKIP -> Page.Status.SKIPPED;
+                case GONE -> Page.Status.GONE;
+                case END -> Page.Status.SOUND;
+                default -> errorStatus(reply, at, null);
+            };
+            return Optional.of(reply.page(Body.empty(), null, null, status, warnings));
+        }
+        if (action == Action.END) {
+            boolean hasRecords = !errors.findsError(reply.body(), at)
+                    || (dataField != null && reply.body().hasData());
+            if (!hasRecords) {
+                reply.body().close();
+            }
+            return Optional.of(reply.page(
+                    hasRecords ? reply.body() : Body.empty(),
+                    wholeNumber(reply, paging.total()),
+                    null,
+                    Page.Status.SOUND,
+                    warnings));
         }
         Body body = reply.body();
         // A rule that accepts a lone object says that it is a record, whatever its members are called.
@@ -91,14 +111,8 @@ final class Paginator {
         if (next == null && (!ends || paging.style() == Style.SINGLE)) {
             unreadPages(reply, at, rows).ifPresent(warnings::add);
         }
-        return Optional.of(new Page(
-                body,
-                total,
-                next,
-                isError ? errorStatus(reply, at, next) : Page.Status.SOUND,
-                reply.headersByName(),
-                variables,
-                warnings));
+        return Optional.of(
+                reply.page(body, total, next, isError ? errorStatus(reply, at, next) : Page.Status.SOUND, warnings));
     }
 
     /**
@@ -138,7 +152,7 @@ final class Paginator {
     private RequestFailedException missingList(Reply reply) {
         return new RequestFailedException(
                 RequestFailedException.Kind.REJECTED,
-                reply.request() + " gave no list or object at \"" + dataField + "\": " + reply.excerpt()
+                reply.request() + " gave no list or object at \"" + recordsPath + "\": " + reply.excerpt()
                         + ". Check " + Setting.RECORDS + ". If that is how the source says \"no rows\", add to "
                         + Setting.RESPONSE_RULES + " the rule {\"missing\": \""
                         + dataField + "\", \"action\": \"empty\"}.");
@@ -200,7 +214,7 @@ final class Paginator {
     }
 
     private @Nullable Long total(Reply reply, Position at, Body body) {
-        FieldPath field = paging.total();
+        ResponseField field = paging.total();
         Long total = wholeNumber(reply, field);
         if (field != null && total == null && at.pages() == 0 && body.records().size() > 0) {
             throw new RequestFailedException(
@@ -216,7 +230,7 @@ final class Paginator {
         return total == null || total < 0 ? null : Math.max(0, total - leftOut);
     }
 
-    private static @Nullable Long wholeNumber(Reply reply, @Nullable FieldPath field) {
+    private static @Nullable Long wholeNumber(Reply reply, @Nullable ResponseField field) {
         Object value = field == null ? null : reply.find(field);
         String text = value == null ? "" : Values.text(value).strip();
         // Content-Range: items 0-24/319
@@ -225,6 +239,9 @@ final class Paginator {
 
     /** Whether more pages follow; null if the job names no flag or the reply has none. */
     private @Nullable Boolean more(Reply reply) {
+        if (paging.more() instanceof ResponseField.Computed computed) {
+            return computed.template().isTrue(reply.scope());
+        }
         Object flag = paging.more() == null ? null : reply.find(paging.more());
         return flag == null ? null : Values.text(flag).matches("(?i)false|0|no|") == paging.moreMeansEnd();
     }
@@ -237,6 +254,9 @@ final class Paginator {
         if (more != null && (!more || rows > 0 || paging.style() != Style.OFFSET)) {
             return !more;
         }
+        if (more == null && hasLastPageCome(reply, at, rows, total)) {
+            return true;
+        }
         boolean reached = total != null && at.rows() + rows >= total;
         return switch (paging.style()) {
             case SINGLE, POLLING -> true;
@@ -248,9 +268,26 @@ final class Paginator {
                 // A total that the rows have passed is wrong, and an estimate that a full page meets may be too low.
                 Long size = paging.size().initial();
                 boolean met = total != null && at.rows() + rows == total;
-                yield rows == 0 || (met && (paging.exactTotal() || (size != null && rows < size)));
+                boolean skipsHiddenRows = paging.has(Paging.Trait.STEPS_BY_SIZE) && total != null;
+                yield (rows == 0 && !skipsHiddenRows)
+                        || (met && (paging.exactTotal() || (size != null && rows < size)));
             }
         };
+    }
+
+    /** Whether it is the last by its size, or by the count of pages. */
+    private boolean hasLastPageCome(Reply reply, Position at, long rows, @Nullable Long total) {
+        long size = Objects.requireNonNullElse(paging.size().initial(), 0L);
+        Long pages = wholeNumber(reply, paging.pages());
+        if (paging.pages() != null && pages == null && at.pages() == 0 && rows > 0) {
+            throw new RequestFailedException(
+                    RequestFailedException.Kind.REJECTED,
+                    reply.request() + " gave no count of pages at \"" + paging.pages() + "\". Check "
+                            + Setting.NEXT_PAGE + ". It gave " + reply.excerpt());
+        }
+        return (pages != null && at.pages() + 1 >= pages)
+                || (paging.has(Paging.Trait.ENDS_AT_SHORT_PAGE) && rows < Math.min(size, paging.cap() - at.rows()))
+                || (paging.has(Paging.Trait.STEPS_BY_SIZE) && total != null && (at.pages() + 1) * size >= total);
     }
 
     private @Nullable Position next(Reply reply, Position at, Body body) {
@@ -264,7 +301,8 @@ final class Paginator {
                         countsRows ? Objects.requireNonNullElse(offset, 0L) + rows : null,
                         current(at.size(), paging.size(), reply),
                         Objects.requireNonNullElse(number, 0L) + 1)
-                .withFields(rows > 0 ? errors.fields(body) : at.fields());
+                .withFields(rows > 0 ? errors.fields(body) : at.fields())
+                .withReport(at.report());
         if (paging.style().isPositional()) {
             return next;
         }
@@ -279,7 +317,7 @@ final class Paginator {
     private static @Nullable Long current(@Nullable Long sent, Paging.Counter counter, Reply reply) {
         return sent != null
                 ? sent
-                : counter.initial() != null ? counter.initial() : wholeNumber(reply, counter.field());
+                : counter.initial() != null ? counter.initial() : wholeNumber(reply, ResponseField.at(counter.field()));
     }
 
     static FailedException noNextPage(Reply reply, String why) {

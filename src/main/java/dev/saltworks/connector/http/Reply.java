@@ -1,10 +1,17 @@
 package dev.saltworks.connector.http;
 
 import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.ResponseField;
 import dev.saltworks.format.Body;
+import dev.saltworks.plan.Position;
 import dev.saltworks.schema.FieldPath;
-import java.util.LinkedHashMap;
+import dev.saltworks.spec.Columns;
+import dev.saltworks.template.Scope;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import okhttp3.Headers;
 import okhttp3.HttpUrl;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param malformed why a 2xx body did not parse; null if it did
  * @param action what to do with it, by the job's rules or the defaults
  * @param byRule whether one of the job's rules decided that
+ * @param variables those of its request
  */
 record Reply(
         String request,
@@ -29,8 +37,7 @@ record Reply(
         @Nullable String malformed,
         ResponseRule.Action action,
         boolean byRule,
-        Secrets secrets) {
-
+        RequestVariables variables) {
     private static final int EXCERPT = 300;
 
     Reply classified(ResponseClassifier.Classification classification) {
@@ -44,13 +51,24 @@ record Reply(
                 malformed,
                 classification.action(),
                 !classification.reason().isEmpty(),
-                secrets);
+                variables);
     }
 
+    Secrets secrets() {
+        return variables.credentials().secrets();
+    }
+
+    /** The names are in lower case, and are found in any. */
     Map<String, String> headersByName() {
-        Map<String, String> byName = new LinkedHashMap<>();
+        Map<String, String> byName = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         headers.toMultimap().forEach((name, values) -> byName.put(name, String.join(",", values)));
         return byName;
+    }
+
+    /** Its page, with these records. */
+    Page page(
+            Body records, @Nullable Long total, @Nullable Position next, Page.Status standing, List<String> warnings) {
+        return new Page(records, total, next, standing, headersByName(), variables, warnings);
     }
 
     String summary() {
@@ -67,9 +85,28 @@ record Reply(
         return path.isIn(body.envelope()) ? path.in(body.envelope()) : headers.get(path.text());
     }
 
+    @Nullable
+    Object find(ResponseField field) {
+        return field instanceof ResponseField.AtPath at
+                ? find(at.path())
+                : ((ResponseField.Computed) field).template().value(scope());
+    }
+
+    /** What a template about this response sees. The record is its last. */
+    Scope scope() {
+        return variables
+                .with("response", body.envelope())
+                .with("headers", headersByName())
+                .with(
+                        "record",
+                        body.records().size() == 0 ? null : body.records().last());
+    }
+
     /** The start of the body on one line. It is redacted before it is cut, or half a secret could show. */
     String excerpt() {
-        String line = secrets.redact(text).replaceAll("[\\s\\p{Cc}]+", " ").strip();
+        Columns columns = variables.spec().columns();
+        String shown = columns.hidesValues() ? MaskedBody.of(text, isSuccess(), columns) : text;
+        String line = secrets().redact(shown).replaceAll("[\\s\\p{Cc}]+", " ").strip();
         return line.isEmpty() ? "nothing" : line.length() > EXCERPT ? line.substring(0, EXCERPT) + "..." : line;
     }
 }

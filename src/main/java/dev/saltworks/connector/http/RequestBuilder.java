@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
+import dev.saltworks.api.Secrets;
 import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.Paging;
 import dev.saltworks.connector.RequestVariables;
-import dev.saltworks.connector.http.HttpOptions.Method;
+import dev.saltworks.plan.Position;
+import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
 import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.template.Template;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import okhttp3.FormBody;
@@ -22,64 +27,101 @@ import okhttp3.HttpUrl;
 import okhttp3.MediaType;
 import okhttp3.Request;
 import okhttp3.RequestBody;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Builds the request for one page. The job's headers and credentials go to the job's own origin, and to no other. */
+/** Builds the request for one page. Credentials go to the source's own origin, and to no other. */
 final class RequestBuilder {
-    private static final String FORM = "application/x-www-form-urlencoded";
-
     private final HttpOptions options;
+    private final RequestSpec request;
     private final Credentials credentials;
-
     private final RequestVariables variables;
-    private final Map<String, Object> implicit = new LinkedHashMap<>();
-    private final HttpUrl baseUrl;
-    private final @Nullable List<Json> arrayBody;
     private final @Nullable Payload payload;
+    private final HttpUrl home;
+    private final HttpUrl baseUrl;
+
+    /** Whether the address came from the source's data, and leads to another origin. */
+    private final boolean isForeignLink;
+
+    private @Nullable Object content;
 
     /** The rows that a request delivers. */
     record Payload(EgressSpec egress, List<Json> rows) {}
 
-    RequestBuilder(RequestVariables variables, @Nullable Payload payload) {
+    RequestBuilder(RequestVariables variables, RequestSpec request, @Nullable Payload payload) {
         this.variables = variables;
+        this.request = request;
         this.payload = payload;
         this.options = HttpOptions.of(variables.spec());
         this.credentials = variables.credentials();
-        variables.spec().parameters().implicit().forEach(name -> implicit.computeIfAbsent(name, variables::value));
-        boolean raw = options.method() == Method.GET_XE;
-        HttpUrl.Builder url = UrlTemplate.of(options.uri(), variables, raw).newBuilder();
-        this.arrayBody = payload == null ? null : addRows(payload.egress(), payload.rows());
-        if (!options.method().hasBody() || arrayBody != null) {
-            forEachParameter(raw ? url::addEncodedQueryParameter : url::addQueryParameter);
+        boolean raw = request.method() == RequestSpec.Method.GET_XE;
+        HttpUrl given = options.home() == null ? null : UrlTemplate.of(options.home(), variables, false);
+        List<HttpUrl> links = links(request, variables);
+        Position.Report report = variables.at().report();
+        HttpUrl address = links == null
+                ? UrlTemplate.of(request.url(), variables, raw)
+                : links.get(report == null ? 0 : report.file());
+        this.home = given == null ? address : given;
+        this.isForeignLink = links != null && !isSameOrigin(address, home);
+        this.content = request.body() == null ? null : request.body().fill(variables);
+        Map<Object, @Nullable Object> query =
+                new LinkedHashMap<>(request.query().fill(variables));
+        if (payload != null) {
+            addRows(payload.egress(), payload.rows(), query);
         }
+        query.values().removeIf(value -> !maySend(Json.of(value).text()));
+        HttpUrl.Builder url = address.newBuilder();
+        forEachParameter(query, raw ? url::addEncodedQueryParameter : url::addQueryParameter);
         this.baseUrl = url.build();
     }
 
-    /** Puts the rows into the body, or returns them if the body is to be just their array. */
-    private @Nullable List<Json> addRows(EgressSpec egress, List<Json> rows) {
-        if (!egress.batched()) {
-            rows.get(0).members().forEach((name, value) -> implicit.put(name, value.isArray() ? value.items() : value));
-        } else if (egress.field().isEmpty()) {
-            return rows;
-        } else {
-            implicit.put(egress.field(), Json.of(rows));
+    /** The addresses that the request's link gives; null if it has none, or its value is to be part of a path instead. */
+    static @Nullable List<HttpUrl> links(RequestSpec request, RequestVariables variables) {
+        RequestSpec.Link link = request.link();
+        Object value = link == null ? null : link.address().value(variables);
+        if (link == null
+                || value == null
+                || !(link.relative() || Values.text(value).matches("(?is)https?://.*"))) {
+            return null;
         }
-        return null;
+        HttpUrl home =
+                UrlTemplate.of(requireNonNull(HttpOptions.of(variables.spec()).home()), variables, false);
+        return (value instanceof List<?> items ? items : List.of(value))
+                .stream()
+                        .map(item -> Optional.ofNullable(item instanceof String text ? home.resolve(text) : null)
+                                .orElseThrow(() -> new FailedException(Setting.URL + ": " + link.address()
+                                        + " gives no HTTP address, and no list of them. Check that field.")))
+                        .toList();
+    }
+
+    private boolean maySend(String value) {
+        return !isForeignLink || !credentials.secrets().showIn(value);
+    }
+
+    /** If the body is to be just the rows' array, its other members move to the query. */
+    private void addRows(EgressSpec egress, List<Json> rows, Map<Object, @Nullable Object> query) {
+        Map<Object, @Nullable Object> members = new LinkedHashMap<>((Map<?, ?>) requireNonNull(content));
+        content = members;
+        if (!egress.batched()) {
+            rows.get(0).members().forEach((name, value) -> members.put(name, value.isArray() ? value.items() : value));
+        } else if (egress.field().isEmpty()) {
+            query.putAll(members);
+            content = rows;
+        } else {
+            members.put(egress.field(), Json.of(rows));
+        }
     }
 
     RequestVariables variables() {
         return variables;
     }
 
-    @Nullable
-    String text(String variable) {
-        return variables.text(variable);
-    }
-
     /** An array repeats its name, and an object is sent as JSON. */
-    private void forEachParameter(BiConsumer<String, String> add) {
-        implicit.forEach((name, value) -> (value instanceof List<?> items ? items : List.of(value))
-                .forEach(item -> add.accept(name, Json.of(item).text(""))));
+    private static void forEachParameter(Map<?, ?> parameters, BiConsumer<String, String> add) {
+        parameters.forEach((name, value) -> (value instanceof List<?> items
+                        ? items
+                        : value == null ? List.of() : List.of(value))
+                .forEach(item -> add.accept((String) name, Json.of(item).text(""))));
     }
 
     Request first() {
@@ -89,14 +131,21 @@ final class RequestBuilder {
         return to(
                 next == null
                         ? baseUrl
-                        : withApiKey(HttpUrl.get(credentials.secrets().unmask(next))),
+                        : nextPage(HttpUrl.get(credentials.secrets().unmask(next))),
                 true);
     }
 
     /** An API key in the query is a credential too, and a next address may leave it out. */
-    private HttpUrl withApiKey(HttpUrl next) {
+    private HttpUrl nextPage(HttpUrl given) {
+        HttpUrl next = options.paging().has(Paging.Trait.KEEPS_ORIGIN)
+                ? given.newBuilder()
+                        .scheme(baseUrl.scheme())
+                        .host(baseUrl.host())
+                        .port(baseUrl.port())
+                        .build()
+                : given;
         HttpUrl.Builder url = next.newBuilder();
-        for (String name : isSameOrigin(next) ? baseUrl.queryParameterNames() : Set.<String>of()) {
+        for (String name : isSameOrigin(next, baseUrl) ? baseUrl.queryParameterNames() : Set.<String>of()) {
             String value = baseUrl.queryParameter(name);
             if (value != null
                     && credentials.secrets().redact(value).equals("***")
@@ -117,39 +166,67 @@ final class RequestBuilder {
         Headers.Builder headers = new Headers.Builder()
                 .set("Accept-Encoding", variables.spec().decoding().dump() == null ? "gzip" : "identity")
                 .set("User-Agent", "Saltworks");
-        RequestBody body = null;
-        if (isSameOrigin(url)) {
-            options.headers().forEach((name, value) -> set(headers, name, variables.render(value)));
-            authorize(headers);
+        boolean atHome = isSameOrigin(url, home);
+        boolean asWritten = isSameOrigin(url, baseUrl);
+        if (atHome) {
+            setAll(headers, options.sharedHeaders());
+        }
+        if (asWritten) {
+            setAll(headers, request.headers());
             if (payload != null) {
                 set(headers, payload.egress().idempotencyHeader(), requireNonNull(variables.text(EgressSpec.BATCH)));
             }
-            body = sameMethod && options.method().hasBody() ? body(headers.get("Content-Type")) : null;
         }
-        String method = body != null || (sameMethod && isSameOrigin(url) && options.method() == Method.DELETE)
-                ? options.method().name()
-                : "GET";
-        return new Request.Builder()
+        boolean keepsMethod = sameMethod && asWritten;
+        RequestBody body = keepsMethod
+                        && request.method().hasBody()
+                        && maySend(Json.of(content).toString())
+                ? body(headers.get("Content-Type"))
+                : null;
+        boolean deletes = keepsMethod && request.method() == RequestSpec.Method.DELETE;
+        Request built = new Request.Builder()
                 .url(url)
                 .headers(headers.build())
-                .method(method, body)
+                .method(body != null || deletes ? request.method().name() : "GET", body)
                 .build();
+        return atHome ? authorized(built) : built;
     }
 
-    private boolean isSameOrigin(HttpUrl url) {
-        boolean upgraded = url.isHttps() && !baseUrl.isHttps() && url.port() == 443 && baseUrl.port() == 80;
-        return url.host().equals(baseUrl.host())
-                && (upgraded || (url.scheme().equals(baseUrl.scheme()) && url.port() == baseUrl.port()));
+    private static boolean isSameOrigin(HttpUrl url, HttpUrl origin) {
+        boolean upgraded = url.isHttps() && !origin.isHttps() && url.port() == 443 && origin.port() == 80;
+        return url.host().equals(origin.host())
+                && (upgraded || (url.scheme().equals(origin.scheme()) && url.port() == origin.port()));
     }
 
-    private void authorize(Headers.Builder headers) {
-        if (options.authentication() instanceof Authentication.Header header) {
-            set(headers, header.name(), header.scheme() + header.encode(variables.render(header.token())));
-        } else if (!credentials.token().isEmpty()) {
-            set(headers, "Authorization", "Bearer " + credentials.token());
-        } else if (!baseUrl.username().isEmpty()) {
-            set(headers, "Authorization", okhttp3.Credentials.basic(baseUrl.username(), baseUrl.password(), UTF_8));
+    private Request authorized(Request plain) {
+        Authentication authentication = options.authentication();
+        if (authentication instanceof Authentication.SigV4 keys) {
+            return AwsSigner.sign(plain, keys, Instant.now());
         }
+        Headers.Builder headers = plain.headers().newBuilder();
+        HttpUrl.Builder url = plain.url().newBuilder();
+        if (authentication instanceof Authentication.Header header) {
+            set(headers, header.name(), header.scheme() + header.encode(variables.render(header.token())));
+        } else if (authentication instanceof Authentication.QueryKey key) {
+            url.setQueryParameter(key.name(), key.value());
+        } else if (!credentials.token().isEmpty()) {
+            String name = authentication.tokenHeader();
+            boolean isBearer = name.equalsIgnoreCase("Authorization")
+                    && !credentials.token().contains(" ");
+            set(headers, name, (isBearer ? "Bearer " : "") + credentials.token());
+        } else if (!home.username().isEmpty()) {
+            set(headers, "Authorization", okhttp3.Credentials.basic(home.username(), home.password(), UTF_8));
+        }
+        return plain.newBuilder().url(url.build()).headers(headers.build()).build();
+    }
+
+    private void setAll(Headers.Builder headers, Map<String, Template> templates) {
+        templates.forEach((name, template) -> {
+            Object value = template.value(variables);
+            if (value != null && maySend(Values.text(value))) {
+                set(headers, name, Values.text(value));
+            }
+        });
     }
 
     private static void set(Headers.Builder headers, String name, String value) {
@@ -160,50 +237,52 @@ final class RequestBuilder {
         headers.removeAll(name).addUnsafeNonAscii(name, value);
     }
 
+    /** Text is sent as it is, since it may be XML or a query. */
     private RequestBody body(@Nullable String contentType) {
-        if (arrayBody == null
-                && contentType != null
-                && contentType.toLowerCase(Locale.ROOT).startsWith(FORM)) {
+        if (content instanceof Map<?, ?> members && StringUtils.startsWithIgnoreCase(contentType, RequestSpec.FORM)) {
             FormBody.Builder form = new FormBody.Builder();
-            forEachParameter(form::add);
+            forEachParameter(members, form::add);
             return form.build();
         }
         return RequestBody.create(
-                content().toString().getBytes(UTF_8),
+                Json.of(content).text("").getBytes(UTF_8),
                 MediaType.parse(contentType == null ? "application/json" : contentType));
     }
 
-    private Json content() {
-        return Json.of(arrayBody == null ? implicit : arrayBody);
+    private Secrets hidden() {
+        String token = options.paging().has(Paging.Trait.HIDDEN_CURSOR)
+                ? variables.at().token()
+                : null;
+        return token == null ? credentials.secrets() : credentials.secrets().and(token);
     }
 
     /** For a message: the method and the address, without secrets. */
-    String label(Request request) {
-        HttpUrl.Builder url =
-                request.url().newBuilder().username("").password("").query(null);
+    String label(Request sent) {
+        Secrets secrets = hidden();
+        HttpUrl.Builder url = sent.url().newBuilder().username("").password("").query(null);
         // A signed link to another host carries its own secrets in the query.
-        for (int i = 0; isSameOrigin(request.url()) && i < request.url().querySize(); i++) {
-            String value = request.url().queryParameterValue(i);
-            url.addQueryParameter(
-                    request.url().queryParameterName(i),
-                    value == null ? null : credentials.secrets().redact(value));
+        for (int i = 0;
+                !isForeignLink
+                        && isSameOrigin(sent.url(), baseUrl)
+                        && i < sent.url().querySize();
+                i++) {
+            String value = sent.url().queryParameterValue(i);
+            url.addQueryParameter(sent.url().queryParameterName(i), value == null ? null : secrets.redact(value));
         }
-        return credentials
-                .secrets()
-                .redact(request.method() + " " + url.build().toString().replace("%3A", ":"));
+        return secrets.redact(sent.method() + " " + url.build().toString().replace("%3A", ":"));
     }
 
     Json describe() {
-        Request request = first();
+        Request sent = first();
         Map<String, String> headers = new LinkedHashMap<>();
-        request.headers().names().forEach(name -> headers.put(name, String.valueOf(request.header(name))));
+        sent.headers().names().forEach(name -> headers.put(name, String.valueOf(sent.header(name))));
         headers.computeIfPresent("Authorization", (name, value) -> value.replaceFirst("(^\\S+ )?.*", "$1***"));
         return credentials
                 .secrets()
                 .redact(Json.object()
-                        .with("method", request.method())
-                        .with("url", label(request).substring(request.method().length() + 1))
+                        .with("method", sent.method())
+                        .with("url", label(sent).substring(sent.method().length() + 1))
                         .with("headers", headers)
-                        .with("body", options.method().hasBody() ? content() : null));
+                        .with("body", content));
     }
 }

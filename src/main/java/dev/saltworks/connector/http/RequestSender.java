@@ -56,6 +56,7 @@ final class RequestSender {
     private final StreamSpec spec;
     private final OkHttpClient client;
     private final BodyReader bodyReader;
+    private final Purpose purpose;
     private final boolean isEgress;
     private final RequestRunner runner;
 
@@ -68,26 +69,39 @@ final class RequestSender {
     private boolean resent;
     private @Nullable Reply last;
 
+    enum Purpose {
+        PAGE,
+        /** An egress's batch. */
+        DELIVERY,
+        /** Ordering or polling a report, whose reply may be in its headers alone. */
+        REPORT_STEP
+    }
+
+    /** The kind of request that one sender sends, and what its responses mean. */
+    record Exchange(Purpose purpose, RequestSpec request, List<ResponseRule> rules, int retries) {}
+
     RequestSender(
             StreamSpec spec,
             OkHttpClient client,
             BodyReader bodyReader,
             RequestRunner runner,
             Secrets secrets,
-            int retries,
-            boolean isEgress) {
-        this.retries = retries;
+            Exchange exchange) {
+        this.retries = exchange.retries();
         this.spec = spec;
         this.bodyReader = bodyReader;
-        this.isEgress = isEgress;
+        this.purpose = exchange.purpose();
+        this.isEgress = purpose == Purpose.DELIVERY;
         // Each delivery that may have arrived must be counted, so OkHttp may repeat none by itself.
         this.client =
                 isEgress ? client.newBuilder().retryOnConnectionFailure(false).build() : client;
         this.runner = runner;
 
         this.secrets = secrets;
-        this.classifier =
-                new ResponseClassifier(spec, new ErrorDetector(spec.decoding().dataField(), bodyReader.expected()));
+        this.classifier = new ResponseClassifier(
+                exchange.request(),
+                exchange.rules(),
+                new ErrorDetector(bodyReader.decoding().dataField(), bodyReader.expected()));
     }
 
     /** How many tries of the last request may have taken effect without saying so. */
@@ -161,7 +175,7 @@ final class RequestSender {
             return new RequestFailedException(
                     reply.status() == 403 ? Kind.UNAVAILABLE : Kind.REJECTED, classification.reason());
         }
-        double askedWait = RetryAfter.millis(reply.headers(), classification.until());
+        double askedWait = RetryAfter.millis(reply, classification.until());
         if (askedWait > spec.limits().maxWait().toMillis()) {
             return new FetchSuspendedException(
                     FetchSuspendedException.Reason.LONG_WAIT,
@@ -245,14 +259,18 @@ final class RequestSender {
         Body body = Body.empty();
         String malformed = null;
         try {
-            if (response.code() != 204) {
+            if (response.code() != 204 && !(purpose == Purpose.REPORT_STEP && start.length == 0)) {
                 List<String> segments = response.request().url().pathSegments();
                 InputStream in = response.body().byteStream();
                 IOSupplier<Body> parse = () -> response.isSuccessful()
                         ? bodyReader.read(in, contentType, segments.get(segments.size() - 1), requests.variables())
                         : BodyDecoder.read(
-                                in, "application/json", "", spec.decoding().asJson(), ExpectedColumns.NONE);
-                boolean hasArrived = spec.decoding().dump() == null
+                                in,
+                                "application/json",
+                                "",
+                                bodyReader.decoding().forErrors(),
+                                ExpectedColumns.NONE);
+                boolean hasArrived = bodyReader.decoding().dump() == null
                         && !response.body().source().request(BUFFERED_BYTES);
                 body = hasArrived ? ProcessorPermit.with(parse) : parse.get();
                 malformed = unexpectedType(contentType);
@@ -275,15 +293,19 @@ final class RequestSender {
                 response.isSuccessful() && !isEgress ? malformed : null,
                 Action.ACCEPT,
                 false,
-                secrets);
+                requests.variables());
     }
 
     private @Nullable String unexpectedType(String contentType) {
-        if (spec.decoding().contentType().isEmpty()) {
+        if (bodyReader.decoding().contentType().isEmpty()) {
             return null;
         }
-        String wanted =
-                spec.decoding().contentType().replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
+        String wanted = bodyReader
+                .decoding()
+                .contentType()
+                .replaceFirst(";.*", "")
+                .strip()
+                .toLowerCase(Locale.ROOT);
         String type = contentType.replaceFirst(";.*", "").strip().toLowerCase(Locale.ROOT);
         return wanted.isEmpty() || type.equals(wanted) || type.matches("application/json|text/csv")
                 ? null

@@ -4,7 +4,7 @@ import dev.saltworks.connector.http.ResponseRule.Action;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
 import dev.saltworks.settings.Setting;
-import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.template.JsonTemplate;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what a response means: by the job's first matching rule, else by the defaults. */
 final class ResponseClassifier {
-    private final StreamSpec spec;
+    private final List<ResponseRule> rules;
     private final ErrorDetector errors;
     private final boolean graphQl;
 
@@ -25,18 +25,19 @@ final class ResponseClassifier {
     record Classification(
             Action action, String reason, @Nullable String until) {}
 
-    ResponseClassifier(StreamSpec spec, ErrorDetector errors) {
-        this.spec = spec;
+    ResponseClassifier(RequestSpec request, List<ResponseRule> rules, ErrorDetector errors) {
+        this.rules = rules;
         this.errors = errors;
-        HttpOptions request = HttpOptions.of(spec);
-        this.graphQl = request.uri().text().toLowerCase(Locale.ROOT).contains("graphql")
-                || (request.method() == HttpOptions.Method.POST
-                        && spec.parameters().implicit().contains("query"));
+        this.graphQl = request.url().text().toLowerCase(Locale.ROOT).contains("graphql")
+                || (request.method() == RequestSpec.Method.POST
+                        && request.body() instanceof JsonTemplate.Members body
+                        && body.get("query").isPresent());
     }
 
     Classification of(Reply reply) {
-        for (ResponseRule rule : HttpOptions.of(spec).rules()) {
-            boolean readsBody = rule.action() == Action.ACCEPT || (rule.action() == Action.WARN && reply.isSuccess());
+        for (ResponseRule rule : rules) {
+            boolean readsBody = rule.action() == Action.ACCEPT
+                    || ((rule.action() == Action.WARN || rule.action() == Action.END) && reply.isSuccess());
             if (matches(rule, reply) && !(readsBody && reply.malformed() != null)) {
                 return new Classification(
                         rule.action(), reply.summary() + ", which matches a rule of the job.", rule.until());
@@ -93,6 +94,9 @@ final class ResponseClassifier {
                         || (mayLackList
                                 && reply.malformed() == null
                                 && rule.missing().in(envelope) == null))
+                && (rule.action() != Action.GONE || reply.variables().at().pages() == 0)
+                && (rule.condition() == null
+                        || rule.condition().isTrue(reply.scope().with("status", (long) reply.status())))
                 && rule.headers().entrySet().stream()
                         .allMatch(header ->
                                 finds(header.getValue(), reply.headers().get(header.getKey())))

@@ -1,6 +1,7 @@
 package dev.saltworks.connector.http;
 
 import dev.saltworks.schema.FieldPath;
+import dev.saltworks.template.Template;
 import java.io.Serializable;
 import java.util.Map;
 import java.util.Set;
@@ -11,22 +12,31 @@ import org.jspecify.annotations.Nullable;
  * Says what a response means. It matches if all of its conditions hold.
  *
  * @param statuses empty for any
- * @param until the header that tells when to try again
+ * @param until the header, or the path in the body, that tells when to try again
  */
 public record ResponseRule(
         Set<Integer> statuses,
         Map<String, Pattern> headers,
         Map<FieldPath, Pattern> body,
         @Nullable FieldPath missing,
+        @Nullable Template condition,
         Action action,
         @Nullable String until)
         implements Serializable {
+    public static ResponseRule of(Set<Integer> statuses, Action action) {
+        return new ResponseRule(statuses, Map.of(), Map.of(), null, null, action, null);
+    }
+
     public enum Action {
         /** Read its records, even if it looks like an error. */
         ACCEPT,
         /** It has no records, and the query ends. */
         EMPTY,
+        /** It is the last page, and its records are read if it has any. */
+        END,
         RETRY,
+        /** The parent of a child stream is gone. It holds only for a first request. */
+        GONE,
         /** Leave the work unit unread, with a warning. */
         SKIP,
         FAIL,

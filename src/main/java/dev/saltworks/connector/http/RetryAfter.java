@@ -2,6 +2,7 @@ package dev.saltworks.connector.http;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Times;
 import dev.saltworks.schema.Values;
 import java.time.Duration;
@@ -23,11 +24,12 @@ final class RetryAfter {
     /**
      * Milliseconds, or 0 if it does not say. A point in time is measured against the server's own clock.
      *
-     * @param until a header that takes precedence over {@code Retry-After}
+     * @param until a header or a path in the body, which takes precedence over {@code Retry-After}
      */
-    static double millis(Headers headers, @Nullable String until) {
-        String named = until == null ? null : headers.get(until);
-        String value = named != null ? named : headers.get("Retry-After");
+    static double millis(Reply reply, @Nullable String until) {
+        Headers headers = reply.headers();
+        Object named = until == null ? null : reply.find(new FieldPath(until));
+        String value = named != null ? Values.text(named) : headers.get("Retry-After");
         if (value == null) {
             return 0;
         }

@@ -35,7 +35,7 @@ import okhttp3.Request;
 import okhttp3.Response;
 
 /** Gets OAuth2 access tokens. A rotating refresh token is sent only once, and the new one is saved at once. */
-final class TokenEndpoint {
+final class TokenEndpoint implements TokenSource {
     private static final Duration ASSERTION_LIFE = Duration.ofHours(1);
     private static final Duration LOCK_TIMEOUT = Duration.ofMinutes(2);
 
@@ -45,13 +45,6 @@ final class TokenEndpoint {
     private final RunClock clock;
     private final int retries;
     private Secrets secrets;
-
-    record Token(String value, double lifeMillis) {
-        @Override
-        public String toString() {
-            return "token";
-        }
-    }
 
     TokenEndpoint(
             Authentication.OAuth2 oauth2,
@@ -72,7 +65,8 @@ final class TokenEndpoint {
         this.secrets = secrets;
     }
 
-    Token fetch() {
+    @Override
+    public Token fetch() {
         Json answer;
         if (oauth2.jwt() != null) {
             answer = post(Map.of(
@@ -84,7 +78,8 @@ final class TokenEndpoint {
             if (!answer.get("refresh_token").text(oauth2.refreshToken()).equals(oauth2.refreshToken())) {
                 throw new FailedException(
                         Setting.OAUTH2 + ": the token endpoint rotates the refresh token, and its successor"
-                                + " has nowhere to go. Put a valid one into a file, and give \"refreshToken\": \"${file:PATH}\".");
+                                + " has nowhere to go. Put a valid one into a file, and give \"" + Setting.REFRESH_TOKEN
+                                + "\": \"${file:PATH}\".");
             }
         } else {
             answer = post(Map.of("grant_type", "client_credentials"));
@@ -159,9 +154,9 @@ final class TokenEndpoint {
     }
 
     private FailedException failure(String what, boolean retryable) {
-        String message = secrets.redact(
-                Setting.OAUTH2 + ": " + oauth2.tokenUrl() + " " + what
-                        + ". Check the client's id and secret, the refresh token and the scope; some endpoints want \"clientAuth\": \"basic\".");
+        String message = secrets.redact(Setting.OAUTH2 + ": " + oauth2.tokenUrl() + " " + what
+                + ". Check the client's id and secret, the refresh token and the scope; some endpoints want \""
+                + Setting.CLIENT_AUTH + "\": \"basic\".");
         return retryable
                 ? new RetryableException(RequestFailedException.Kind.UNAVAILABLE, message)
                 : new FailedException(message);
@@ -177,13 +172,14 @@ final class TokenEndpoint {
             fields.put("client_secret", oauth2.clientSecret());
         }
         fields.put("scope", oauth2.jwt() == null ? oauth2.scope() : "");
+        fields.putAll(oauth2.form());
         fields.values().removeIf(String::isEmpty);
         FormBody.Builder form = new FormBody.Builder();
         fields.forEach(form::add);
         return request.post(form.build()).build();
     }
 
-    private static Json parse(String text) {
+    static Json parse(String text) {
         try {
             return Json.parse(text);
         } catch (IllegalArgumentException e) {

@@ -22,7 +22,7 @@ record BoundSql(String text, List<@Nullable Object> values) {
             Optional<String> sole = slot.text().soleVariable();
             Object value = sole.isEmpty()
                     ? variables.render(slot.text())
-                    : slot.quoted() ? variables.text(sole.get()) : variables.value(sole.get());
+                    : slot.quoted() ? variables.text(sole.get()) : variables.get(sole.get());
             List<?> items = value instanceof List<?> list && !list.isEmpty()
                     ? list
                     : Collections.singletonList(value instanceof List ? null : value);

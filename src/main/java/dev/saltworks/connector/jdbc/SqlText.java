@@ -1,6 +1,6 @@
 package dev.saltworks.connector.jdbc;
 
-import dev.saltworks.spec.Template;
+import dev.saltworks.template.Template;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -43,7 +43,7 @@ public record SqlText(List<String> pieces, List<Slot> slots) implements Serializ
         StringBuilder piece = new StringBuilder();
         while (token.find()) {
             token.appendReplacement(piece, "");
-            Template found = new Template(token.group());
+            Template found = Template.ofVariables(token.group());
             String literal = token.group("literal");
             if (token.group("comment") != null || found.variables().isEmpty()) {
                 // PostgreSQL has operators with a question mark, which its driver wants doubled.
@@ -58,7 +58,7 @@ public record SqlText(List<String> pieces, List<Slot> slots) implements Serializ
                 slots.add(
                         literal == null
                                 ? new Slot(found, false)
-                                : new Slot(new Template(literal.replace("''", "'")), true));
+                                : new Slot(Template.ofVariables(literal.replace("''", "'")), true));
                 piece = new StringBuilder(type == null ? "" : " AS " + type + ")");
             }
         }

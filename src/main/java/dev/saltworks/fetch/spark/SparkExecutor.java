@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.api.java.JavaFutureAction;
@@ -47,6 +48,7 @@ public final class SparkExecutor implements FetchExecutor {
     private final Duration roundLength;
     private int connectionsOut;
     private int tasksOut;
+    private final AtomicInteger streams = new AtomicInteger();
 
     /** The session is asked for only when there is something to read. */
     public SparkExecutor(Supplier<SparkSession> session, Throttle throttle, Duration roundLength) {
@@ -82,6 +84,7 @@ public final class SparkExecutor implements FetchExecutor {
     public void read(FetchCoordinator coordinator) {
         JavaSparkContext spark = spark();
         List<RunningRound> rounds = new ArrayList<>();
+        streams.incrementAndGet();
         try {
             while (coordinator.poll()) {
                 if (rounds.stream().noneMatch(RunningRound::isAboutToEnd)) {
@@ -93,6 +96,7 @@ public final class SparkExecutor implements FetchExecutor {
                 collect(rounds);
             }
         } finally {
+            streams.decrementAndGet();
             rounds.forEach(RunningRound::cancel);
         }
     }
@@ -106,12 +110,16 @@ public final class SparkExecutor implements FetchExecutor {
         rounds.removeIf(RunningRound::collect);
     }
 
-    /** With the connections and cores that are free, which other streams of the run may be using too. */
+    /** With the connections and cores that are free, up to this stream's share among those of the run that are fetching. */
     private synchronized Optional<RunningRound> start(
             JavaSparkContext spark, FetchCoordinator coordinator, List<RunningRound> running) {
         Throttle.Ticket ticket = throttle.current();
-        int connections = ticket.allowed().connections() - connectionsOut;
-        int cores = spark.defaultParallelism() - tasksOut;
+        int sharers = Math.min(streams.get(), spark.defaultParallelism());
+        int connections = Math.min(
+                ticket.allowed().connections() - connectionsOut,
+                (ticket.allowed().connections() + sharers - 1) / sharers);
+        int cores =
+                Math.min(spark.defaultParallelism() - tasksOut, (spark.defaultParallelism() + sharers - 1) / sharers);
         if (connections <= 0 || cores <= 0) {
             return Optional.empty();
         }

@@ -14,7 +14,8 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads later offsets or page numbers of one query at once, although no total says that they exist.
+ * Reads later offsets or page numbers of one query at once, where no total says that they exist, or where
+ * pages overlap so that every seam must be checked.
  *
  * <p>The head is the fragment that has everything before it. A stretch ahead starts with the last row or page of the one
  * before, and becomes the head only if those are the same in both. So the end, any error and any shift are all judged by
@@ -25,6 +26,12 @@ import org.jspecify.annotations.Nullable;
 public final class ReadAhead<R extends ReadAhead.Result> {
     /** A query with fewer pages costs no extra request. */
     static final int FIRST_PAGES = 12;
+
+    /** With fewer pages left, one stretch would have them all. */
+    private static final int MIN_COUNTED_PAGES = 4;
+
+    /** After a seam that did not match, so many pages are read in order for each that a total let us waste. */
+    private static final int PAGES_PER_WASTED = 4;
 
     /** Each stretch in flight may be a request past the end, so there is one for so many pages that the run has read. */
     private static final int PAGES_PER_GUESS = 10;
@@ -51,7 +58,7 @@ public final class ReadAhead<R extends ReadAhead.Result> {
     /** The index at which the next stretch would start; open while the head is not bounded. */
     private long frontier = Fragment.OPEN;
 
-    private long resumeAt = FIRST_PAGES;
+    private long resumeAt;
     private int setbacks;
 
     /** What a connection made of a stretch. */
@@ -74,16 +81,17 @@ public final class ReadAhead<R extends ReadAhead.Result> {
     public ReadAhead(Fragment head, boolean keyed) {
         this.head = head;
         this.byRow = keyed && head.at().offset() != null;
+        this.resumeAt = head.isCounted() ? 0 : FIRST_PAGES;
     }
 
-    /** Whether a fragment has given enough full pages, with no total and no other way to be cut. */
+    /** Whether a fragment has no other way to be cut, and has given enough full pages or has a total that promises them. */
     public static boolean suits(Fragment fragment, Splitter splitter) {
         Position at = fragment.at();
-        return splitter.byPosition()
-                && fragment.total() == null
-                && at.pages() >= FIRST_PAGES
-                && at.rows() > 0.9 * at.pages() * fragment.step()
-                && splitter.way(fragment).isEmpty();
+        boolean isLong = fragment.total() == null
+                ? at.pages() >= FIRST_PAGES
+                        && at.rows() > 0.9 * at.pages() * (fragment.step() - (splitter.overlaps() ? 1 : 0))
+                : fragment.anchors() != null && fragment.pagesLeft() >= MIN_COUNTED_PAGES;
+        return splitter.byPosition() && isLong && splitter.way(fragment).isEmpty();
     }
 
     /** How far the head is read this time. It is bounded only if others may follow it. */
@@ -97,11 +105,14 @@ public final class ReadAhead<R extends ReadAhead.Result> {
     }
 
     private long perPage() {
-        return head.at().offset() == null ? 1 : head.step();
+        return head.at().offset() == null ? 1 : head.step() - (head.anchors() == null ? 0 : 1);
     }
 
     private long pages(int connections) {
         long read = head.at().pages();
+        if (head.isCounted()) {
+            return (long) Math.min(MAX_PAGES, Math.max(2, Math.min(read, head.pagesLeft() / 2) / connections));
+        }
         long forOverlap = Math.min(read / 4, byRow ? ROWS_PER_OVERLAP / head.step() + 1 : ROWS_PER_OVERLAP);
         return Math.min(MAX_PAGES, Math.max(Math.max(2, forOverlap), read / TAIL / connections));
     }
@@ -112,7 +123,9 @@ public final class ReadAhead<R extends ReadAhead.Result> {
         long inFlight =
                 ahead.values().stream().filter(each -> each.result() == null).count();
         if (frontier == Fragment.OPEN
-                || inFlight >= Math.min(read, Math.max(read, runPages) / PAGES_PER_GUESS)
+                || (head.total() == null
+                        ? inFlight >= Math.min(read, Math.max(read, runPages) / PAGES_PER_GUESS)
+                        : frontier >= head.total() || ahead.size() >= 2 * connections)
                 || ahead.values().stream().anyMatch(each -> each.result() != null && mayBeTheEnd(each.result()))) {
             return Optional.empty();
         }
@@ -133,8 +146,12 @@ public final class ReadAhead<R extends ReadAhead.Result> {
                         0,
                         false,
                         LoopGuard.NEW,
-                        PageSeam.START),
-                new Stretch(byRow ? 1 : Stretch.WHOLE_PAGE, from + pages * perPage(), resumeAt));
+                        PageSeam.START,
+                        null),
+                new Stretch(
+                        byRow ? 1 : Stretch.WHOLE_PAGE,
+                        (head.anchors() == null ? from : frontier) + pages * perPage(),
+                        resumeAt));
         ahead.put(frontier, new Ahead<>(guess, null));
         frontier = guess.stretch().until();
         return Optional.of(guess);
@@ -208,9 +225,10 @@ public final class ReadAhead<R extends ReadAhead.Result> {
 
     /** The source has moved, or wants round offsets. Each time, twice as many pages are read in order before the next try. */
     private void setBack() {
+        long wasted = head.isCounted() && isOpen() ? (long) head.pagesUpTo(frontier) : 0;
         discardAll();
-        byRow &= !seams.isEmpty();
-        resumeAt = head.at().pages() + (1L << Math.min(++setbacks, 40));
+        byRow &= !seams.isEmpty() || head.anchors() != null;
+        resumeAt = head.at().pages() + Math.max(PAGES_PER_WASTED * wasted, 1L << Math.min(++setbacks, 40));
     }
 
     private void discardAll() {

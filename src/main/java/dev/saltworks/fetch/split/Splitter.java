@@ -22,8 +22,10 @@ import java.util.function.LongUnaryOperator;
  *
  * <p>Pieces by position go on from where the fragment stands. Pieces by time or by range are new queries that tile
  * the old one, whose pages so far are then void.
+ *
+ * @param overlaps whether pages overlap. A query with a total is then left to {@link ReadAhead}, which checks its seams
  */
-public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick tick, long cap)
+public record Splitter(boolean byPosition, boolean byTime, boolean byRange, boolean overlaps, Tick tick, long cap)
         implements Serializable {
     /** From one fragment at a time. An estimate can be wild, and what is still too large is cut again. */
     private static final int MAX_PIECES = 1024;
@@ -43,12 +45,13 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
                 declared.isPositional(),
                 declared.narrows() && spec.cutsByTime(),
                 declared.narrows() && spec.parameters().idRange() != null,
+                declared.overlaps(),
                 spec.planSpec().tick(),
                 declared.cap());
     }
 
     public Splitter withoutTime() {
-        return new Splitter(byPosition, false, byRange, tick, cap);
+        return new Splitter(byPosition, false, byRange, overlaps, tick, cap);
     }
 
     /** Whether its query has as many rows as the source will give, so that some may be held back. */
@@ -59,7 +62,7 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
     /** The cheapest way to cut it, if there is one. */
     public Optional<Way> way(Fragment fragment) {
         if (byPosition && fragment.isCounted() && !isAtCap(fragment)) {
-            return Optional.of(Way.POSITION);
+            return overlaps ? Optional.empty() : Optional.of(Way.POSITION);
         }
         if (fragment.end() != Fragment.OPEN) {
             return Optional.empty();
@@ -117,7 +120,8 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, Tick
                     0,
                     false,
                     fragment.guard(),
-                    PageSeam.START));
+                    PageSeam.START,
+                    null));
         }
         return cut;
     }

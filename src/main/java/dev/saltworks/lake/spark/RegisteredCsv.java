@@ -136,7 +136,15 @@ final class RegisteredCsv {
         Decoding.Csv csv = Decoding.Csv.of(
                 location.options().getOrDefault("sep", ",").charAt(0), new CsvCellParser('.', null, true));
         return new Decoding(
-                Decoding.Format.CSV, null, "", location.options().getOrDefault("encoding", ""), csv, null, null);
+                Decoding.Format.CSV,
+                null,
+                "",
+                "",
+                location.options().getOrDefault("encoding", ""),
+                csv,
+                "",
+                null,
+                null);
     }
 
     private void read(StoragePath file, Decoding decoding, Consumer<String> warn) throws IOException {

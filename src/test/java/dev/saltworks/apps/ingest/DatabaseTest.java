@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.lake.spark.Assets;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.table.spark.SparkTypes;
 import dev.saltworks.testing.Postgres;
@@ -38,7 +39,7 @@ class DatabaseTest extends Scenario {
     }
 
     private Json preview(Json job) {
-        return Launcher.result(() -> Preview.of(space, space.request(job, Workspace.NOW), 10));
+        return Launcher.result(() -> Preview.of(space, SourceRequest.read(space, space.input(job, Workspace.NOW)), 10));
     }
 
     private Json records(String statement, String properties) {

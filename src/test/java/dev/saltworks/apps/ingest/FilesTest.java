@@ -9,8 +9,8 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.connector.Page;
-import dev.saltworks.run.IngestRequest;
 import dev.saltworks.run.Planning;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.testing.PgpKey;
 import dev.saltworks.testing.Scenario;
@@ -43,7 +43,7 @@ class FilesTest extends Scenario {
     }
 
     private Json preview(Json job) {
-        return Launcher.result(() -> Preview.of(space, space.request(job, Workspace.NOW), 10));
+        return Launcher.result(() -> Preview.of(space, SourceRequest.read(space, space.input(job, Workspace.NOW)), 10));
     }
 
     static byte[] gzip(String text) throws IOException {
@@ -75,10 +75,11 @@ class FilesTest extends Scenario {
         Files.delete(space.folder.resolve("in/c.json"));
         Coverage.reset(
                 space,
-                IngestRequest.read(
-                        space,
-                        Workspace.input(job, Workspace.NOW)
-                                .with("units", Map.of("file.path", space.folder + "/in/deep/b.jsonl.gz"))),
+                SourceRequest.read(
+                                space,
+                                Workspace.input(job, Workspace.NOW)
+                                        .with("units", Map.of("file.path", space.folder + "/in/deep/b.jsonl.gz")))
+                        .job(),
                 Optional.empty(),
                 Optional.empty());
         assertEquals(List.of("a: 1.csv", "deep/b.jsonl.gz"), planned(job));

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import com.jcraft.jsch.JSch;
 import com.jcraft.jsch.KeyPair;
 import dev.saltworks.api.Json;
+import dev.saltworks.run.SourceRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.testing.Relay;
 import dev.saltworks.testing.Scenario;
@@ -73,7 +74,7 @@ class SftpTest extends Scenario {
     }
 
     private Json preview(Json job) {
-        return Launcher.result(() -> Preview.of(space, space.request(job, Workspace.NOW), 10));
+        return Launcher.result(() -> Preview.of(space, SourceRequest.read(space, space.input(job, Workspace.NOW)), 10));
     }
 
     @Test

@@ -128,10 +128,14 @@ class JobReaderTest {
                         "{\"X-Key\": \"${env:SECRET}\", \"X-Other\": \"${conf:spark.token}\"}"));
         assertEquals(
                 Jobs.SECRET,
-                ((HttpOptions) job.connector()).headers().get("X-Key").text());
+                ((HttpOptions) job.connector()).request().headers().get("X-Key").text());
         assertEquals(
                 "from-the-conf",
-                ((HttpOptions) job.connector()).headers().get("X-Other").text());
+                ((HttpOptions) job.connector())
+                        .request()
+                        .headers()
+                        .get("X-Other")
+                        .text());
         assertEquals(
                 "*** and ***", job.secrets().redact(Jobs.SECRET + " and " + URLEncoder.encode(Jobs.SECRET, UTF_8)));
     }

@@ -81,7 +81,7 @@ class SplitterProperties {
         Random random = new Random(seed);
         Interval window = new Interval(START, START + length);
         List<Fragment> fragments = cutAgainAndAgain(
-                new Splitter(false, true, false, tick, Long.MAX_VALUE),
+                new Splitter(false, true, false, false, tick, Long.MAX_VALUE),
                 Fragment.unread(new Query(window, new Interval(0, 0)), 0),
                 random,
                 fragment -> {
@@ -111,7 +111,7 @@ class SplitterProperties {
     void cutsByRangeTileTheIds(@ForAll @LongRange(min = 1) long highest, @ForAll long seed) {
         Interval ids = new Interval(0, highest);
         List<Fragment> fragments = cutAgainAndAgain(
-                new Splitter(false, false, true, new Tick(ChronoUnit.DAYS, ZoneOffset.UTC), Long.MAX_VALUE),
+                new Splitter(false, false, true, false, new Tick(ChronoUnit.DAYS, ZoneOffset.UTC), Long.MAX_VALUE),
                 Fragment.unread(new Query(new Interval(0, 1), ids), 0),
                 new Random(seed),
                 fragment -> fragment);
@@ -138,9 +138,10 @@ class SplitterProperties {
                 0,
                 false,
                 LoopGuard.NEW,
-                PageSeam.START);
+                PageSeam.START,
+                null);
         List<Fragment> fragments = cutAgainAndAgain(
-                new Splitter(true, false, false, new Tick(ChronoUnit.DAYS, ZoneOffset.UTC), Long.MAX_VALUE),
+                new Splitter(true, false, false, false, new Tick(ChronoUnit.DAYS, ZoneOffset.UTC), Long.MAX_VALUE),
                 whole,
                 new Random(seed),
                 fragment -> fragment);

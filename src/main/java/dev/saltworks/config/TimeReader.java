@@ -1,8 +1,9 @@
-package dev.saltworks.config.dil;
+package dev.saltworks.config;
 
 import dev.saltworks.input.ConfigValue;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.TimePatterns;
+import dev.saltworks.schema.TimeSpan;
 import dev.saltworks.schema.Times;
 import dev.saltworks.spec.Bound;
 import dev.saltworks.spec.Tick;
@@ -10,6 +11,7 @@ import dev.saltworks.spec.TimeFormat;
 import dev.saltworks.spec.WriteSpec;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.Period;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
@@ -34,8 +36,8 @@ public final class TimeReader {
         Optional<Bound> bound;
         try {
             if (text.equals("-")) {
-                bound = Optional.of(
-                        new Bound(text, null, 0, Duration.ZERO, new Tick(ChronoUnit.MINUTES, ZoneOffset.UTC)));
+                bound = Optional.of(new Bound(
+                        text, null, Period.ZERO, Duration.ZERO, new Tick(ChronoUnit.MINUTES, ZoneOffset.UTC)));
             } else if (ago.matches()) {
                 ChronoUnit smallest = ago.group(3) != null
                         ? ChronoUnit.MINUTES
@@ -45,9 +47,12 @@ public final class TimeReader {
                 bound = Optional.of(new Bound(
                         text,
                         null,
-                        NumberUtils.toLong(ago.group(1)),
+                        Period.ofDays(NumberUtils.toInt(ago.group(1))),
                         elapsed,
                         new Tick(smallest, ago.group(4) == null ? zone : Times.zone(ago.group(4)))));
+            } else if (text.equals("now") || TimeSpan.parse(text).isPresent()) {
+                bound = Optional.of(Bound.before(
+                        text, TimeSpan.parse(text.replaceFirst("^-", "")).orElse(TimeSpan.ZERO), zone));
             } else {
                 bound = Optional.ofNullable(Times.parse(text, zone)).map(fixed -> Bound.of(text, fixed));
             }
@@ -57,13 +62,13 @@ public final class TimeReader {
         if (bound.isEmpty()) {
             fault.accept(
                     "\"" + text
-                            + "\" is not a time. Write 2024-06-01, 2024-06-01T08:00:00Z, - for now, or P3D for the start of the day three days ago.");
+                            + "\" is not a time. Write 2024-06-01, 2024-06-01T08:00:00Z, now, or 3d for the start of the day three days ago.");
         }
         return bound;
     }
 
     /** A record's format: {@code iso}, {@code epoc-millis}, {@code epoc-second} or a pattern. */
-    static TimeFormat format(ConfigValue format, ZoneId zone) {
+    public static TimeFormat format(ConfigValue format, ZoneId zone) {
         String text = format.text("iso").toLowerCase(Locale.ROOT);
         if (text.matches("iso|datetime")) {
             return new TimeFormat(TimeFormat.Kind.ANY, "", zone);
@@ -74,7 +79,7 @@ public final class TimeReader {
         return ofPattern(format, zone);
     }
 
-    static TimeFormat ofPattern(ConfigValue pattern, ZoneId zone) {
+    public static TimeFormat ofPattern(ConfigValue pattern, ZoneId zone) {
         TimeFormat format =
                 new TimeFormat(TimeFormat.Kind.PATTERN, pattern.required("Give one such as yyyy-MM-dd."), zone);
         try {
@@ -96,7 +101,7 @@ public final class TimeReader {
         return format;
     }
 
-    static WriteSpec.@Nullable TimeField timeField(ConfigValue field, ZoneId zone) {
+    public static WriteSpec.@Nullable TimeField timeField(ConfigValue field, ZoneId zone) {
         if (!field.value().isObject()) {
             FieldPath path = field.path();
             return path == null ? null : new WriteSpec.TimeField(path, new TimeFormat(TimeFormat.Kind.ANY, "", zone));

@@ -1,0 +1,96 @@
+package dev.saltworks.config;
+
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.input.SecretResolver;
+import dev.saltworks.input.Text;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Looks up {@code ${env:X}}, {@code ${file:URI}}, {@code ${conf:KEY}} and {@code ${plain:X}}. All but the last bring secrets. */
+public final class SecretReferences {
+    private static final Pattern REFERENCE = Pattern.compile("\\$(\\$)?\\{([^{}]+)}");
+    private static final Pattern OUTSIDE = Pattern.compile("(?s)(env|file|conf|plain):(.*?)(?::-(.*))?");
+
+    private final SecretResolver resolver;
+    private final Map<String, String> fileByContent = new HashMap<>();
+    private Secrets secrets = Secrets.NONE;
+
+    public SecretReferences(SecretResolver resolver) {
+        this.resolver = resolver;
+    }
+
+    /**
+     * Replaces each reference in the text. What one brings is never searched for further references.
+     *
+     * @param other gives the value of a reference of another kind, by what stands between its braces
+     */
+    public String replace(String text, Consumer<String> fault, UnaryOperator<String> other) {
+        return REFERENCE.matcher(text).replaceAll(match -> {
+            Matcher outside = OUTSIDE.matcher(match.group(2));
+            return Matcher.quoteReplacement(
+                    match.group(1) != null
+                            ? match.group().substring(1)
+                            : outside.matches()
+                                    ? lookUp(outside.group(1), outside.group(2), outside.group(3), fault)
+                                    : other.apply(match.group(2)));
+        });
+    }
+
+    private String lookUp(String scheme, String name, @Nullable String fallback, Consumer<String> fault) {
+        String found;
+        try {
+            found = (switch (scheme) {
+                        case "env", "plain" -> resolver.environment(name);
+                        case "conf" -> resolver.sparkSetting(name);
+                        default ->
+                            resolver.file(name)
+                                    .map(content -> Text.decode("the file " + name, content)
+                                            .strip());
+                    })
+                    .orElse("");
+        } catch (RefusedException e) {
+            e.faults().forEach(fault);
+            return "";
+        }
+        if (found.isEmpty() && fallback == null) {
+            String what = scheme.equals("file") ? "file" : scheme.equals("conf") ? "setting" : "environment variable";
+            fault.accept("the " + what + " " + name + " is missing or empty. Provide it to the driver.");
+        }
+        if (!scheme.equals("plain")) {
+            hide(found);
+        }
+        if (scheme.equals("file") && !found.isEmpty()) {
+            fileByContent.put(found, name);
+        }
+        return found.isEmpty() ? Objects.toString(fallback, "") : found;
+    }
+
+    public static boolean bringsSecret(String text) {
+        return Pattern.compile("(?<!\\$)\\$\\{(env|file|conf):").matcher(text).find();
+    }
+
+    /** Adds a secret that came some other way. */
+    public void hide(String secret) {
+        secrets = secrets.and(secret);
+    }
+
+    /** The file whose whole content this value is. */
+    public @Nullable String fileOf(String value) {
+        return fileByContent.get(value);
+    }
+
+    public Secrets secrets() {
+        return secrets;
+    }
+
+    public SecretResolver resolver() {
+        return resolver;
+    }
+}

@@ -1,0 +1,144 @@
+package dev.saltworks.config.source;
+
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.spec.RowStep;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what is done to a stream's records, and says what becomes of a field. */
+final class RowStepsReader {
+    private static final List<String> ORDER = List.of("where", "add", "hash", "keep", "drop", "rename");
+
+    private final StreamTemplates templates;
+    private final String hashKey;
+    private final List<Written> steps = new ArrayList<>();
+
+    private record Written(RowStep step, ConfigValue setting) {}
+
+    /**
+     * What the steps make of a field.
+     *
+     * @param stored its path afterwards
+     * @param droppedBy and {@code hashedBy} are the keys that do that to it, or to a part of it
+     */
+    record Fate(
+            String stored,
+            @Nullable ConfigValue droppedBy,
+            @Nullable ConfigValue hashedBy) {}
+
+    RowStepsReader(SourceSettings source, StreamKeys keys, StreamTemplates templates) {
+        this.templates = templates;
+        this.hashKey = keys.get("hash_key").text(source.top.get("hash_key").text(""));
+        source.references.hide(hashKey);
+        FieldPath names = keys.ofResponse("columns").path();
+        if (names != null) {
+            steps.add(new Written(new RowStep.NameColumns(names), keys.ofResponse("columns")));
+        }
+        for (ConfigValue step : keys.get("steps").items()) {
+            ORDER.forEach(kind -> read(kind, step.get(kind)));
+        }
+        ORDER.forEach(kind -> read(kind, keys.get(kind)));
+    }
+
+    private void read(String kind, ConfigValue setting) {
+        if (!setting.isSet()) {
+            return;
+        }
+        Consumer<RowStep> add = step -> steps.add(new Written(step, setting));
+        switch (kind) {
+            case "where" -> add.accept(new RowStep.Where(templates.condition(setting)));
+            case "add" ->
+                setting.members()
+                        .forEach((path, value) ->
+                                add.accept(new RowStep.Add(path, SourceSettings.json(value, templates::ofResponse))));
+            case "hash" -> add.accept(new RowStep.Hash(paths(setting), hashKey));
+            case "keep" -> add.accept(new RowStep.Keep(paths(setting.require("List the fields, or remove the key."))));
+            case "drop" -> add.accept(new RowStep.Drop(paths(setting)));
+            default ->
+                setting.members().forEach((path, name) -> {
+                    String parent = path.substring(0, path.lastIndexOf('.') + 1);
+                    add.accept(new RowStep.Rename(
+                            path, StringUtils.removeStart(name.required("Give the new name."), parent)));
+                });
+        }
+    }
+
+    /** A pattern within a name would match nothing, and let the field through. */
+    private static List<String> paths(ConfigValue setting) {
+        List<String> paths = setting.names().stream()
+                .map(path -> path.replaceFirst("^\\$\\.", "").replaceAll("\\[\\*?]", ".*"))
+                .toList();
+        paths.stream()
+                .filter(path -> path.matches(".*([^.]\\*|\\*[^.]).*"))
+                .forEach(
+                        path -> setting.fault(
+                                "\"" + path
+                                        + "\" has a * within a name. It stands only for a whole step, as in lines.*.cost; list the fields."));
+        return paths;
+    }
+
+    List<RowStep> steps() {
+        return steps.stream().map(Written::step).toList();
+    }
+
+    Fate fate(String field) {
+        Fate fate = new Fate(field, null, null);
+        for (Written written : steps) {
+            String path = fate.stored();
+            RowStep step = written.step();
+            if ((step instanceof RowStep.Add add && covers(add.path(), path))
+                    || (step instanceof RowStep.Rename rename && covers(rename.newPath(), path))) {
+                fate = new Fate(path, null, null);
+            } else if (step instanceof RowStep.Rename rename && (path + ".").startsWith(rename.path() + ".")) {
+                fate = new Fate(
+                        rename.newPath() + path.substring(rename.path().length()), fate.droppedBy(), fate.hashedBy());
+            } else if (step instanceof RowStep.Hash hash && touches(hash.paths(), path)) {
+                fate = new Fate(path, fate.droppedBy(), written.setting());
+            } else if ((step instanceof RowStep.Drop drop && touches(drop.paths(), path))
+                    || (step instanceof RowStep.Keep keep && (path.equals("*") || !touches(keep.paths(), path)))) {
+                fate = new Fate(path, written.setting(), fate.hashedBy());
+            }
+        }
+        return fate;
+    }
+
+    /** The stored path of a field that something goes by. It is a fault if that is dropped or, unless that may be, hashed. */
+    String require(String field, String needer, boolean mayBeHashed) {
+        Fate fate = fate(field);
+        if (fate.droppedBy() != null) {
+            fate.droppedBy().fault("leaves out \"" + field + "\", which " + needer + " needs. Keep that field.");
+        } else if (fate.hashedBy() != null && !mayBeHashed) {
+            fate.hashedBy()
+                    .fault("hashes \"" + field + "\", which " + needer
+                            + " needs as it is. Hash a copy that you make with add.");
+        }
+        return fate.stored();
+    }
+
+    /** Whether the source's own value is kept out of the table, whatever takes its place. */
+    boolean hides(String field) {
+        return steps().stream()
+                .anyMatch(step ->
+                        (step instanceof RowStep.Keep keep && (field.equals("*") || !touches(keep.paths(), field)))
+                                || (step instanceof RowStep.Drop drop && touches(drop.paths(), field))
+                                || (step instanceof RowStep.Hash hash && touches(hash.paths(), field)));
+    }
+
+    private static boolean touches(List<String> paths, String field) {
+        return paths.stream().anyMatch(path -> covers(path, field) || covers(field, path));
+    }
+
+    /** Whether the second path is the first, or lies below it. */
+    private static boolean covers(String outer, String inner) {
+        List<String> above = List.of(outer.split("\\.", -1));
+        List<String> below = List.of(inner.split("\\.", -1));
+        return above.size() <= below.size()
+                && IntStream.range(0, above.size())
+                        .allMatch(i -> above.get(i).equals("*") || above.get(i).equals(below.get(i)));
+    }
+}

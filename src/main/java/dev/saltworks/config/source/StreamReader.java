@@ -1,0 +1,201 @@
+package dev.saltworks.config.source;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.AssetPath;
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Secrets;
+import dev.saltworks.connector.Network;
+import dev.saltworks.connector.file.FileOptions;
+import dev.saltworks.connector.http.Authentication;
+import dev.saltworks.connector.http.ReportSpec;
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.schema.TimeSpan;
+import dev.saltworks.spec.Columns;
+import dev.saltworks.spec.ConnectorOptions;
+import dev.saltworks.spec.Decoding;
+import dev.saltworks.spec.Limits;
+import dev.saltworks.spec.Parameter;
+import dev.saltworks.spec.ParameterSpec;
+import dev.saltworks.spec.PlanSpec;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.UnitSpec;
+import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.state.FileVersion;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one stream. What it needs of other streams, and they of it, is settled afterwards by {@link Ancestry}. */
+final class StreamReader {
+    final StreamKeys keys;
+    final StreamTemplates templates;
+    final RowStepsReader steps;
+    final AssetPath asset;
+
+    /** The key of its state, and its rows' {@code _job}. */
+    final String job;
+
+    /** Its own lists and the source's. */
+    final Map<String, List<Json>> each = new LinkedHashMap<>();
+
+    private final SourceSettings source;
+    private final TableKeysReader table;
+    private final TimeKeyReader time;
+    private final Limits limits;
+    private final Network network;
+    private final @Nullable ApiReader api;
+    private final @Nullable FileOptions files;
+
+    StreamReader(SourceSettings source, StreamKeys keys, Network network) {
+        this.source = source;
+        this.keys = keys;
+        this.network = network;
+        this.templates = new StreamTemplates(source);
+        String prefix = source.top.get("source").text("source");
+        this.job = prefix + "." + keys.name();
+        this.asset = (keys.get("asset").isSet()
+                        ? keys.get("asset")
+                        : keys.own().holding(prefix + "_" + keys.name() + ":1.0:1:/"))
+                .target();
+        readLists(StreamKeys.isNone(keys.own().value().get("each")) ? keys.get("each") : source.top.get("each"));
+        readLists(keys.get("each"));
+        this.limits = limits();
+        this.time = new TimeKeyReader(keys.get("time"), source.zone);
+        // A report's replies are known to the steps on its rows.
+        Stream.of(ReportSpec.CREATE, ReportSpec.POLL)
+                .filter(step -> keys.get(step).isSet())
+                .forEach(templates::repliedBeforeRows);
+        this.steps = new RowStepsReader(source, keys, templates);
+        this.table = new TableKeysReader(source, keys, steps);
+        boolean mayOverlap = limits.splits() && !table.storedKey(time).isEmpty();
+        this.api = source.readsFiles() ? null : new ApiReader(source, keys, templates, time, steps, mayOverlap);
+        this.files = source.readsFiles() ? FolderReader.read(source, keys, templates, network, limits.timeout()) : null;
+        time.checkSent(templates, table.mode(time));
+    }
+
+    private void readLists(ConfigValue lists) {
+        (lists.value().isObject() ? lists.members() : Map.<String, ConfigValue>of()).forEach((name, list) -> {
+            if (!name.matches("\\p{L}[\\p{L}\\w]*")
+                    || StreamTemplates.RESERVED.contains(name)
+                    || source.top.get("streams").value().members().containsKey(name)) {
+                list.fault(
+                        "will not do as a variable's name. Use letters, digits and '_', and no name of a stream or of another variable.");
+            }
+            if (source.references.secrets().showIn(list.value().toString())) {
+                list.fault(
+                        "holds a secret, and units are stored in the table. Use ${plain:NAME}, or pass it with --vars.");
+            }
+            each.put(
+                    name,
+                    list.require("List its values.").oneOrMany().stream()
+                            .map(item -> item.require("Remove the empty item.").value())
+                            .distinct()
+                            .toList());
+        });
+    }
+
+    private Limits limits() {
+        ConfigValue timeout = source.top.get("timeout");
+        TimeSpan maxWait =
+                keys.get("create").isSet() ? new TimeSpan(1, ChronoUnit.HOURS) : new TimeSpan(10, ChronoUnit.MINUTES);
+        return new Limits(
+                (int) source.top.get("retries").whole(5, 0, 1000),
+                Duration.ofMillis(Math.min(
+                        Duration.ofDays(1).toMillis(),
+                        timeout.value().value() instanceof Number
+                                ? Math.round(timeout.number(0, 0, 86_400) * 1000)
+                                : timeout.duration(new TimeSpan(60, ChronoUnit.SECONDS))
+                                        .millis())),
+                Duration.ZERO,
+                Duration.ofMillis(keys.get("max_wait").duration(maxWait).millis()),
+                Duration.ZERO,
+                0,
+                !source.top.get("skew").word("auto", "auto", "off").equals("off"));
+    }
+
+    List<String> key() {
+        return table.key();
+    }
+
+    /**
+     * All of the stream but its secrets, which are known only once every stream has been read.
+     *
+     * @param readByChildren the stored paths that other streams' templates read
+     */
+    Function<Secrets, StreamSpec> read(
+            Authentication authentication, UnitSpec units, Set<String> readByChildren, Instant now, boolean full) {
+        ParameterSpec parameters = parameters(now);
+        Set<String> known = new HashSet<>(units.each().keySet());
+        parameters.defined().forEach(parameter -> known.add(parameter.name()));
+        source.top.get("streams").value().members().keySet().stream()
+                .filter(name -> !StreamTemplates.RESERVED.contains(name))
+                .forEach(known::add);
+        known.addAll(
+                parameters.idRange() == null
+                        ? List.of()
+                        : List.of(StreamTemplates.SPLIT_FROM, StreamTemplates.SPLIT_BEFORE));
+        known.addAll(files == null ? List.of() : List.of(FileVersion.FILE));
+        templates.requireKnown(known);
+        ConnectorOptions connector =
+                api == null ? requireNonNull(files) : api.options(authentication, network, units.isChild());
+        List<String> parentKeys = units.variables().stream()
+                .filter(name -> !units.each().containsKey(name))
+                .toList();
+        Columns columns = table.columns(time, parentKeys, readByChildren);
+        WriteSpec write = table.writeSpec(time, columns.declared(), full);
+        PlanSpec plan = time.plan(table.mode(time), full, files != null);
+        Decoding decoding = table.decoding();
+        Json written = Json.object().with("url", source.top.get("url").value()).withAll(keys.toJson());
+        Json requests = written.with(
+                        "top",
+                        Stream.of("headers", "timezone", "skew", "hash_key")
+                                .map(source.top.value()::get)
+                                .toList())
+                .with("user", source.top.value().get("auth").get("basic").get("user"))
+                .with("units", units.variables())
+                .mapText(text -> source.references.replace(text, fault -> {}, name -> name));
+        return secrets -> new StreamSpec(
+                job,
+                asset,
+                connector,
+                parameters,
+                plan,
+                units,
+                List.of(),
+                limits,
+                decoding,
+                columns,
+                write,
+                requests.with("vars", source.vars).toString(),
+                secrets.redact(source.vars.members().isEmpty() ? written : written.with("vars", source.vars)),
+                secrets,
+                SourceSettingNames.of(source, keys),
+                List.of());
+    }
+
+    private ParameterSpec parameters(Instant now) {
+        List<Parameter> defined = new ArrayList<>(time.parameters());
+        defined.addAll(api == null ? List.of() : api.parameters);
+        defined.add(Parameter.Constant.fixed(StreamTemplates.VARS, source.vars));
+        defined.add(Parameter.Constant.fixed(StreamTemplates.NOW, Json.of(now.truncatedTo(ChronoUnit.SECONDS))));
+        return new ParameterSpec(
+                defined,
+                List.of(),
+                defined.stream()
+                        .filter(parameter -> templates.sends(parameter.name()))
+                        .toList(),
+                api == null ? null : api.idRange,
+                time.inclusiveEnd,
+                false);
+    }
+}

@@ -1,0 +1,122 @@
+package dev.saltworks.connector.http;
+
+import dev.saltworks.connector.Connector;
+import dev.saltworks.connector.Credentials;
+import dev.saltworks.connector.Page;
+import dev.saltworks.connector.RequestFailedException;
+import dev.saltworks.connector.RequestRunner;
+import dev.saltworks.connector.RequestVariables;
+import dev.saltworks.connector.RunClock;
+import dev.saltworks.format.Body;
+import dev.saltworks.plan.Position;
+import dev.saltworks.plan.Query;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.state.WorkUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads an API's pages on one connection. */
+final class HttpPageReader implements Connector.PageReader {
+    private final StreamSpec spec;
+    private final HttpOptions options;
+    private final boolean firstRun;
+    private final Credentials credentials;
+    private final RunClock clock;
+    private final RequestSender sender;
+    private final Paginator paginator;
+    private final @Nullable ReportRequests report;
+
+    HttpPageReader(
+            StreamSpec spec,
+            boolean firstRun,
+            Credentials credentials,
+            RunClock clock,
+            RequestSender sender,
+            Paginator paginator,
+            @Nullable ReportRequests report) {
+        this.spec = spec;
+        this.options = HttpOptions.of(spec);
+        this.firstRun = firstRun;
+        this.credentials = credentials;
+        this.clock = clock;
+        this.sender = sender;
+        this.paginator = paginator;
+        this.report = report;
+    }
+
+    @Override
+    public Page read(WorkUnit work, Query query, Position at) {
+        RequestVariables variables = new RequestVariables(spec, firstRun, credentials, work, query, at);
+        Optional<FieldPath> lacking = variables.lacking();
+        if (lacking.isPresent()) {
+            return new Page(
+                    Body.empty(),
+                    null,
+                    null,
+                    Page.Status.SKIPPED,
+                    Map.of(),
+                    variables,
+                    List.of(
+                            "Parents that have no value in " + lacking.get()
+                                    + " are skipped. If all are, check that name; to send another value instead, add | default(VALUE)."));
+        }
+        return report == null ? page(variables) : report.read(variables, paginator, this::page);
+    }
+
+    private Page page(RequestVariables variables) {
+        Position at = variables.at();
+        RequestBuilder requests = new RequestBuilder(variables, options.request(), null);
+        if (at.isScroll() && at.repeated()) {
+            throw new RequestFailedException(
+                    RequestFailedException.Kind.CURSOR_LOST, "An earlier attempt may have moved the scroll on.");
+        }
+        double began = clock.now();
+        for (int polls = 0; ; polls++) {
+            Reply reply = sender.send(requests);
+            Optional<Page> page = Optional.empty();
+            try {
+                page = paginator.page(reply, sender.resent() ? at.asRepeated() : at);
+            } finally {
+                if (page.isEmpty()) {
+                    reply.body().close();
+                }
+            }
+            if (page.isPresent()) {
+                return page.get();
+            }
+            if (clock.now() - began > spec.limits().maxWait().toMillis()) {
+                throw new RequestFailedException(
+                        RequestFailedException.Kind.UNAVAILABLE,
+                        reply.request() + " was not ready after "
+                                + spec.limits().maxWait().toSeconds() + " s; it last said " + reply.excerpt()
+                                + ". Raise " + Setting.MAX_WAIT + ", or check the condition in " + Setting.CURSOR
+                                + ".");
+            }
+            if (spec.limits().callInterval().isZero()) {
+                clock.sleep(RequestRunner.backoff(polls));
+            }
+        }
+    }
+
+    @Override
+    public String describe(WorkUnit work, Query query, Position at) {
+        if (report != null) {
+            return "the report of " + work;
+        }
+        RequestBuilder requests = new RequestBuilder(
+                new RequestVariables(spec, firstRun, credentials, work, query, at), options.request(), null);
+        return requests.label(requests.first());
+    }
+
+    @Override
+    public void cancel() {
+        sender.cancel();
+        if (report != null) {
+            report.cancel();
+        }
+    }
+}

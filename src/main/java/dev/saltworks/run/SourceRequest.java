@@ -1,0 +1,310 @@
+package dev.saltworks.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.saltworks.api.Json;
+import dev.saltworks.api.Platform;
+import dev.saltworks.api.RefusedException;
+import dev.saltworks.config.dil.Job;
+import dev.saltworks.config.dil.JobFile;
+import dev.saltworks.config.dil.JobReader;
+import dev.saltworks.config.dil.PlanSpecReader;
+import dev.saltworks.config.source.SourceFile;
+import dev.saltworks.config.source.SourceReader;
+import dev.saltworks.input.ConfigValue;
+import dev.saltworks.input.SecretResolver;
+import dev.saltworks.input.Spelling;
+import dev.saltworks.input.Text;
+import dev.saltworks.input.Yaml;
+import dev.saltworks.plan.Windows;
+import dev.saltworks.schema.Times;
+import dev.saltworks.spec.EgressSpec;
+import dev.saltworks.spec.SourceSpec;
+import dev.saltworks.spec.StreamSpec;
+import dev.saltworks.spec.UnitSpec;
+import dev.saltworks.state.FileVersion;
+import dev.saltworks.state.Interval;
+import dev.saltworks.store.StoragePath;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The input of an ingest, read and checked: a source file's streams, or a job's one.
+ *
+ * @param streams by name, the chosen ones and the parents that they need, parents first
+ * @param chosen those that were asked for
+ */
+public record SourceRequest(SourceSpec source, boolean isJob, Map<String, IngestRequest> streams, Set<String> chosen) {
+    private static final Set<String> MEMBERS = Set.of("job", "set", "now", "dataTime", "backfill", "units");
+    private static final Set<String> OF_SOURCES = Set.of("streams", "vars", "full");
+
+    /** Reads a source or a job, or an object that names one. */
+    public static SourceRequest read(Platform platform, Json input) {
+        Json request = input.has("job") ? input : Json.object().with("job", input);
+        for (String member : request.members().keySet()) {
+            if (!MEMBERS.contains(member) && !OF_SOURCES.contains(member)) {
+                throw new RefusedException(
+                        "\"" + member + "\" cannot stand beside \"job\". Put a job's properties"
+                                + " into \"set\"; the other members are now, dataTime, backfill, units, streams, vars and full.");
+            }
+        }
+        if (request.has("set") && !request.get("set").isObject()) {
+            throw new RefusedException("set: is not a JSON object. Write it as {\"property\": value}.");
+        }
+        Json named = request.get("job");
+        StoragePath file = named.isObject() ? null : StoragePath.of(named.text(), platform::hadoop);
+        Input read = new Input(
+                platform,
+                request,
+                file,
+                instant(request, "now").orElseGet(Instant::now).truncatedTo(ChronoUnit.MILLIS));
+        if (file == null) {
+            return SourceFile.isSource(named)
+                    ? ofSource(read, SourceFile.of("The source", named))
+                    : ofJob(read, named.members());
+        }
+        byte[] content = content(file);
+        return SourceFile.read(file.name(), content)
+                .map(source -> ofSource(read, source))
+                .orElseGet(() -> ofJob(read, JobFile.read(named.text(), content)));
+    }
+
+    /** A job's one stream. */
+    public IngestRequest job() {
+        return streams.values().iterator().next();
+    }
+
+    private record Input(
+            Platform platform, Json request, @Nullable StoragePath file, Instant now) {
+        /** From the working folder, or else beside the file. */
+        StoragePath find(String location) {
+            StoragePath place = StoragePath.of(location, platform::hadoop);
+            boolean relative = !location.startsWith("/") && !location.contains(":");
+            return file != null
+                            && relative
+                            && !place.exists()
+                            && file.parent().child(location).exists()
+                    ? file.parent().child(location)
+                    : place;
+        }
+
+        Map<String, Set<String>> units() {
+            Map<String, Set<String>> units = new LinkedHashMap<>();
+            request.get("units").members().forEach((name, values) -> units.put(name, list(values)));
+            return units;
+        }
+
+        Json origin() {
+            return Json.object().with("jobFile", file).with("set", request.get("set"));
+        }
+
+        /** The backfill and the units hold only for a stream that was chosen. */
+        IngestRequest of(StreamSpec spec, Optional<EgressSpec> egress, boolean isChosen, boolean full, Json origin) {
+            Map<String, Set<String>> units = isChosen ? units() : Map.of();
+            boolean backfills = isChosen && request.has("backfill");
+            if (!backfills && !units.isEmpty() && spec.write().mode().replacesTable()) {
+                throw new RefusedException(
+                        "units: a snapshot of some units would replace all the others. Read them all.");
+            }
+            return new IngestRequest(
+                    backfills ? backfill(spec, request.get("backfill"), now) : spec,
+                    egress,
+                    isChosen && full,
+                    now,
+                    instant(request, "dataTime"),
+                    units,
+                    this::find,
+                    origin);
+        }
+    }
+
+    private static Set<String> list(Json values) {
+        return (values.isArray()
+                        ? values.items().stream().map(Json::text)
+                        : Stream.of(values.text().split(",", -1)).map(String::strip))
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+    }
+
+    private static SourceRequest ofJob(Input input, Map<String, Json> written) {
+        OF_SOURCES.stream().filter(input.request()::has).findFirst().ifPresent(member -> {
+            throw new RefusedException("--" + member.replace("streams", "stream")
+                    + " is for source files, and this is a job. Override its properties with --set.");
+        });
+        Map<String, Json> properties = new LinkedHashMap<>(written);
+        properties.putAll(input.request().get("set").members());
+        Job job = JobReader.read(
+                properties, input.file() == null ? "" : input.file().name(), resolver(input.platform(), input::find));
+        String name = job.stream().name();
+        return new SourceRequest(
+                job.source(),
+                true,
+                Map.of(name, input.of(job.stream(), job.egress(), true, false, input.origin())),
+                Set.of(name));
+    }
+
+    private static SourceRequest ofSource(Input input, SourceFile written) {
+        Json request = input.request();
+        SourceFile file = written.withVars(vars(input));
+        for (Map.Entry<String, Json> member : request.get("set").members().entrySet()) {
+            // A platform that picks the engine does not know which form of file it runs.
+            file = file.with(member.getKey().equals(JobReader.ENGINE) ? "engine" : member.getKey(), member.getValue());
+        }
+
+        ConfigValue flags = ConfigValue.of(request);
+        boolean full = flags.get("full").flag(false);
+        if (full && request.has("backfill")) {
+            flags.get("full").fault("reads everything, and a backfill a range. Keep one.");
+        }
+        flags.check();
+        Set<String> named = request.has("streams") ? list(request.get("streams")) : Set.of();
+        SourceSpec source = SourceReader.read(
+                file,
+                resolver(input.platform(), input::find),
+                input.now(),
+                name -> full && (named.isEmpty() || named.contains(name)));
+        Set<String> chosen =
+                choose(source, named, request.has("backfill"), input.units().keySet());
+        Set<String> needed = new HashSet<>(chosen);
+        chosen.forEach(name ->
+                addAncestors(requireNonNull(source.streams().get(name)).units().parents(), needed));
+        Map<String, IngestRequest> streams = new LinkedHashMap<>();
+        source.streams().forEach((name, spec) -> {
+            if (needed.contains(name)) {
+                Json origin = input.origin().with("stream", name).with("vars", request.get("vars"));
+                streams.put(name, input.of(spec, Optional.empty(), chosen.contains(name), full, origin));
+            }
+        });
+        return new SourceRequest(source, false, streams, chosen);
+    }
+
+    private static Json vars(Input input) {
+        Json given = input.request().get("vars");
+        Json vars = given;
+        if (given.isText()) {
+            StoragePath file = input.find(given.text());
+            vars = Yaml.read(
+                            given.text(),
+                            Text.decode(
+                                    given.text(),
+                                    (file.isFolder() ? Optional.<byte[]>empty() : file.read())
+                                            .orElseThrow(() -> new RefusedException(
+                                                    "--vars: there is no file " + given.text() + ". Check the path."))))
+                    .value();
+        }
+        if (!vars.isNull() && !vars.isObject()) {
+            throw new RefusedException(
+                    "--vars: that is no mapping of names to values. Write a line such as \"shop: live\" for each.");
+        }
+        // The block may have been copied from the source file with its key.
+        return vars.members().size() == 1 && vars.get("vars").isObject() ? vars.get("vars") : vars;
+    }
+
+    /** The named streams or, if none is, all that a backfill or a choice of units can hold for. */
+    private static Set<String> choose(SourceSpec source, Set<String> named, boolean backfills, Set<String> variables) {
+        Map<String, StreamSpec> fitting = new LinkedHashMap<>(source.streams());
+        fitting.values()
+                .removeIf(spec -> (backfills
+                                && !(spec.planSpec().watermarks().timed()
+                                        && !spec.write().mode().replacesTable()))
+                        || variables.stream()
+                                .anyMatch(name ->
+                                        !spec.units().variables().contains(name) && !name.equals(FileVersion.PATH)));
+        String lack = backfills
+                ? "windows of time to backfill" + (variables.isEmpty() ? "" : " for units with " + variables)
+                : "units with " + variables;
+        for (String name : named) {
+            if (!source.streams().containsKey(name)) {
+                throw new RefusedException("--stream: there is no stream \"" + name + "\". "
+                        + Spelling.suggest(name, source.streams().keySet()));
+            }
+            if (!fitting.containsKey(name)) {
+                throw new RefusedException(
+                        "--stream: " + name + " has no " + lack + ". Leave it out, or read it with saltworks ingest.");
+            }
+        }
+        if (fitting.isEmpty()) {
+            throw new RefusedException(
+                    "No stream has " + lack + ". Check the command against the file's time and each.");
+        }
+        return named.isEmpty() ? fitting.keySet() : named;
+    }
+
+    private static void addAncestors(List<UnitSpec.Parent> parents, Set<String> names) {
+        for (UnitSpec.Parent parent : parents) {
+            names.add(parent.stream());
+            addAncestors(parent.parents(), names);
+        }
+    }
+
+    /** Sums over a window are replaced only whole, so their range grows to the job's own windows. */
+    private static StreamSpec backfill(StreamSpec spec, Json range, Instant now) {
+        StreamSpec backfill = PlanSpecReader.backfill(
+                spec, range.get("from").text(""), range.get("to").text(""));
+        Interval asked = new Windows(backfill.planSpec(), now).range();
+        List<Interval> windows = new Windows(spec.planSpec(), now).touching(asked);
+        if (!spec.write().mode().replacesWholeWindows()
+                || windows.isEmpty()
+                || spec.planSpec().isRolling()) {
+            return backfill;
+        }
+        return PlanSpecReader.backfill(
+                spec,
+                Instant.ofEpochMilli(Math.min(asked.low(), windows.get(0).low()))
+                        .toString(),
+                Instant.ofEpochMilli(Math.max(
+                                asked.high(), windows.get(windows.size() - 1).high()))
+                        .toString());
+    }
+
+    private static byte[] content(StoragePath file) {
+        if (file.isFolder()) {
+            throw new RefusedException(file + " is a folder. Name a source's or a job's file in it.");
+        }
+        return file.read()
+                .orElseThrow(() -> new RefusedException("There is no job file " + file + ". Check the path."));
+    }
+
+    private static Optional<Instant> instant(Json request, String member) {
+        if (!request.has(member)) {
+            return Optional.empty();
+        }
+        Instant instant = Times.parse(request.get(member).text(), ZoneOffset.UTC);
+        if (instant == null) {
+            throw new RefusedException(
+                    member + ": " + request.get(member) + " is not a time. Write it as 2024-06-01T08:00:00Z.");
+        }
+        return Optional.of(instant);
+    }
+
+    private static SecretResolver resolver(Platform platform, Function<String, StoragePath> files) {
+        return new SecretResolver() {
+            @Override
+            public Optional<String> environment(String name) {
+                return platform.environment(name);
+            }
+
+            @Override
+            public Optional<byte[]> file(String uri) {
+                StoragePath file = files.apply(uri);
+                return file.isFolder() ? Optional.empty() : file.read();
+            }
+
+            @Override
+            public Optional<String> sparkSetting(String key) {
+                return platform.setting(key);
+            }
+        };
+    }
+}

@@ -1,0 +1,162 @@
+package dev.saltworks.transform;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.saltworks.api.FailedException;
+import dev.saltworks.api.Json;
+import dev.saltworks.schema.ColumnNames;
+import dev.saltworks.schema.FieldPath;
+import dev.saltworks.schema.Values;
+import dev.saltworks.settings.Setting;
+import dev.saltworks.spec.Columns;
+import dev.saltworks.spec.RowStep;
+import dev.saltworks.spec.WriteSpec;
+import dev.saltworks.template.Scope;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.DigestUtils;
+import org.apache.commons.codec.digest.HmacAlgorithms;
+import org.apache.commons.codec.digest.HmacUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a record what it is to be stored as: by a stream's steps, then its derived fields, then its JSON fields. */
+public record RecordTransformer(Columns columns, Instant runStart) {
+    /** The response that a record came in, and the variables of its request. */
+    public record Origin(@Nullable Object response, Map<String, String> headers, Scope variables) {}
+
+    public boolean isNoOp() {
+        return columns.steps().isEmpty()
+                && columns.derived().isEmpty()
+                && columns.jsonFields().isEmpty();
+    }
+
+    /** The record as it is to be stored, or {@link WriteSpec#FILTERED_OUT}. The argument is not changed. */
+    public Map<String, Object> apply(Map<String, Object> raw, Origin origin, Consumer<String> warn) {
+        Map<String, Object> record = raw;
+        for (RowStep step : columns.steps()) {
+            record = apply(step, record, origin, warn);
+            if (WriteSpec.isFilteredOut(record)) {
+                return record;
+            }
+        }
+        if (!columns.derived().isEmpty()) {
+            record = new DerivedFields(columns.derived(), runStart)
+                    .addTo(record, origin.response(), origin.variables(), warn);
+        }
+        for (FieldPath path : columns.jsonFields()) {
+            record = FieldEditor.edit(
+                    record,
+                    path.text(),
+                    false,
+                    (object, name) -> object.computeIfPresent(
+                            name, (same, value) -> Json.of(value).toString()));
+        }
+        return record;
+    }
+
+    private static Map<String, Object> apply(
+            RowStep step, Map<String, Object> record, Origin origin, Consumer<String> warn) {
+        if (step instanceof RowStep.Where where) {
+            return where.condition().isTrue(scope(record, origin)) ? record : WriteSpec.FILTERED_OUT;
+        }
+        if (step instanceof RowStep.Add add) {
+            Object value = add.value().fill(scope(record, origin));
+            return FieldEditor.edit(
+                    record,
+                    add.path(),
+                    true,
+                    (object, name) -> object.put(name, value instanceof Json json ? json.value() : value));
+        }
+        if (step instanceof RowStep.Hash hash) {
+            return editAll(
+                    record,
+                    hash.paths(),
+                    (object, name) -> object.computeIfPresent(name, (same, value) -> hashed(value, hash.key())));
+        }
+        if (step instanceof RowStep.Drop drop) {
+            return editAll(record, drop.paths(), Map::remove);
+        }
+        if (step instanceof RowStep.Keep keep) {
+            return FieldEditor.keep(record, keep.paths());
+        }
+        if (step instanceof RowStep.Rename rename) {
+            return FieldEditor.edit(
+                    record, rename.path(), false, (object, name) -> rename(object, name, rename.name(), warn));
+        }
+        return named(record, ((RowStep.NameColumns) step).names(), origin);
+    }
+
+    private static Scope scope(Map<String, Object> record, Origin origin) {
+        return name -> switch (name) {
+            case "record" -> record;
+            case "response" -> origin.response();
+            case "headers" -> origin.headers();
+            default -> origin.variables().get(name);
+        };
+    }
+
+    private static Map<String, Object> editAll(Map<String, Object> record, List<String> paths, FieldEditor.Edit edit) {
+        Map<String, Object> edited = record;
+        for (String path : paths) {
+            edited = FieldEditor.edit(edited, path, false, edit);
+        }
+        return edited;
+    }
+
+    private static String hashed(Object value, String key) {
+        byte[] bytes =
+                value instanceof byte[] given ? given : Values.text(value).getBytes(UTF_8);
+        return key.isEmpty()
+                ? DigestUtils.sha256Hex(bytes)
+                : new HmacUtils(HmacAlgorithms.HMAC_SHA_256, key).hmacHex(bytes);
+    }
+
+    /** The field keeps its place among the others. */
+    private static void rename(Map<String, Object> object, String from, String to, Consumer<String> warn) {
+        Map<String, Object> before = new LinkedHashMap<>(object);
+        object.clear();
+        before.forEach((name, value) -> {
+            if (name.equals(from) || !name.equals(to)) {
+                object.put(name.equals(from) ? to : name, value);
+            } else if (value != null) {
+                String free = ColumnNames.free(to, before.keySet());
+                object.put(free, value);
+                warn.accept("rename: the records have a field \"" + to + "\" of their own, which is stored as \"" + free
+                        + "\". Drop it, or choose another name.");
+            }
+        });
+    }
+
+    /** A row that is an array has come as the one field {@code value}. So have the names, if they are the first row. */
+    private static Map<String, Object> named(Map<String, Object> record, FieldPath path, Origin origin) {
+        Object found = path.in(origin.response());
+        boolean isRow = found instanceof Map;
+        if (!((found instanceof Map<?, ?> row ? row.get("value") : found) instanceof List<?> names)) {
+            throw new FailedException(
+                    "columns: the response has no list of names at \"" + path + "\". Check that path.");
+        }
+        if (!(record.get("value") instanceof List<?> cells) || cells.size() > names.size()) {
+            throw new FailedException("columns: a row is no array, or has more values than the " + names.size()
+                    + " names at \"" + path + "\". Check that path, and " + Setting.RECORDS + ".");
+        }
+        if (isRow && cells.equals(names)) {
+            return WriteSpec.FILTERED_OUT;
+        }
+        Map<String, Object> row = new LinkedHashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            Json name = Json.of(names.get(i));
+            if (name.isObject() && !name.has("name")) {
+                throw new FailedException(
+                        "columns: the objects at \"" + path + "\" have no member \"name\". Name a list of texts.");
+            }
+            String text = (name.isObject() ? name.get("name") : name).text("");
+            row.put(
+                    ColumnNames.free(text.isEmpty() ? "col" + i : text, row.keySet()),
+                    i < cells.size() ? cells.get(i) : null);
+        }
+        return row;
+    }
+}
