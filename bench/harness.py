@@ -85,6 +85,13 @@ class Load:
         )
 
 
+def source_file(load: Load, streams: dict[str, Any]) -> dict[str, Any]:
+    """Streams of the load's customers, whose paths start with the customer's number."""
+    defaults = {"records": "results", "key": "id", "params": {"limit": 1000}}
+    url = f"{load.url}/customers"
+    return {"source": "bench", "url": url, "connections": CONNECTIONS, "defaults": defaults, "streams": streams}
+
+
 def customers_job(customers: int, *parameters: dict[str, str]) -> dict[str, Any]:
     bounds = [
         {"name": name, "type": "watermark", "value": value, "format": "datetime", "pattern": "yyyy-MM-dd'T'HH:mm:ss'Z'"}
@@ -119,11 +126,10 @@ def saltworks(verb: str, job: dict[str, Any], lake: Path, heap: str = "") -> tup
     return seconds, json.loads(out)
 
 
-def require_rows(lake: Path, records: int, checksum: int, table: Path | None = None) -> None:
-    """Ends the program unless the asset, or else the plain Delta table, has exactly the source's rows."""
-    query = f"SELECT count(*) n, count(DISTINCT id) ids, sum({CHECKSUM}) checksum FROM "
-    words = [query + f"delta.`{table}`"] if table else [query + "t", "--import", f"t={ASSET}"]
-    [found] = json.loads(timed([LAUNCHER, "sql", *words, "--lake", lake, "--json"])[1])["rows"]
+def require_rows(lake: Path, records: int, checksum: int, table: str = "events") -> None:
+    """Ends the program unless the table, as SQL names it, has exactly the source's rows."""
+    query = f"SELECT count(*) n, count(DISTINCT id) ids, sum({CHECKSUM}) checksum FROM {table}"
+    [found] = json.loads(timed([LAUNCHER, "sql", query, "--lake", lake, "--json"])[1])["rows"]
     wanted = {"n": records, "ids": records, "checksum": checksum}
     if found != wanted:
-        raise SystemExit(f"{table or lake} has {found}, and the source {wanted}.")
+        raise SystemExit(f"{table} in {lake} has {found}, and the source {wanted}.")

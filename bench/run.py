@@ -15,13 +15,27 @@ from statistics import median
 from typing import Any
 
 import postgres
-from harness import CONNECTIONS, ROOT, Load, classpath, customers_job, demo_api, get, require_rows, saltworks, timed
+from harness import (
+    CONNECTIONS,
+    QUARTER,
+    ROOT,
+    Load,
+    classpath,
+    customers_job,
+    demo_api,
+    get,
+    require_rows,
+    saltworks,
+    source_file,
+    timed,
+)
 
 SKEW = {"customers": 50, "records": 500_000, "hotPercent": 80, "latencyMillis": 100}
 SKEW_PAGES = 400_000 // 200 + 49 * math.ceil(100_000 / 49 / 200)
 SKEW_LIMIT = SKEW_PAGES * 0.1 / CONNECTIONS
 BULK = {"customers": 100, "records": 2_000_000}
 CHANGED = 1000
+STREAMS = 30
 
 
 class Bench:
@@ -57,16 +71,12 @@ class Bench:
 
     def by_hand(self, way: str, load: Load, table: Path, records: int, checksum: int) -> float:
         seconds, _ = timed([*self.java, way, load.url, str(load.customers), table])
-        require_rows(self.folder / "none", records, checksum, table)
+        require_rows(self.folder / "none", records, checksum, f"delta.`{table}`")
         return seconds
 
     def skew(self, name: str, route: str, burst: int = 0) -> None:
         loads = [Load.on(self.api, **SKEW, burstPercent=burst) for _ in range(self.runs)]
-        whole = median(self.ingest(load, load.job(route, 200)) for load in loads)
-        span, requests = (median(get(load.url)[figure] for load in loads) for figure in ("fetchSeconds", "requests"))
-        tell(f"{name}: fetch span", span, "the limit", SKEW_LIMIT)
-        tell(f"{name}: requests", requests, "the pages", SKEW_PAGES, "")
-        tell(f"{name}: whole run", whole, "the limit", SKEW_LIMIT)
+        tell_skew(name, median(self.ingest(load, load.job(route, 200)) for load in loads), loads)
 
     @cached_property
     def bulk_seconds(self) -> float:
@@ -146,6 +156,48 @@ class Bench:
         seconds = self.merge_into(load, self.folder / "large")
         tell("1,000 rows into bulk x 10", seconds, "the small table", self.small_seconds)
 
+    def load_source(self, load: Load, streams: dict[str, Any], heap: str = "") -> float:
+        source = source_file(load, streams) | {"engine": self.engine}
+        return saltworks("ingest", source, self.fresh("lake"), heap)[0]
+
+    def skewed_source(self) -> None:
+        loads = [Load.on(self.api, **SKEW) for _ in range(self.runs)]
+        events = {
+            "path": "{{ customer }}/events",
+            "each": {"customer": list(range(1000, 1000 + SKEW["customers"]))},
+            "paging": {"offset": "offset", "size": {"limit": 200}, "total": "total"},
+            "time": {"start": QUARTER["from"], "end": QUARTER["to"], "from": "from", "before": "to"},
+        }
+
+        def run(load: Load) -> float:
+            seconds = self.load_source(load, {"events": events})
+            require_rows(self.folder / "lake", load.records, load.checksum(), "bench_events")
+            return seconds
+
+        tell_skew("skew-source", median(map(run, loads)), loads)
+
+    def streams(self) -> None:
+        load = Load.on(self.api, customers=STREAMS, records=STREAMS * 1000)
+        streams = {f"s{n}": {"path": f"{1000 + n}/pages", "paging": {"offset": "offset"}} for n in range(STREAMS)}
+        seconds = self.median_of(lambda: self.load_source(load, streams))
+        union = " UNION ALL ".join(f"SELECT * FROM bench_{name}" for name in streams)
+        require_rows(self.folder / "lake", load.records, load.checksum(), f"({union})")
+        one = self.median_of(lambda: self.load_source(load, {"s0": streams["s0"]}))
+        tell("30 streams of 1,000 rows", seconds, "one", one)
+
+    def children(self) -> None:
+        def run(parents: int) -> float:
+            load = Load.on(self.api, records=parents)
+            streams = {
+                "parents": {"path": "1000/pages", "paging": {"offset": "offset"}, "keep": ["id"]},
+                "children": {"path": "1000/pages", "params": {"offset": "{{ parents.id - 1 }}", "limit": 1}},
+            }
+            seconds = self.median_of(lambda: self.load_source(load, streams, "1g"))
+            require_rows(self.folder / "lake", parents, load.checksum(), "bench_children")
+            return seconds
+
+        tell("100,000 children, in 1 GB", run(100_000), "10,000", run(10_000))
+
     def jdbc(self) -> None:
         checksum = postgres.checksum()
         with postgres.database() as url:
@@ -180,6 +232,13 @@ def plain_read(load: Load) -> float:
     return time.monotonic() - began
 
 
+def tell_skew(name: str, whole: float, loads: list[Load]) -> None:
+    span, requests = (median(get(load.url)[figure] for load in loads) for figure in ("fetchSeconds", "requests"))
+    tell(f"{name}: fetch span", span, "the limit", SKEW_LIMIT)
+    tell(f"{name}: requests", requests, "the pages", SKEW_PAGES, "")
+    tell(f"{name}: whole run", whole, "the limit", SKEW_LIMIT)
+
+
 def tell(name: str, figure: float, baseline: str, its: float, unit: str = " s") -> None:
     digits = 1 if unit else 0
     print(f"{name:32}{figure:8.{digits}f}{unit:2}{figure / its:7.2f} x {baseline} ({its:.{digits}f}{unit})", flush=True)
@@ -190,6 +249,9 @@ BENCHMARKS: dict[str, Callable[[Bench], None]] = {
     "skew-cursor": lambda bench: bench.skew("skew-cursor", "feed"),
     "skew-burst": lambda bench: bench.skew("skew-burst", "feed", burst=70),
     "skew-blind": lambda bench: bench.skew("skew-blind", "pages"),
+    "skew-source": Bench.skewed_source,
+    "streams": Bench.streams,
+    "children": Bench.children,
     "bulk": Bench.bulk,
     "uuid": Bench.uuid,
     "by-hand": Bench.spark_by_hand,

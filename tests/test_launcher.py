@@ -57,10 +57,10 @@ def test_the_demo_tells_its_story_with_a_progress_line_and_its_advice_works(salt
 
     assert run.returncode == 143, drawn
     assert re.search(rb"(?s)The console is at http://127.0.0.1:.*Execution 1: succeeded", drawn)
-    assert re.search(rb"\r\x1b\[K.*of 12 units, \d+ fragments, [\d,]+ rows, [\d,]+ rows/s, about \d+ s left", drawn)
-    assert re.search(r"customerId=1000: [\d,]+ rows in \d+ fragments, by position", out)
+    assert re.search(rb"customers +succeeded, 12 rows\s+events +\d+ of 12 units, \d+ fragments, [\d,]+ rows", drawn)
+    assert re.search(r"_customers_id=1000 cut into \d+ fragments", out)
     assert "3,150 inserted" in out
-    assert re.findall(r"Engine +(\w+)\n", out) == ["local", "local", "spark"]
+    assert re.findall(r"on the (\w+) engine\n", out) == ["local", "local", "spark"]
     assert "The table has 93,150 rows, and the API 93,150" in out
     advice = re.findall(r"(?m)^  bin/saltworks (.*)", out)
     assert len(advice) == 3

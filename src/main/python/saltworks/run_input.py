@@ -26,7 +26,7 @@ def to_json(arguments: Mapping[str, Any] | None) -> str:
 
 
 def input_files(arguments: Arguments, takes_job: bool, folder: str, shares_disk: bool) -> dict[str, bytes]:
-    """By their names in the run folder: input.json, and a job's file if the driver cannot read it here."""
+    """By their names in the run folder: input.json, and the files that it names if the driver cannot read them here."""
     if isinstance(arguments, Path):
         text = read_job_text(arguments) if takes_job else read_text(arguments)
         if takes_job and _is_job(text):
@@ -40,18 +40,20 @@ def input_files(arguments: Arguments, takes_job: bool, folder: str, shares_disk:
             # Or the job would be named after input.json.
             text = to_json({"job": order})
 
-    job = order.get("job") if takes_job and not shares_disk else None
-    if isinstance(job, str) and not scheme(job) and Path(job).is_file():
-        name = "job/" + Path(job).name
-        # Hadoop takes a URI's path as it is written, but a file: URI is percent-decoded.
-        copy = f"{local_path(folder) or folder}/{name}"
-        return {name: read_bytes(Path(job)), INPUT: to_json({**order, "job": copy}).encode()}
-    return {INPUT: text.encode()}
+    files = {}
+    for member in ("job", "vars") if takes_job and not shares_disk and "job" in order else ():
+        given = order.get(member)
+        if isinstance(given, str) and not scheme(given) and Path(given).is_file():
+            name = f"{member}/{Path(given).name}"
+            files[name] = read_bytes(Path(given))
+            # Hadoop takes a URI's path as it is written, but a file: URI is percent-decoded.
+            order = {**order, member: f"{local_path(folder) or folder}/{name}"}
+    return {**files, INPUT: (to_json(order) if files else text).encode()}
 
 
 def _is_job(text: str) -> bool:
-    """What is not JSON may still be a job, such as a .pull file; the application says what is wrong with it."""
+    """What is not JSON may still be a job, such as a .pull file, or a source; the application says what is wrong."""
     try:
         return "job" not in parse_object(text, "")
     except RefusedError:
-        return '"job"' not in text
+        return '"job"' not in text or not text.lstrip().startswith(("{", "/"))

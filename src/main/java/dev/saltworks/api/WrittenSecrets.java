@@ -7,10 +7,9 @@ import java.util.regex.Pattern;
 
 /** Finds the secrets that an input writes out, by the names that they stand under. */
 final class WrittenSecrets {
-    private static final Pattern NAME =
-            Pattern.compile("(?i)auth|bearer|refresh|sig|pwd|pass|.*(passw(or)?d|passphrase|secret"
-                    + "|token|serviceAccount|credentials?|authorization|cookie|signature|(api|access|private|auth|app|subscription|hash)[-_.]?key)"
-                    + "([-_.].*)?");
+    private static final Pattern NAME = Pattern.compile("(?i)auth|bearer|sig|pwd|pass|.*(passw(or)?d|passphrase|secret"
+            + "|token|serviceAccount|credentials?|authorization|cookie|signature|(api|access|private|auth|app|subscription|hash)[-_.]?key)"
+            + "([-_.].*)?");
     private static final Pattern NOT_SECRET =
             Pattern.compile("(?i).*((page|next|continuation)[-_.]?token|[-_.]ur[il])");
     /** What holds a request's parameters or headers. Only there is {@code key} a secret's name. */

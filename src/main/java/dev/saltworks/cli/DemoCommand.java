@@ -6,7 +6,6 @@ import dev.saltworks.api.AssetPath;
 import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
-import dev.saltworks.config.dil.JobReader;
 import dev.saltworks.demo.AdsApi;
 import dev.saltworks.lake.Asset;
 import dev.saltworks.lake.DatasetEntry;
@@ -15,8 +14,6 @@ import dev.saltworks.lake.Lake;
 import dev.saltworks.lake.spark.Assets;
 import dev.saltworks.pipeline.Execution;
 import dev.saltworks.pipeline.Executions;
-import dev.saltworks.run.Planning;
-import dev.saltworks.run.SourceRequest;
 import dev.saltworks.runtime.Launcher;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.store.StoragePath;
@@ -105,29 +102,32 @@ final class DemoCommand extends BaseCommand {
     private Json runSteps(Platform platform, AdsApi api) {
         PrintWriter out = narration();
         Lake lake = Lake.of(platform);
-        // Each demo run uses a new major version, so that it starts empty and deletes nothing.
-        AssetPath asset = IntStream.iterate(1, major -> major + 1)
-                .mapToObj(major -> AssetPath.parse("demo_ads:" + major + ".0:1:/"))
-                .filter(path -> !lake.asset(path).table().exists())
+        // Each demo run has a source of a new name, so that it starts empty and deletes nothing.
+        String name = IntStream.iterate(1, run -> run + 1)
+                .mapToObj(run -> run == 1 ? "demo" : "demo" + run)
+                .filter(each -> !lake.asset(AssetPath.parse(each + "_customers:1.0:1:/"))
+                        .table()
+                        .exists())
                 .findFirst()
                 .orElseThrow();
-        StoragePath file = lake.root().child("_demo").child("ads.json");
+        AssetPath asset = AssetPath.parse(name + "_events:1.0:1:/");
+        StoragePath file = lake.root().child("_demo").child(name + ".yaml");
         String description = "Clicks and costs from the demo's ads API, in which one customer has 80% of the rows.";
         UnaryOperator<DatasetEntry> describe =
                 entry -> entry.described(Optional.empty(), Optional.of(description), Optional.of("Marketing"));
         lake.dataset(DatasetPath.of(asset)).update(ControlPlaneCommand.CLOCK.instant(), platform::stopping, describe);
-        file.write((api.job(asset).pretty() + "\n").getBytes(UTF_8));
+        file.write(api.source(name).getBytes(UTF_8));
         Json first = Json.object().with("job", file.uri()).with("now", api.now());
 
-        printHeading("1. The plan. An ads API has " + AdsApi.CUSTOMERS
-                + " customers, and the job does not say that one holds 80% of the rows.");
-        PlanCommand.print(
-                Planning.of(platform, SourceRequest.read(platform, first).job()), 3, out);
+        printHeading("1. The source file. An ads API has " + AdsApi.CUSTOMERS
+                + " customers, and the file does not say that one holds 80% of the events.");
+        out.print(api.source(name).indent(2));
+
         printHeading("2. The first run finds that customer, and spreads it over all " + AdsApi.CONNECTIONS
                 + " connections.");
         ingest(platform, first, out);
 
-        printHeading("3. A day later. Only the new day is read, and two days of grace, which catch " + AdsApi.LATE_ROWS
+        printHeading("3. A day later. Only the new day is read, and the two before it, which catch " + AdsApi.LATE_ROWS
                 + " late rows.");
         api.passADay();
         ingest(platform, first.with("now", api.now()), out);
@@ -138,7 +138,7 @@ final class DemoCommand extends BaseCommand {
         Json range = Json.object().with("from", AdsApi.CORRECTED_DAY).with("to", AdsApi.CORRECTED_DAY.plusDays(1));
         ingest(
                 platform,
-                first.with("now", api.now()).with("backfill", range).with("set", Map.of(JobReader.ENGINE, "spark")),
+                first.with("now", api.now()).with("backfill", range).with("set", Map.of("engine", "spark")),
                 out);
 
         Asset table = lake.asset(asset);
@@ -152,13 +152,13 @@ final class DemoCommand extends BaseCommand {
         new TextTable()
                 .add("bin/saltworks show " + asset + where)
                 .add("bin/saltworks cat " + asset + ":0 --limit 5" + where)
-                .add("bin/saltworks state " + file + where)
+                .add("bin/saltworks state " + file + " --stream events" + where)
                 .print(out, "  ");
         if (!serve) {
             out.println("  bin/saltworks serve" + where);
         }
         out.println(
-                "For an API of your own, copy a job from apps/ingest/examples/ and run bin/saltworks preview on it.");
+                "For an API of your own, copy a source from apps/ingest/examples/ and run bin/saltworks preview on it.");
         return Json.object()
                 .with("assets", runs.get(runs.size() - 1).get("assets"))
                 .with("runs", runs);

@@ -88,17 +88,20 @@ final class IngestCommand extends JobCommand {
                                                                     .get("splitUnits")
                                                                     .number(0)
                                                             > 0
-                                                    ? "; cut into "
-                                                            + count(
-                                                                    stream.get("fragments")
-                                                                            .number(0),
-                                                                    "fragment")
+                                                    ? "; " + largestSplit(stream)
                                                     : ""));
         });
         table.print(out, "  ");
     }
 
-    static void printJob(Json result, PrintWriter out) {
+    private static String largestSplit(Json stream) {
+        Json unit = stream.get("skew").get("split").items().get(0);
+        return (TextTable.pairs(unit.get("unit")) + " cut into "
+                        + count(unit.get("fragments").number(0), "fragment"))
+                .strip();
+    }
+
+    private static void printJob(Json result, PrintWriter out) {
         Json rows = result.get("rows");
         Json units = result.get("units");
         String revision = result.get("assets").items().stream()

@@ -103,7 +103,7 @@ final class PlanCommand extends JobCommand {
         });
     }
 
-    static void print(Planning planning, int shown, PrintWriter out) {
+    private static void print(Planning planning, int shown, PrintWriter out) {
         Plan plan = planning.plan();
         StreamSpec spec = planning.spec();
         List<WorkUnit> units = plan.units();

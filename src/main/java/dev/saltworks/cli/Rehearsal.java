@@ -22,12 +22,15 @@ public final class Rehearsal {
         String asset = "rehearsal:1.0:1:/";
         String lake = "--lake=" + Path.of(arguments[0], "lake");
         String job = Path.of(arguments[0], "job.json").toString();
+        String source = Path.of(arguments[0], "source.yaml").toString();
         String engine = "--engine=" + arguments[1];
         List<List<String>> commands = new ArrayList<>(List.of(
                 List.of("preview", job),
                 List.of("plan", job),
                 List.of("ingest", job, engine, "--now=2024-06-02T00:00:00Z"),
                 List.of("ingest", job, engine, "--now=2024-06-03T00:00:00Z", "--set=sw.file.rows=2000", "--json"),
+                List.of("ingest", source, engine, "--now=2024-06-01T06:00:00Z"),
+                List.of("ingest", source, engine, "--now=2024-06-01T07:00:00Z"),
                 List.of("cat", asset, "--limit=1"),
                 List.of("show", asset)));
         if (arguments[1].equals("spark")) {
@@ -45,6 +48,7 @@ public final class Rehearsal {
         int worst;
         try (AdsApi api = AdsApi.start(0)) {
             Files.writeString(Path.of(job), api.job(AssetPath.parse(asset)).toString());
+            Files.writeString(Path.of(source), api.source("rehearsal"));
             worst = commands.stream()
                     .mapToInt(words -> Main.run(
                             new PrintWriter(Writer.nullWriter()),

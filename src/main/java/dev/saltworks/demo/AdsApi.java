@@ -35,7 +35,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.function.Failable;
 
-/** Serves {@code /customers/ID/events?from=&to=&offset=} from seeded data, slowly, as a real API would. */
+/** Serves {@code /customers} and {@code /customers/ID/events?from=&to=&offset=} from seeded data, slowly, as a real API would. */
 public final class AdsApi implements AutoCloseable {
     public static final int CUSTOMERS = 12;
     public static final int CONNECTIONS = 16;
@@ -119,7 +119,15 @@ public final class AdsApi implements AutoCloseable {
         return "http://127.0.0.1:" + server.getAddress().getPort();
     }
 
-    /** The ingest job for this API. */
+    /** This API's source file. */
+    public String source(String name) {
+        URL template = requireNonNull(AdsApi.class.getResource("ads.yaml"));
+        return Failable.get(() -> IOUtils.toString(template, UTF_8))
+                .replace("NAME", name)
+                .replace("ADDRESS", address());
+    }
+
+    /** The job file for its events. */
     public Json job(AssetPath asset) {
         URL template = requireNonNull(AdsApi.class.getResource("ads.json"));
         return Json.parse(Failable.get(() -> IOUtils.toString(template, UTF_8)))
@@ -133,6 +141,19 @@ public final class AdsApi implements AutoCloseable {
         try (exchange) {
             Thread.sleep(LATENCY_MILLIS);
             Matcher path = PATH.matcher(exchange.getRequestURI().getPath());
+            if (exchange.getRequestURI().getPath().equals("/customers")) {
+                sendJson(
+                        exchange,
+                        Json.object()
+                                .with(
+                                        "results",
+                                        IntStream.range(FIRST_CUSTOMER, FIRST_CUSTOMER + CUSTOMERS)
+                                                .mapToObj(id -> Json.object()
+                                                        .with("id", id)
+                                                        .with("name", "Customer " + id))
+                                                .toList()));
+                return;
+            }
             if (!path.matches()) {
                 exchange.sendResponseHeaders(404, -1);
                 return;

@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** Renders a pipeline's templates with an execution's context. Context values cannot inject SQL or job syntax. */
 final class PipelineBinder {
-    private static final Pattern JOB_SYNTAX = Pattern.compile("\\$\\{|\\{\\{");
+    private static final Pattern JOB_SYNTAX = Pattern.compile("\\{%|\\$\\{|\\{\\{");
 
     private final Json context;
     private final Templates templates;
@@ -53,8 +53,8 @@ final class PipelineBinder {
         return renderExcept(
                 "job",
                 arguments,
-                (name, value) -> name.equals("set")
-                        ? renderExcept("", value, (key, given) -> property(location + "set." + key, given))
+                (name, value) -> name.equals("set") || (name.equals("vars") && value.isObject())
+                        ? renderExcept("", value, (key, given) -> property(location + name + "." + key, given))
                         : render.apply(name, value));
     }
 

@@ -43,7 +43,7 @@ public record DeclaredSchema(
     private String declaration(String path) {
         if (findsTimes() && !types.containsKey(path)) {
             for (String pattern : types.keySet()) {
-                if (isPattern(pattern) && FilenameUtils.wildcardMatch(path, pattern)) {
+                if (isPattern(pattern) && FilenameUtils.wildcardMatch(path.replace("[]", ".0"), pattern)) {
                     return pattern;
                 }
             }

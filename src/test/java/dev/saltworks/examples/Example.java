@@ -1,17 +1,19 @@
 package dev.saltworks.examples;
 
 import static dev.saltworks.testing.Workspace.assertHolds;
+import static dev.saltworks.testing.Workspace.json;
 import static dev.saltworks.testing.Workspace.merged;
 import static dev.saltworks.testing.Workspace.succeeded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertIterableEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
-import dev.saltworks.run.Planning;
 import dev.saltworks.run.SourceRequest;
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.testing.Scenario;
+import dev.saltworks.testing.Server;
 import dev.saltworks.testing.Server.Asked;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -35,8 +37,12 @@ abstract class Example extends Scenario {
     private final String asset;
     private final Map<String, String> secrets;
 
-    Example(String name, String table, Map<String, String> secrets) {
-        this.file = Path.of("apps/ingest/examples", name + ".json").toAbsolutePath();
+    /** The stream that the stand-in imitates; null for a job file. */
+    private final String stream;
+
+    Example(String fileName, String stream, String table, Map<String, String> secrets) {
+        this.file = Path.of("apps/ingest/examples", fileName).toAbsolutePath();
+        this.stream = stream;
         this.asset = table + ":1.0:1:/";
         this.secrets = secrets;
     }
@@ -44,26 +50,33 @@ abstract class Example extends Scenario {
     /** The stand-in. An assertion that fails in it becomes a 400, which the run's errors quote. */
     abstract MockResponse answer(Asked request);
 
-    /** The properties that name a host. */
-    Json hosts() {
-        return Json.object().with("api", server.base());
+    /** The settings that name a host. */
+    abstract Json hosts();
+
+    /** By path, the one page of each stream that the stand-in does not imitate. */
+    Map<String, String> otherStreams() {
+        return Map.of();
     }
 
     @BeforeEach
     void standIn() {
         space.environment.putAll(secrets);
-        server.answer = this::answer;
+        server.answer = request -> otherStreams().containsKey(request.path())
+                ? Server.json(json(otherStreams().get(request.path())))
+                : answer(request);
     }
 
     @Test
-    void isStrictJsonAndPlansWithoutWarnings() throws IOException {
-        Json job = Json.parse(Files.readString(file, UTF_8));
-        assertEquals("../job.schema.json", job.get("$schema").text());
-        assertHolds("not run against the live service", job.get("job.description"));
-
-        Planning planning = Planning.of(space, order().job());
-        planning.plan();
-        assertEquals(List.of(), planning.warnings());
+    void allOfItsStreamsRunWithoutWarnings() throws IOException {
+        assertHolds("not run against the live service", Files.readString(file, UTF_8));
+        Json result = clean(space.run(input(day(2), unhurried())));
+        result.get("streams")
+                .members()
+                .forEach((name, own) -> assertTrue(own.get("requests").number(0) > 0, name));
+        otherStreams()
+                .keySet()
+                .forEach(path -> assertTrue(
+                        server.asked.stream().anyMatch(request -> request.path().equals(path)), path));
     }
 
     SourceRequest order() {
@@ -84,14 +97,16 @@ abstract class Example extends Scenario {
     /** Forgets the requests of earlier runs. */
     Json run(Instant now, Json set) {
         server.asked.clear();
-        Json result = space.run(input(now, set));
+        Json result = space.run(input(now, set).with("streams", stream));
         secrets.values().forEach(secret -> space.assertHidden(secret, result));
-        return result;
+        return stream == null || !result.has("streams")
+                ? result
+                : result.get("streams").get(stream);
     }
 
     /** For a test of so many pages that the API's own rate would make it slow. */
-    static Json unhurried() {
-        return Json.object().with("sw.rate.limit", "1000/s");
+    Json unhurried() {
+        return Json.object().with(stream == null ? "sw.rate.limit" : "rate", "1000/s");
     }
 
     static Json clean(Json result) {
@@ -109,7 +124,7 @@ abstract class Example extends Scenario {
         List<String> rows = space.rows(asset).stream()
                 .map(row -> {
                     Map<String, Json> fields = row.members();
-                    fields.keySet().removeAll(MetadataColumns.ALL);
+                    fields.keySet().removeIf(name -> MetadataColumns.ALL.contains(name) || name.startsWith("_"));
                     return canonical(Json.of(fields)).toString();
                 })
                 .sorted()

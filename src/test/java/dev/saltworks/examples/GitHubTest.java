@@ -30,13 +30,28 @@ class GitHubTest extends Example {
     private volatile long reset;
 
     GitHubTest() {
-        super("github", "github_issues", Map.of("GITHUB_TOKEN", "github-token-c5e1"));
+        super("github.yaml", "issues", "github_issues", Map.of("GITHUB_TOKEN", "github-token-c5e1"));
+    }
+
+    @Override
+    Json hosts() {
+        return Json.object().with("url", server.base());
+    }
+
+    @Override
+    Map<String, String> otherStreams() {
+        return Map.of(
+                "/users/octocat/repos",
+                "[{'id': 1, 'full_name': 'octocat/Hello-World'}, {'id': 2, 'full_name': 'octocat/Spoon-Knife'}]");
     }
 
     @Override
     MockResponse answer(Asked request) {
         assertEquals("Bearer github-token-c5e1", request.headers().get("Authorization"));
         assertEquals("application/vnd.github+json", request.headers().get("Accept"));
+        if (request.path().matches("/repos/octocat/[\\w-]+/(labels|releases|issues/comments)")) {
+            return Server.json(List.of());
+        }
         assertEquals(
                 List.of("all", "created", "asc", "100"),
                 Stream.of("state", "sort", "direction", "per_page")
@@ -108,7 +123,8 @@ class GitHubTest extends Example {
         server.answer = request ->
                 refusal("Resource not accessible", "x-ratelimit-remaining", "4990", "x-ratelimit-reset", "1767229200");
 
-        Json result = assertStatus("failed", run(day(1)));
+        Json result = assertStatus(
+                "failed", run(day(1), Json.object().with("streams.issues.path", "repos/octocat/x/issues")));
 
         assertHolds("Resource not accessible", result.get("errors"));
         assertEquals(0, result.get("retries").number(-1));

@@ -25,7 +25,16 @@ class GongTest extends Example {
     private final List<Json> calls = new CopyOnWriteArrayList<>();
 
     GongTest() {
-        super("gong", "gong_calls", Map.of("GONG_ACCESS_KEY", "key-91b7", "GONG_ACCESS_KEY_SECRET", "secret-40ce"));
+        super(
+                "gong.json",
+                null,
+                "gong_calls",
+                Map.of("GONG_ACCESS_KEY", "key-91b7", "GONG_ACCESS_KEY_SECRET", "secret-40ce"));
+    }
+
+    @Override
+    Json hosts() {
+        return Json.object().with("api", server.base());
     }
 
     @Override

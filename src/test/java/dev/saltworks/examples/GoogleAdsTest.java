@@ -50,7 +50,8 @@ class GoogleAdsTest extends Example {
 
     GoogleAdsTest() {
         super(
-                "google-ads",
+                "google-ads.yaml",
+                "ad_groups",
                 "google_ads_ad_groups",
                 Map.of(
                         "GOOGLE_ADS_DEVELOPER_TOKEN", "developer-51c9",
@@ -61,7 +62,7 @@ class GoogleAdsTest extends Example {
 
     @Override
     Json hosts() {
-        return super.hosts().with("token.url", server.base() + "/token");
+        return Json.object().with("url", server.base() + "/v26").with("auth.oauth2.url", server.base() + "/token");
     }
 
     @Override
@@ -80,6 +81,9 @@ class GoogleAdsTest extends Example {
         Json body = request.json();
         assertTrue(Set.of("query", "searchSettings", "pageToken")
                 .containsAll(body.members().keySet()));
+        if (body.get("query").text().matches("SELECT .* FROM (campaign|ad_group_ad)")) {
+            return Server.json(Map.of("fieldMask", "customer.id"));
+        }
         assertEquals(json("{'returnTotalResultsCount': true}"), body.get("searchSettings"));
         Matcher path = PATH.matcher(request.path());
         Matcher query = QUERY.matcher(body.get("query").text());

@@ -26,7 +26,23 @@ class HubSpotTest extends Example {
     private final AtomicBoolean crowded = new AtomicBoolean();
 
     HubSpotTest() {
-        super("hubspot", "hubspot_contacts", Map.of("HUBSPOT_ACCESS_TOKEN", "hubspot-token-b3f4"));
+        super("hubspot.yaml", "contacts", "hubspot_contacts", Map.of("HUBSPOT_ACCESS_TOKEN", "hubspot-token-b3f4"));
+    }
+
+    @Override
+    Json hosts() {
+        return Json.object().with("url", server.base() + "/crm/v3");
+    }
+
+    @Override
+    Map<String, String> otherStreams() {
+        return Map.of(
+                "/crm/v3/objects/companies/search",
+                "{'total': 0, 'results': []}",
+                "/crm/v3/objects/deals/search",
+                "{'total': 0, 'results': []}",
+                "/crm/v3/owners",
+                "{'results': [{'id': '1', 'updatedAt': '2026-01-01T00:00:00Z'}]}");
     }
 
     @Override
@@ -73,6 +89,7 @@ class HubSpotTest extends Example {
                 id,
                 Json.object()
                         .with("id", "" + id)
+                        .with("updatedAt", changed)
                         .with("properties", Map.of("lifecyclestage", stage, "lastmodifieddate", changed)));
     }
 

@@ -20,7 +20,31 @@ class StripeTest extends Example {
     private final Map<String, Json> charges = new ConcurrentSkipListMap<>();
 
     StripeTest() {
-        super("stripe", "stripe_charges", Map.of("STRIPE_API_KEY", "stripe-key-2d8a"));
+        super("stripe.yaml", "charges", "stripe_charges", Map.of("STRIPE_API_KEY", "stripe-key-2d8a"));
+    }
+
+    @Override
+    Json hosts() {
+        return Json.object().with("url", server.base() + "/v1");
+    }
+
+    @Override
+    Map<String, String> otherStreams() {
+        return Map.of(
+                "/v1/refunds",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}",
+                "/v1/invoices",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}",
+                "/v1/balance_transactions",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}",
+                "/v1/customers",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}",
+                "/v1/products",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}",
+                "/v1/subscriptions",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}",
+                "/v1/subscription_items",
+                "{'data': [{'id': 'a', 'created': 1767225600}], 'has_more': false}");
     }
 
     @Override

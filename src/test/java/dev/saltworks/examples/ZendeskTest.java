@@ -22,13 +22,30 @@ class ZendeskTest extends Example {
     private static final int PAGE = 1000;
 
     private final Map<Integer, Json> tickets = new ConcurrentSkipListMap<>();
-    private volatile Instant now = START;
+    private volatile Instant now = day(2);
 
     ZendeskTest() {
         super(
-                "zendesk",
+                "zendesk.yaml",
+                "tickets",
                 "zendesk_tickets",
                 Map.of("ZENDESK_CLIENT_ID", "client-77f0", "ZENDESK_CLIENT_SECRET", "secret-e2b9"));
+    }
+
+    @Override
+    Json hosts() {
+        return Json.object().with("vars.host", server.base());
+    }
+
+    @Override
+    Map<String, String> otherStreams() {
+        return Map.of(
+                "/api/v2/incremental/users/cursor",
+                "{'users': [{'id': 1}], 'end_of_stream': true}",
+                "/api/v2/organizations",
+                "{'organizations': [{'id': 1}], 'meta': {'has_more': false}}",
+                "/api/v2/groups",
+                "{'groups': [{'id': 1}], 'meta': {'has_more': false}}");
     }
 
     @Override

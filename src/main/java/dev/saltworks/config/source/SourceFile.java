@@ -93,16 +93,15 @@ public record SourceFile(
         return file;
     }
 
-    /** Sets the key at a dotted path. Text is read as YAML, unless it is a template or a reference. */
+    /** Sets the key at a dotted path. */
     public SourceFile with(String path, Json given) {
-        boolean isYaml = given.isText() && !given.text().matches("(?s)\\{[{%].*|\\$\\{.*|[*%@].*");
-        return with(
-                "--set",
-                path,
-                put(
-                        value,
-                        path,
-                        isYaml ? Yaml.read("--set " + path, given.text()).value() : given));
+        return with("--set", path, put(value, path, given.isText() ? parse(path, given.text()) : given));
+    }
+
+    /** Text is YAML if it starts with a bracket or a quote, or spells a number, a flag or null. Any other stays as it is, colons and all. */
+    private static Json parse(String path, String text) {
+        boolean isYaml = text.matches("(?s)([\\[\"']|\\{(?![{%])).*|-?[\\d.]+|(?i:true|false|null)|~|");
+        return isYaml ? Yaml.read("--set " + path, text).value() : Json.of(text);
     }
 
     private SourceFile with(String flag, String label, Json changed) {

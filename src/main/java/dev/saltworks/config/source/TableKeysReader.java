@@ -157,7 +157,7 @@ record TableKeysReader(SourceSettings source, StreamKeys keys, RowStepsReader st
                     isStrftime
                             ? type.holding(type.value().with("format", format.parsed(Strftime::toJoda, "yyyy")))
                             : type,
-                    steps.fate(path).stored().replaceAll("\\.\\*(?=\\.|$)", "[]"));
+                    steps.fate(path).stored());
         });
         keys.get("json")
                 .names()

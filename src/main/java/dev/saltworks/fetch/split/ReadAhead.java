@@ -111,7 +111,7 @@ public final class ReadAhead<R extends ReadAhead.Result> {
     private long pages(int connections) {
         long read = head.at().pages();
         if (head.isCounted()) {
-            return (long) Math.min(MAX_PAGES, Math.max(2, Math.min(read, head.pagesLeft() / 2) / connections));
+            return (long) Math.min(MAX_PAGES, Math.max(2, Math.min((double) read, head.pagesLeft() / 2) / connections));
         }
         long forOverlap = Math.min(read / 4, byRow ? ROWS_PER_OVERLAP / head.step() + 1 : ROWS_PER_OVERLAP);
         return Math.min(MAX_PAGES, Math.max(Math.max(2, forOverlap), read / TAIL / connections));

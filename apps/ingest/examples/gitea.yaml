@@ -1,0 +1,14 @@
+# yaml-language-server: $schema=../source.schema.json
+source: gitea
+url: "${plain:GITEA_URL}/api/v1"
+auth: {bearer: "${env:GITEA_TOKEN}"}
+defaults: {key: id, paging: link, params: {limit: 50}, write: replace}
+streams:
+  orgs:
+  repos: {path: "orgs/{{ orgs.name }}/repos"}
+  labels: {path: "repos/{{ repos.full_name | path }}/labels", paging: {page: page, total: X-Total-Count}}
+  issues:
+    path: "repos/{{ repos.full_name | path }}/issues"
+    params: {state: all}
+    add: {org: "{{ orgs.name }}"}
+  comments: {path: "repos/{{ repos.full_name | path }}/issues/{{ issues.number }}/comments", hash: [user.email]}
