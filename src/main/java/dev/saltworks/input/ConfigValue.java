@@ -291,7 +291,7 @@ public record ConfigValue(String label, Json value, Findings findings) {
                         .filter(found -> found.amount() >= 0
                                 && found.amount()
                                                 / 1000.0
-                                                * found.unit().getDuration().getSeconds()
+                                                * found.unit().getDuration().toSeconds()
                                         < 4e7);
         if (isSet() && span.isEmpty()) {
             fault(value + " is not a duration. Write it as 30s, 10m, 6h, 7d, 2w, 3mo or 1y.");

@@ -16,10 +16,8 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** A source file's top level, with its keys checked and its references replaced. Templates are left for {@link #template}. */
 final class SourceSettings {
@@ -91,10 +89,9 @@ final class SourceSettings {
     Template template(ConfigValue setting) {
         Template template = setting.value().isNull() || setting.value().text().isEmpty()
                 ? Template.literal("")
-                : Optional.ofNullable(setting.<@Nullable Template>parsed(
-                                text -> Template.parse(text, literal -> replace(setting, literal)), null))
-                        .orElseGet(() -> Template.literal(
-                                setting.isSet() ? "" : setting.value().text()));
+                : setting.parsed(
+                        text -> Template.parse(text, literal -> replace(setting, literal)),
+                        Template.literal(setting.isSet() ? "" : setting.value().text()));
         for (Template.Reference reference : template.references()) {
             if (reference.variable().equals("vars")
                     && reference.needed()
