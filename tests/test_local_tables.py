@@ -56,15 +56,18 @@ PROBES = [(column, str(scalars(n)[column]), n) for column in BOUNDED for n in (0
 
 
 class Nested(Loopback):
+    n = -1
+
     def answer(self, request):
-        return 200, [{"id": 1000} | NESTED]
+        return 200, [{"id": 1000, "a": NESTED["a"] | {"b": {"n": self.n}}}]
 
 
 def load_nested(saltworks, times, *settings):
-    """Each run after the first changes the retention too, and so makes two commits."""
+    """Each run after the first changes the row and the retention, and so makes two commits."""
     with Nested() as api:
         job = saltworks.job({"ms.source.uri": api.url, "extract.primary.key.fields": "id"}, "nested.json")
         for days in range(times):
+            api.n = days - times
             words = ["ingest", job, "--json", "--set", f"sw.retention.days={days + 1}"]
             assert json.loads(saltworks.run(*settings, *words)[0])["handedToSpark"] is None
 

@@ -39,11 +39,11 @@ public final class Rehearsal {
             // The tenth commit writes a checkpoint, which the next one reads.
             Stream.of(1, 2, 3, 4, 5)
                     .forEach(days -> commands.add(List.of(
-                            "backfill",
-                            job,
-                            "--from=2024-06-01T00:00:00Z",
-                            "--to=2024-06-01T00:10:00Z",
-                            "--set=sw.retention.days=" + days)));
+                            "ingest",
+                            source,
+                            "--stream=customers",
+                            "--set=streams.customers.add.days=" + days,
+                            "--set=streams.customers.retention=" + days + "d")));
         }
         int worst;
         try (AdsApi api = AdsApi.start(0)) {
