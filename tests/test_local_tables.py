@@ -68,7 +68,7 @@ def load_nested(saltworks, times, *settings):
         job = saltworks.job({"ms.source.uri": api.url, "extract.primary.key.fields": "id"}, "nested.json")
         for days in range(times):
             api.n = days - times
-            words = ["ingest", job, "--json", "--set", f"sw.retention.days={days + 1}"]
+            words = ["ingest", job, "--json", f"--now={2020 + days}-01-01", f"--set=sw.retention.days={days + 1}"]
             assert json.loads(saltworks.run(*settings, *words)[0])["handedToSpark"] is None
 
 
@@ -106,7 +106,7 @@ def test_delta_rs_reads_every_type_and_skips_files_without_missing_a_row(table):
         )
         assert delta.to_pyarrow_dataset().to_table(filter=matches)["id"].to_pylist() == [row], column
         assert len(list(delta.to_pyarrow_dataset().get_fragments(matches))) <= 2, column
-    for condition, rows in {"a.b.n = -1": 1, "list IS NULL": 101, "id >= 99 AND id <= 100": 2}.items():
+    for condition, rows in {"a.b.n = -1": 1, "day IS NULL": 1, "id >= 99 AND id <= 100": 2}.items():
         assert query.execute(f"SELECT id FROM t WHERE {condition}").read_all().num_rows == rows
 
 
