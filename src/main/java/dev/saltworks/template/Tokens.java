@@ -7,8 +7,9 @@ import java.util.regex.Pattern;
 
 /** The place that a parser has reached in a template, and the token there. */
 final class Tokens {
-    private static final Pattern TOKEN = Pattern.compile("(?s)\\s*(?:(-?%}|-}}|[\\p{L}_][\\p{L}\\w]*|\\d+(?:\\.\\d+)?"
-            + "|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|[=!<>]=|//|\\S)|$)");
+    private static final Pattern TOKEN =
+            Pattern.compile("(?s)[\\s\\h]*+(?:(-?%}|-}}|[\\p{L}_][\\p{L}\\w]*|\\d+(?:\\.\\d+)?"
+                    + "|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|[=!<>]=|//|\\S)|$)");
 
     /** Far beyond what a person writes, and within any thread's stack. */
     private static final int MAX_DEPTH = 64;

@@ -235,9 +235,13 @@ final class FileConnector implements Connector {
                             Page.Status.SOUND,
                             Map.of(),
                             variables,
-                            body.warnings().stream()
-                                    .map(warning -> path + ": " + warning)
-                                    .toList())
+                            entry.get().bytes() == 0
+                                    ? List.of(
+                                            path
+                                                    + " is empty. If its export failed, write it anew, and the next run reads it.")
+                                    : body.warnings().stream()
+                                            .map(warning -> path + ": " + warning)
+                                            .toList())
                     : changed(work, variables);
         } finally {
             if (!whole) {

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.saltworks.api.Json;
 import dev.saltworks.connector.Page;
@@ -64,7 +65,7 @@ class FilesTest extends Scenario {
         Json job = drop(
                 "",
                 "{'ms.derived.fields': [{'name': 'from', 'formula': {'type': 'string', 'source': '{{file.name}}'}}]}");
-        succeeded(space.ingest(job));
+        assertTrue(succeeded(space.ingest(job)).get("warnings").toString().contains("in/empty is empty"));
         assertEquals(List.of("1:a: 1.csv", "2:a: 1.csv", "3:b.jsonl.gz", "4:c.json"), space.cells("id", "from"));
         space.usedSpark = false;
         assertEquals(0, succeeded(space.ingest(job)).get("units").get("planned").number(-1));
