@@ -1,61 +1,34 @@
 package dev.saltworks.table.spark;
 
-import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.schema.DeltaSchema;
 import dev.saltworks.schema.MetadataColumns;
-import dev.saltworks.schema.Type;
-import dev.saltworks.schema.ValueCoercer;
-import dev.saltworks.settings.Setting;
 import dev.saltworks.staging.KeyBounds;
-import dev.saltworks.staging.StagedReader;
 import dev.saltworks.table.Table;
 import dev.saltworks.write.ColumnPath;
 import dev.saltworks.write.Deduplication;
-import dev.saltworks.write.DeleteScope;
-import dev.saltworks.write.Rescues;
-import dev.saltworks.write.RowConverter;
 import dev.saltworks.write.WriteFindings;
 import dev.saltworks.write.WritePlan;
-import java.io.Serializable;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.apache.commons.collections4.IteratorUtils;
-import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaRDD;
-import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.broadcast.Broadcast;
 import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
-import org.apache.spark.sql.RowFactory;
 import org.apache.spark.sql.api.java.UDF2;
-import org.apache.spark.sql.api.java.UDF3;
 import org.apache.spark.sql.expressions.Window;
 import org.apache.spark.sql.functions;
 import org.apache.spark.sql.types.DataTypes;
 import org.apache.spark.sql.types.StructType;
-import org.apache.spark.storage.StorageLevel;
-import org.apache.spark.util.CollectionAccumulator;
-import org.apache.spark.util.TaskCompletionListener;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out a {@link WritePlan} with Spark: makes its rows, compares them with the stored ones, and commits them. */
+/** Carries out a {@link WritePlan} with Spark: compares the batch's rows with the stored ones, and commits them. */
 final class SparkWrite implements Table.PlannedWrite {
-    /** Rows that are needed more than once are kept on the executors' disks, unless they are fewer than this. */
-    private static final long WORTH_KEEPING = 50_000;
-
     private static final String REMOVE = "_saltworks_remove";
-    private static final String SCOPE_WINDOW = "_saltworks_rank";
     private static final String CONTENT = "_saltworks_other";
 
     private final SparkTable table;
@@ -63,15 +36,11 @@ final class SparkWrite implements Table.PlannedWrite {
     private final Consumer<String> warn;
     private final StructType schema;
     private final Optional<Deduplicator> selector;
-    private final CollectionAccumulator<PartitionRescues> rescues;
-    private final Dataset<Row> rows;
+    private final StoredRows storedRows;
+    private final NewRows batch;
     private @Nullable Map<ScopeWindow, Long> toDelete;
-    private boolean kept;
     private long unchanged;
     private String[] columnOrder;
-
-    /** Spark may compute a partition twice. */
-    private record PartitionRescues(int partition, Rescues rescues) implements Serializable {}
 
     SparkWrite(SparkTable table, WritePlan plan, Consumer<String> warn) {
         this.table = table;
@@ -79,148 +48,32 @@ final class SparkWrite implements Table.PlannedWrite {
         this.warn = warn;
         this.schema = SparkTypes.fromJson(DeltaSchema.of(plan.schema().columns()));
         this.columnOrder = schema.fieldNames();
-        this.rescues = table.session().sparkContext().collectionAccumulator();
         this.selector =
                 plan.deduplication().map(keys -> new Deduplicator(table.session(), keys.keys(), keys.versions()));
-        List<ColumnPath> spaced =
-                plan.deduplication().map(Deduplication::spacedKeys).orElse(List.of());
-        this.rows = spaced.isEmpty()
-                ? withoutDuplicates()
-                : SpacedKeys.withStoredSpelling(withoutDuplicates(), stored(), spaced)
-                        .select(Sql.named(columnOrder));
-    }
-
-    /** Cuts by time overlap, so a few keys of a large batch often repeat. Only their rows are then shuffled. */
-    private Dataset<Row> withoutDuplicates() {
-        StagedRecords records = new StagedRecords(
-                JavaSparkContext.fromSparkContext(table.session().sparkContext()), plan.batch());
-        if (plan.deduplication().filter(Deduplication::batchMayRepeatKeys).isEmpty()) {
-            return convert(records.all(), 0).drop(Deduplicator.ARRIVAL);
-        }
-        Optional<Set<Long>> repeated = plan.deduplication().orElseThrow().repeatedKeys();
-        if (repeated.isEmpty() || plan.rows() < plan.layout().rowsPerFile()) {
-            return selector.orElseThrow().latest(convert(records.all(), 0));
-        }
-        return convert(records.byKey(repeated.get(), false), 0)
-                .drop(Deduplicator.ARRIVAL)
-                .union(selector.orElseThrow().latest(convert(records.byKey(repeated.get(), true), 1)));
-    }
-
-    /** The series, 0 or 1, tells the partitions of two RDDs apart. */
-    private Dataset<Row> convert(JavaRDD<StagedReader.Staged> records, int series) {
-        RowConverter converter = plan.converter();
-        CollectionAccumulator<PartitionRescues> found = rescues;
-        JavaRDD<Row> converted = records.mapPartitionsWithIndex(
-                (index, partition) -> {
-                    Rescues here = new Rescues();
-                    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
-                        if (here.rows() > 0) {
-                            found.add(new PartitionRescues(2 * index + series, here));
-                        }
-                    });
-                    return IteratorUtils.transformedIterator(
-                            converter.rows(partition, RowFactory::create, here::add), RowFactory::create);
-                },
-                false);
-        return table.session().createDataFrame(converted, schema.add(Deduplicator.ARRIVAL, DataTypes.LongType));
-    }
-
-    /** The rows, for a use that is not the only one. */
-    private Dataset<Row> keptRows() {
-        if (!kept && plan.rows() >= WORTH_KEEPING) {
-            kept = true;
-            rows.persist(StorageLevel.DISK_ONLY());
-        }
-        return rows;
-    }
-
-    /** The stored rows with the plan's columns, which the table need not have yet. */
-    private Dataset<Row> stored() {
-        Dataset<Row> stored = table.read();
-        return !plan.schema().widened().isEmpty() ? widened(stored) : lacksColumns(stored) ? stored.to(schema) : stored;
-    }
-
-    private boolean lacksColumns(Dataset<Row> stored) {
-        return !DeltaSchema.columns(SparkTypes.toJson(stored.schema()))
-                        .equals(plan.schema().columns())
-                || !List.of(stored.columns()).containsAll(MetadataColumns.ALL);
-    }
-
-    private Dataset<Row> widened(Dataset<Row> stored) {
-        Type.Struct columns = plan.schema().columns();
-        List<String> present = List.of(stored.columns());
-        return table.session()
-                .createDataFrame(
-                        stored.javaRDD().mapPartitions(partition -> {
-                            ValueCoercer coercer = new ValueCoercer(columns, RowFactory::create);
-                            return IteratorUtils.transformedIterator(partition, row -> {
-                                Map<String, Object> misfits = new HashMap<>();
-                                Object[] cells =
-                                        coercer.fit(SparkTypes.record(row), MetadataColumns.ALL.size(), misfits);
-                                if (!misfits.isEmpty()) {
-                                    throw new FailedException("The stored values of " + misfits.keySet()
-                                            + " do not fit the wider type. Declare the column's present type in "
-                                            + Setting.TYPES + ".");
-                                }
-                                for (int i = 0; i < MetadataColumns.ALL.size(); i++) {
-                                    String name = MetadataColumns.ALL.get(i);
-                                    cells[columns.fields().size() + i] =
-                                            present.contains(name) ? row.getAs(name) : null;
-                                }
-                                return RowFactory.create(cells);
-                            });
-                        }),
-                        schema);
-    }
-
-    /** With the low bound of the scope's interval that each lies in. */
-    private Dataset<Row> inScope(Dataset<Row> stored) {
-        DeleteScope scope = plan.deleteScope().orElseThrow();
-        Broadcast<DeleteScope> shared = JavaSparkContext.fromSparkContext(
-                        table.session().sparkContext())
-                .broadcast(scope);
-        UDF3<@Nullable String, @Nullable String, @Nullable Object, @Nullable Long> find =
-                (unit, window, time) -> shared.value().find(unit, window, time);
-        Column window = functions
-                .udf(find, DataTypes.LongType)
-                // Not to be moved before the filter on the job, nor run twice.
-                .asNondeterministic()
-                .apply(
-                        functions.col(MetadataColumns.UNIT),
-                        functions.col(MetadataColumns.WINDOW),
-                        scope.timeColumn() == null ? functions.lit(null) : Sql.column(scope.timeColumn()));
-        return (scope.job() == null
-                        ? stored
-                        : stored.where(functions.col(MetadataColumns.JOB).equalTo(scope.job())))
-                .withColumn(SCOPE_WINDOW, window)
-                .where(SCOPE_WINDOW + (scope.excludes() ? " IS NULL" : " IS NOT NULL"));
+        this.storedRows = new StoredRows(table, plan, schema);
+        this.batch = new NewRows(table.session(), plan, schema, selector, storedRows);
     }
 
     private Dataset<Row> deleted(Dataset<Row> stored) {
         return plan.operation() == WritePlan.Operation.MERGE
-                ? selector.orElseThrow().unmatched(inScope(stored), keptRows())
-                : inScope(stored);
-    }
-
-    private static Map<ScopeWindow, Long> countByWindow(Dataset<Row> inScope) {
-        return inScope.groupBy(MetadataColumns.UNIT, SCOPE_WINDOW).count().collectAsList().stream()
-                .collect(Collectors.toMap(row -> new ScopeWindow(row.getAs(0), row.getAs(1)), row -> row.getLong(2)));
+                ? selector.orElseThrow().unmatched(storedRows.inScope(stored), batch.keptRows())
+                : storedRows.inScope(stored);
     }
 
     @Override
     public long distinctRows() {
-        return keptRows().count();
+        return batch.keptRows().count();
     }
 
     @Override
     public Map<ScopeWindow, Long> storedInScope() {
-        return countByWindow(inScope(stored()));
+        return StoredRows.countByWindow(storedRows.inScope(storedRows.read()));
     }
 
     @Override
     public Map<ScopeWindow, Long> toDelete() {
         if (toDelete == null) {
-            toDelete = plan.deleteScope().isEmpty() ? Map.of() : countByWindow(deleted(stored()));
+            toDelete = plan.deleteScope().isEmpty() ? Map.of() : StoredRows.countByWindow(deleted(storedRows.read()));
         }
         return toDelete;
     }
@@ -231,16 +84,18 @@ final class SparkWrite implements Table.PlannedWrite {
             return toDelete().keySet();
         }
         Column content = Sql.contentHash(contentColumns().toArray(String[]::new));
-        return countByWindow(selector.map(keys -> keys.unmatched(inScope(stored()), keptRows()))
-                        .orElseGet(() -> inScope(stored())
+        return StoredRows.countByWindow(selector.map(
+                                keys -> keys.unmatched(storedRows.inScope(storedRows.read()), batch.keptRows()))
+                        .orElseGet(() -> storedRows
+                                .inScope(storedRows.read())
                                 .withColumn(CONTENT, content)
-                                .join(keptRows().select(content.as(CONTENT)), CONTENT, "left_anti")))
+                                .join(batch.keptRows().select(content.as(CONTENT)), CONTENT, "left_anti")))
                 .keySet();
     }
 
     @Override
     public Map<List<String>, Long> lastPublished(long above) {
-        return selector.orElseThrow().lastPublished(stored(), keptRows(), above);
+        return selector.orElseThrow().lastPublished(storedRows.read(), batch.keptRows(), above);
     }
 
     @Override
@@ -252,14 +107,14 @@ final class SparkWrite implements Table.PlannedWrite {
     public Json prepare() {
         if (plan.storedRows() >= 0) {
             Dataset<Row> stored = table.read();
-            if (lacksColumns(stored)) {
+            if (storedRows.lacksColumns(stored)) {
                 evolve(stored);
                 stored = table.read();
             }
             // Delta puts new columns last, behind the metadata columns.
             columnOrder = stored.columns();
         }
-        return SparkTypes.toJson(rows.select(Sql.named(columnOrder)).schema());
+        return SparkTypes.toJson(batch.rows().select(Sql.named(columnOrder)).schema());
     }
 
     private void evolve(Dataset<Row> stored) {
@@ -270,7 +125,7 @@ final class SparkWrite implements Table.PlannedWrite {
         if (plan.schema().widened().isEmpty()) {
             table.extend(schema);
         } else {
-            table.rewrite(widened(stored));
+            table.rewrite(storedRows.widened(stored));
             warn.accept("The table was rewritten to widen "
                     + String.join(", ", plan.schema().widened()) + ".");
         }
@@ -284,7 +139,8 @@ final class SparkWrite implements Table.PlannedWrite {
                 && !toDelete().isEmpty()) {
             replaceScope(transaction);
         } else {
-            Dataset<Row> arranged = plan.sorts() ? SparkTable.sorted(keptRows(), plan.layout(), plan.rows()) : rows;
+            Dataset<Row> arranged =
+                    plan.sorts() ? SparkTable.sorted(batch.keptRows(), plan.layout(), plan.rows()) : batch.rows();
             table.write(arranged.select(Sql.named(columnOrder)), replacesAllRows(), transaction);
         }
     }
@@ -297,8 +153,8 @@ final class SparkWrite implements Table.PlannedWrite {
                         ? Optional.of(Map.of())
                         : plan.deduplication().flatMap(Deduplication::bounds).filter(known -> !deletes);
         String wins = plan.replacesAllRows() ? "true" : latest.wins();
-        Dataset<Row> added =
-                marked(plan.keepsUnchanged() ? changing(wins) : bounds.isPresent() ? rows : keptRows(), false);
+        Dataset<Row> added = marked(
+                plan.keepsUnchanged() ? changing(wins) : bounds.isPresent() ? batch.rows() : batch.keptRows(), false);
         Dataset<Row> source = deletes ? added.union(marked(deleted(table.read()), true)) : added;
         merge(
                 source,
@@ -318,7 +174,7 @@ final class SparkWrite implements Table.PlannedWrite {
         Deduplication keys = plan.deduplication().orElseThrow();
         Dataset<Row> stored =
                 table.read().alias("t").where(KeyRange.sql(keys.bounds().orElse(Map.of())) + "true");
-        Dataset<Row> incoming = keptRows().alias("s");
+        Dataset<Row> incoming = batch.keptRows().alias("s");
         Function<String, Column> content = alias -> functions.struct(contentColumns()
                 .map(name -> functions.col(alias + "." + Sql.quote(name)))
                 .toArray(Column[]::new));
@@ -342,7 +198,7 @@ final class SparkWrite implements Table.PlannedWrite {
         Column number = functions.row_number().over(Window.partitionBy(columns).orderBy(columns[0]));
         Dataset<Row> deleted = deleted(table.read()).withColumn(REMOVE, number).where(REMOVE + " = 1");
         merge(
-                marked(rows, false).union(marked(deleted, true)),
+                marked(batch.rows(), false).union(marked(deleted, true)),
                 "t." + MetadataColumns.JOB + " = IF(s." + REMOVE + ", s." + MetadataColumns.JOB + ", NULL) AND "
                         + Deduplicator.same(deciding) + " WHEN MATCHED THEN DELETE",
                 transaction);
@@ -359,13 +215,8 @@ final class SparkWrite implements Table.PlannedWrite {
 
     @Override
     public WriteFindings findings() {
-        Map<Integer, Rescues> found = rescues.value().stream()
-                .collect(Collectors.toMap(
-                        PartitionRescues::partition,
-                        PartitionRescues::rescues,
-                        BinaryOperator.maxBy(Comparator.comparingLong(Rescues::rows))));
         return new WriteFindings(
-                List.copyOf(found.values()),
+                batch.rescues(),
                 selector.map(Deduplicator::warnings).orElse(List.of()),
                 selector.flatMap(Deduplicator::clash),
                 unchanged);
@@ -373,8 +224,6 @@ final class SparkWrite implements Table.PlannedWrite {
 
     @Override
     public void close() {
-        if (kept) {
-            rows.unpersist();
-        }
+        batch.close();
     }
 }

@@ -1,0 +1,131 @@
+package dev.saltworks.table.spark;
+
+import dev.saltworks.staging.StagedReader;
+import dev.saltworks.write.ColumnPath;
+import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.Rescues;
+import dev.saltworks.write.RowConverter;
+import dev.saltworks.write.WritePlan;
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.stream.Collectors;
+import org.apache.commons.collections4.IteratorUtils;
+import org.apache.spark.TaskContext;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.RowFactory;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.types.DataTypes;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.storage.StorageLevel;
+import org.apache.spark.util.CollectionAccumulator;
+import org.apache.spark.util.TaskCompletionListener;
+
+/** A staged batch as rows of the table's columns, without duplicate keys. */
+final class NewRows implements AutoCloseable {
+    /** Rows that are needed more than once are kept on the executors' disks, unless they are fewer than this. */
+    private static final long WORTH_KEEPING = 50_000;
+
+    private final SparkSession session;
+    private final WritePlan plan;
+    private final StructType schema;
+    private final Optional<Deduplicator> selector;
+    private final CollectionAccumulator<PartitionRescues> rescues;
+    private final Dataset<Row> rows;
+    private boolean kept;
+
+    /** Spark may compute a partition twice. */
+    private record PartitionRescues(int partition, Rescues rescues) implements Serializable {}
+
+    NewRows(
+            SparkSession session,
+            WritePlan plan,
+            StructType schema,
+            Optional<Deduplicator> selector,
+            StoredRows stored) {
+        this.session = session;
+        this.plan = plan;
+        this.schema = schema;
+        this.selector = selector;
+        this.rescues = session.sparkContext().collectionAccumulator();
+        List<ColumnPath> spaced =
+                plan.deduplication().map(Deduplication::spacedKeys).orElse(List.of());
+        this.rows = spaced.isEmpty()
+                ? withoutDuplicates()
+                : SpacedKeys.withStoredSpelling(withoutDuplicates(), stored.read(), spaced)
+                        .select(Sql.named(schema.fieldNames()));
+    }
+
+    /** Cuts by time overlap, so a few keys of a large batch often repeat. Only their rows are then shuffled. */
+    private Dataset<Row> withoutDuplicates() {
+        StagedRecords records =
+                new StagedRecords(JavaSparkContext.fromSparkContext(session.sparkContext()), plan.batch());
+        if (plan.deduplication().filter(Deduplication::batchMayRepeatKeys).isEmpty()) {
+            return convert(records.all(), 0).drop(Deduplicator.ARRIVAL);
+        }
+        Optional<Set<Long>> repeated = plan.deduplication().orElseThrow().repeatedKeys();
+        if (repeated.isEmpty() || plan.rows() < plan.layout().rowsPerFile()) {
+            return selector.orElseThrow().latest(convert(records.all(), 0));
+        }
+        return convert(records.byKey(repeated.get(), false), 0)
+                .drop(Deduplicator.ARRIVAL)
+                .union(selector.orElseThrow().latest(convert(records.byKey(repeated.get(), true), 1)));
+    }
+
+    /** The series, 0 or 1, tells the partitions of two RDDs apart. */
+    private Dataset<Row> convert(JavaRDD<StagedReader.Staged> records, int series) {
+        RowConverter converter = plan.converter();
+        CollectionAccumulator<PartitionRescues> found = rescues;
+        JavaRDD<Row> converted = records.mapPartitionsWithIndex(
+                (index, partition) -> {
+                    Rescues here = new Rescues();
+                    TaskContext.get().addTaskCompletionListener((TaskCompletionListener) task -> {
+                        if (here.rows() > 0) {
+                            found.add(new PartitionRescues(2 * index + series, here));
+                        }
+                    });
+                    return IteratorUtils.transformedIterator(
+                            converter.rows(partition, RowFactory::create, here::add), RowFactory::create);
+                },
+                false);
+        return session.createDataFrame(converted, schema.add(Deduplicator.ARRIVAL, DataTypes.LongType));
+    }
+
+    /** The rows, for a use that is not the only one. */
+    Dataset<Row> keptRows() {
+        if (!kept && plan.rows() >= WORTH_KEEPING) {
+            kept = true;
+            rows.persist(StorageLevel.DISK_ONLY());
+        }
+        return rows;
+    }
+
+    /** The rows, for their only use or their last. */
+    Dataset<Row> rows() {
+        return rows;
+    }
+
+    /** The values that did not fit their columns, once the rows have been computed. */
+    List<Rescues> rescues() {
+        Map<Integer, Rescues> found = rescues.value().stream()
+                .collect(Collectors.toMap(
+                        PartitionRescues::partition,
+                        PartitionRescues::rescues,
+                        BinaryOperator.maxBy(Comparator.comparingLong(Rescues::rows))));
+        return List.copyOf(found.values());
+    }
+
+    @Override
+    public void close() {
+        if (kept) {
+            rows.unpersist();
+        }
+    }
+}
