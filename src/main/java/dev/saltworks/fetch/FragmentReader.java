@@ -29,7 +29,7 @@ public final class FragmentReader {
     private final ConnectionPool pool;
     private final StreamSpec spec;
     private final Assignment assignment;
-    private final PageSequence sequence;
+    private final PageChecker checker;
     private final double startAt;
     private final boolean probes;
     final Credentials credentials;
@@ -60,7 +60,7 @@ public final class FragmentReader {
         this.credentials = credentials;
         this.probes = policy.probes() && assignment.fragment().isUnread();
         this.startAt = assignedAt + assignment.delay();
-        this.sequence = new PageSequence(pool, assignment);
+        this.checker = new PageChecker(pool, assignment);
         this.rest = assignment.fragment();
     }
 
@@ -77,12 +77,12 @@ public final class FragmentReader {
             rest = at;
             while (goesOn && at != null) {
                 // A guess may lie past the end, which some sources answer with a 500.
-                runner.limitRetries(sequence.overlap() > 0 ? 1 : Integer.MAX_VALUE);
+                runner.limitRetries(checker.overlap() > 0 ? 1 : Integer.MAX_VALUE);
                 try (Page page = reader.read(assignment.work(), at.query(), at.asked())) {
                     Fragment before = at;
                     at = page.body().records().overflow().isPresent()
-                            ? sequence.take(page, before)
-                            : ProcessorPermit.with(() -> sequence.take(page, before));
+                            ? checker.take(page, before)
+                            : ProcessorPermit.with(() -> checker.take(page, before));
                 }
                 rest = at;
                 lastPageWasSlow = pool.isSlow(pageMillis());
@@ -100,7 +100,7 @@ public final class FragmentReader {
             failure = new FailedException(credentials.secrets().redact(String.valueOf(e.getMessage())));
         }
         pageBegan = Double.POSITIVE_INFINITY;
-        sequence.endSegment();
+        checker.endSegment();
         requests += runner.requests();
         retries += runner.retries();
         ended = System.currentTimeMillis();
@@ -109,7 +109,7 @@ public final class FragmentReader {
     /** Whether it was handed back although it could read on as it is. */
     public boolean canGoOn() {
         Fragment left = rest;
-        return failure == null && left != null && sequence.pages() > 0 && !needsCoordinator(left);
+        return failure == null && left != null && checker.pages() > 0 && !needsCoordinator(left);
     }
 
     public boolean lastPageWasSlow() {
@@ -138,7 +138,7 @@ public final class FragmentReader {
     }
 
     Overflow overflow(boolean isCsv) {
-        return sequence.overflow(isCsv);
+        return checker.overflow(isCsv);
     }
 
     public Optional<FetchSuspendedException.Reason> suspension() {
@@ -148,7 +148,7 @@ public final class FragmentReader {
     }
 
     public FragmentReport report() {
-        return sequence.report(rest, pause, failure, requests, retries, began, ended);
+        return checker.report(rest, pause, failure, requests, retries, began, ended);
     }
 
     /** The fragment with its size, if it could be cut and the source can count its rows beforehand. */
@@ -157,7 +157,7 @@ public final class FragmentReader {
                 && !fragment.weighed()
                 && spec.limits().splits()
                 && pool.policy().connections() > 1
-                && sequence.splitter().way(fragment).isPresent();
+                && checker.splitter().way(fragment).isPresent();
         OptionalDouble weight =
                 matters ? reader.estimatePages(assignment.work(), fragment.query()) : OptionalDouble.empty();
         return weight.isPresent() ? fragment.withEstimate(weight.getAsDouble()) : fragment;
@@ -165,7 +165,7 @@ public final class FragmentReader {
 
     private boolean isWorthCutting(Fragment rest, SplitPolicy policy) {
         return rest.pagesLeft() >= Math.max(SplitPolicy.LARGE_PAGES, policy.share())
-                && sequence.splitter()
+                && checker.splitter()
                         .way(rest)
                         .filter(way -> policy.pieces(rest, way) > 1)
                         .isPresent();
@@ -173,16 +173,16 @@ public final class FragmentReader {
 
     /** Whether it cannot go on as it is. */
     private boolean needsCoordinator(Fragment left) {
-        return sequence.givesUp()
+        return checker.givesUp()
                 || left.at().index() >= assignment.stretch().until()
-                || (sequence.splitter().isAtCap(left)
-                        ? sequence.splitter().way(left).isPresent()
-                        : sequence.ignoresBounds());
+                || (checker.splitter().isAtCap(left)
+                        ? checker.splitter().way(left).isPresent()
+                        : checker.ignoresBounds());
     }
 
     /** Whether the run would probably end sooner if the coordinator cut it. */
     private boolean isBetterCut(Fragment left) {
-        Optional<Splitter.Way> way = sequence.splitter().way(left);
+        Optional<Splitter.Way> way = checker.splitter().way(left);
         SplitPolicy policy = pool.policy();
         if (!spec.limits().splits() || policy.connections() == 1) {
             return false;
@@ -191,10 +191,10 @@ public final class FragmentReader {
             Stretch stretch = assignment.stretch();
             return stretch.until() == Fragment.OPEN
                     && (left.at().pages() >= stretch.offerFrom() || (left.isCounted() && stretch.equals(Stretch.ALL)))
-                    && ReadAhead.suits(left, sequence.splitter())
+                    && ReadAhead.suits(left, checker.splitter())
                     && pool.hasIdle();
         }
-        if (probes && (way.get() == Splitter.Way.POSITION || sequence.pages() >= SplitPolicy.PROBE_PAGES)) {
+        if (probes && (way.get() == Splitter.Way.POSITION || checker.pages() >= SplitPolicy.PROBE_PAGES)) {
             return true;
         }
         if (left.hasUnknownSize()) {

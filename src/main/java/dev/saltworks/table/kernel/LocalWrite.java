@@ -37,7 +37,7 @@ final class LocalWrite implements Table.PlannedWrite {
     private final KernelLog log;
     private final WritePlan plan;
     private final TableColumns columns;
-    private final NewRows rows;
+    private final DeduplicatedRows rows;
     private final StoredRows stored;
     private final Queue<String> created = new ConcurrentLinkedQueue<>();
     private @Nullable TableEdits edits;
@@ -65,7 +65,7 @@ final class LocalWrite implements Table.PlannedWrite {
                 .flatMap(keys -> keys.spacedKeys().stream())
                 .filter(ColumnPath::isText)
                 .forEach(this::requireUnspaced);
-        this.rows = new NewRows(plan, columns);
+        this.rows = new DeduplicatedRows(plan, columns);
     }
 
     private void requireUnspaced(ColumnPath key) {

@@ -29,7 +29,7 @@ final class TableEdits {
 
     private final WritePlan plan;
     private final StoredRows stored;
-    private final NewRows rows;
+    private final DeduplicatedRows rows;
     private final List<Object[]> merged;
     private final Map<List<@Nullable Object>, Integer> indexes = new HashMap<>();
     private final boolean[] matched;
@@ -47,7 +47,7 @@ final class TableEdits {
         }
     }
 
-    TableEdits(WritePlan plan, StoredRows stored, NewRows rows) {
+    TableEdits(WritePlan plan, StoredRows stored, DeduplicatedRows rows) {
         this.plan = plan;
         this.stored = stored;
         this.rows = rows;

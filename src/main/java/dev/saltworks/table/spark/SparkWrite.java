@@ -37,7 +37,7 @@ final class SparkWrite implements Table.PlannedWrite {
     private final StructType schema;
     private final Optional<Deduplicator> selector;
     private final StoredRows storedRows;
-    private final NewRows batch;
+    private final DeduplicatedRows batch;
     private @Nullable Map<ScopeWindow, Long> toDelete;
     private long unchanged;
     private String[] columnOrder;
@@ -51,7 +51,7 @@ final class SparkWrite implements Table.PlannedWrite {
         this.selector =
                 plan.deduplication().map(keys -> new Deduplicator(table.session(), keys.keys(), keys.versions()));
         this.storedRows = new StoredRows(table, plan, schema);
-        this.batch = new NewRows(table.session(), plan, schema, selector, storedRows);
+        this.batch = new DeduplicatedRows(table.session(), plan, schema, selector, storedRows);
     }
 
     private Dataset<Row> deleted(Dataset<Row> stored) {

@@ -29,7 +29,7 @@ import org.apache.spark.util.CollectionAccumulator;
 import org.apache.spark.util.TaskCompletionListener;
 
 /** A staged batch as rows of the table's columns, without duplicate keys. */
-final class NewRows implements AutoCloseable {
+final class DeduplicatedRows implements AutoCloseable {
     /** Rows that are needed more than once are kept on the executors' disks, unless they are fewer than this. */
     private static final long WORTH_KEEPING = 50_000;
 
@@ -44,7 +44,7 @@ final class NewRows implements AutoCloseable {
     /** Spark may compute a partition twice. */
     private record PartitionRescues(int partition, Rescues rescues) implements Serializable {}
 
-    NewRows(
+    DeduplicatedRows(
             SparkSession session,
             WritePlan plan,
             StructType schema,

@@ -30,8 +30,8 @@ import java.util.TreeSet;
 import org.apache.commons.lang3.ObjectUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Holds each of a fragment's pages against those before it, stages the rows that are new, and works out what is left to read. */
-final class PageSequence {
+/** Compares each page of a fragment with those before it, so that only new rows are staged and a loop or a gap is noticed. */
+final class PageChecker {
     /** A source that pages on past this is looping in a way that its hashes do not show. At 10 pages a second, 12 days. */
     static final long MAX_PAGES = 10_000_000;
 
@@ -60,7 +60,7 @@ final class PageSequence {
     /** Set if a stretch ahead has lost its place. Only the head knows enough rows to read back. */
     private boolean givesUp;
 
-    PageSequence(ConnectionPool pool, Assignment assignment) {
+    PageChecker(ConnectionPool pool, Assignment assignment) {
         this.pool = pool;
         this.spec = pool.context.spec();
         this.assignment = assignment;

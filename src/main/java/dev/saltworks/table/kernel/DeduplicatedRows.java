@@ -31,7 +31,7 @@ import org.apache.commons.collections4.IteratorUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A plan's batch as rows of {@link Cells}, without its duplicates. They are read from staging each time that they are asked for. */
-final class NewRows {
+final class DeduplicatedRows {
     /** A write keeps a third of the heap at most. */
     private static final long ROOM = Runtime.getRuntime().maxMemory() / 3;
 
@@ -55,7 +55,7 @@ final class NewRows {
     private record Latest(
             int place, Object[] version, @Nullable String unit) {}
 
-    NewRows(WritePlan plan, TableColumns columns) {
+    DeduplicatedRows(WritePlan plan, TableColumns columns) {
         this.plan = plan;
         this.columns = columns;
         this.key = Cells.reader(columns.cells(), keyColumns());
