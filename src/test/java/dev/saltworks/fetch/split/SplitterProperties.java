@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
+import java.util.stream.LongStream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
@@ -104,6 +105,30 @@ class SplitterProperties {
             Interval asked = fragment.query().asked(work, tick);
             assertEquals(tick.floor(time.low()), time.low());
             assertTrue(asked.high() >= time.high() && asked.high() <= tick.ceil(window.high()));
+        }
+    }
+
+    @Property(seed = "5")
+    void thePieceThatReadsPagesAgainWeighsThatMuchMore(
+            @ForAll @IntRange(min = 3, max = 50) int read,
+            @ForAll @IntRange(min = 2, max = 40) int wanted,
+            @ForAll boolean newestFirst) {
+        Interval window = new Interval(START, START + 1_000_000);
+        PageTimeEstimate trail = null;
+        for (long page = 1; page <= read; page++) {
+            long[] times = LongStream.of((page - 1) * 1000, page * 1000 - 1)
+                    .map(elapsed -> newestFirst ? window.high() - 1 - elapsed : window.low() + elapsed)
+                    .toArray();
+            trail = PageTimeEstimate.after(trail, page, times, window);
+        }
+        Fragment whole = Fragment.unread(new Query(window, new Interval(0, 0)), 0)
+                .movedTo(new Position(read, read * 10L, null, null, null), null, trail, LoopGuard.NEW, PageSeam.START);
+        List<Fragment> pieces = new Splitter(
+                        false, true, false, false, new Tick(ChronoUnit.MILLIS, ZoneOffset.UTC), Long.MAX_VALUE)
+                .cut(whole, Splitter.Way.TIME, wanted);
+        assertEquals(wanted, pieces.size());
+        for (Fragment piece : pieces) {
+            assertEquals(piece.query().time().length() / 1000.0, piece.expected(), 1, "a page spans a second");
         }
     }
 
