@@ -132,7 +132,9 @@ public final class DeleteGuard {
     /** A source that answers with too little by mistake must not empty the table. */
     public void check(WritePlan plan, TableComparison table) {
         if (plan.operation() == WritePlan.Operation.REPLACE_TABLE) {
-            if (plan.deduplication().filter(Deduplication::batchMayRepeatKeys).isPresent()) {
+            if (plan.deduplication()
+                    .filter(DeduplicationRule::batchMayRepeatKeys)
+                    .isPresent()) {
                 checkShare(plan.storedRows(), plan.storedRows() - table.distinctRows());
             }
             return;

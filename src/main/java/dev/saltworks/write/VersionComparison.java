@@ -39,7 +39,7 @@ public final class VersionComparison implements Serializable {
     public interface Listener extends Consumer<Sighting>, Serializable {}
 
     /** For a version that has an order. */
-    public VersionComparison(Deduplication.Version version, Listener seen) {
+    public VersionComparison(DeduplicationRule.Version version, Listener seen) {
         this.source = version.source();
         this.order = requireNonNull(version.order());
         this.declaredText = version.declaredText();

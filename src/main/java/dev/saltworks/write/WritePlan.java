@@ -26,7 +26,7 @@ public record WritePlan(
         long storedRows,
         SchemaEvolution.Result schema,
         RowConverter converter,
-        Optional<Deduplication> deduplication,
+        Optional<DeduplicationRule> deduplication,
         Optional<DeleteScope> deleteScope,
         FileLayout layout,
         boolean sorts,

@@ -77,8 +77,8 @@ public final class WritePlanner {
 
     /** The plan for rows that get this {@code dilExtractedDate}. */
     public WritePlan plan(DeleteGuard deletes, long extracted, Parallel parallel) {
-        Optional<Deduplication> deduplication = deduplication(parallel);
-        Optional<Deduplication> merged =
+        Optional<DeduplicationRule> deduplication = deduplication(parallel);
+        Optional<DeduplicationRule> merged =
                 deduplication.filter(keys -> write.mode().matchesByKey());
         boolean onlyAdds = target.rows() <= 0 || (batch.keptRows() == 0 && !deletes.arePossible());
         boolean keepsUnchanged = write.keepsUnchanged() && merged.isPresent() && !onlyAdds;
@@ -95,10 +95,11 @@ public final class WritePlanner {
         FileLayout layout = FileLayout.of(
                 Math.max(target.rows(), statistics.rows),
                 write.fileRows(),
-                merged.map(Deduplication::keys).orElse(List.of()));
+                merged.map(DeduplicationRule::keys).orElse(List.of()));
         // Removing duplicates from all rows shuffles them.
-        boolean inKeyOrder = deduplication.flatMap(Deduplication::repeatedKeys).isPresent()
-                && statistics.keys.stretches() <= FileLayout.SPREAD;
+        boolean inKeyOrder =
+                deduplication.flatMap(DeduplicationRule::repeatedKeys).isPresent()
+                        && statistics.keys.stretches() <= FileLayout.SPREAD;
         return new WritePlan(
                 operation,
                 batch,
@@ -147,7 +148,7 @@ public final class WritePlanner {
                 : route.get(route.size() - 1).type();
     }
 
-    private Optional<Deduplication> deduplication(Parallel parallel) {
+    private Optional<DeduplicationRule> deduplication(Parallel parallel) {
         List<ColumnPath> own =
                 write.keys().stream().flatMap(key -> column(key).stream()).toList();
         if (own.isEmpty()) {
@@ -169,7 +170,7 @@ public final class WritePlanner {
             });
         }
         boolean spaced = batch.csv() == CsvOrigin.SPACED && target.rows() > 0;
-        return Optional.of(new Deduplication(
+        return Optional.of(new DeduplicationRule(
                 keys,
                 write.order().stream()
                         .flatMap(field -> column(field).map(found -> version(field, found)).stream())
@@ -179,7 +180,7 @@ public final class WritePlanner {
                 spaced ? own : List.of()));
     }
 
-    private Deduplication.Version version(FieldPath path, ColumnPath column) {
+    private DeduplicationRule.Version version(FieldPath path, ColumnPath column) {
         Type type = type(path);
         Type declared = spec.columns().declared().typeOf(path.text());
         ValueFormat format =
@@ -190,7 +191,7 @@ public final class WritePlanner {
                         Type.isTime(type) || Type.isTime(declared),
                         spec.planSpec().zone())
                 : null;
-        return new Deduplication.Version(column, path.text(), order, declared == Type.Scalar.STRING);
+        return new DeduplicationRule.Version(column, path.text(), order, declared == Type.Scalar.STRING);
     }
 
     /** The hashes tell nothing where two spellings of a key may be stored alike. */

@@ -15,7 +15,7 @@ import dev.saltworks.table.spark.Deduplicator;
 import dev.saltworks.table.spark.SparkTable;
 import dev.saltworks.table.spark.Sql;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.FileLayout;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,7 +67,7 @@ public final class Compaction {
         List<ColumnPath> keys = keyNames.stream()
                 .map(name -> column(rows.schema(), name, "primaryKeys"))
                 .toList();
-        List<Deduplication.Version> order = Stream.concat(
+        List<DeduplicationRule.Version> order = Stream.concat(
                         orderNames.stream(),
                         Stream.of(MetadataColumns.EXTRACTED, MetadataColumns.WINDOW)
                                 .filter(present::contains))
@@ -104,9 +104,9 @@ public final class Compaction {
         return new Deduplicated(removed, counts.getLong(0), selector.warnings());
     }
 
-    private static Deduplication.Version version(ColumnPath column, String name) {
+    private static DeduplicationRule.Version version(ColumnPath column, String name) {
         boolean parsesText = column.isText() && !name.equals(MetadataColumns.WINDOW);
-        return new Deduplication.Version(
+        return new DeduplicationRule.Version(
                 column, name, parsesText ? new VersionOrder(null, false, ZoneOffset.UTC) : null, false);
     }
 

@@ -6,7 +6,7 @@ import dev.saltworks.staging.Segment;
 import dev.saltworks.staging.StagedBatch;
 import dev.saltworks.staging.StagedReader;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.Rescues;
 import dev.saltworks.write.WriteFindings;
 import dev.saltworks.write.WritePlan;
@@ -60,16 +60,16 @@ final class DeduplicatedRows {
         this.columns = columns;
         this.key = Cells.reader(columns.cells(), keyColumns());
         this.versions = new Versions(
-                columns, plan.deduplication().map(Deduplication::versions).orElse(List.of()));
+                columns, plan.deduplication().map(DeduplicationRule::versions).orElse(List.of()));
         if (plan.batch().rows() > Integer.MAX_VALUE) {
             throw tooLarge();
         }
-        plan.deduplication().filter(Deduplication::batchMayRepeatKeys).ifPresent(this::findSuperseded);
+        plan.deduplication().filter(DeduplicationRule::batchMayRepeatKeys).ifPresent(this::findSuperseded);
     }
 
     /** None if the job has no keys. */
     List<ColumnPath> keyColumns() {
-        return plan.deduplication().map(Deduplication::keys).orElse(List.of());
+        return plan.deduplication().map(DeduplicationRule::keys).orElse(List.of());
     }
 
     /** Of a new or a stored row. */
@@ -78,7 +78,7 @@ final class DeduplicatedRows {
     }
 
     /** Only the rows whose keys have a repeated hash are read, where those are known. */
-    private void findSuperseded(Deduplication deduplication) {
+    private void findSuperseded(DeduplicationRule deduplication) {
         Optional<StagedBatch.Selection> repeated = deduplication
                 .repeatedKeys()
                 .map(hashes ->

@@ -4,7 +4,7 @@ import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.schema.Type;
 import dev.saltworks.staging.KeyBounds;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.TableComparison;
 import dev.saltworks.write.WritePlan;
 import java.util.BitSet;
@@ -56,7 +56,7 @@ final class TableEdits {
         this.matched = new boolean[merged.size()];
         this.unchanged = new boolean[merged.size()];
         Map<ColumnPath, KeyBounds> bounds = plan.deduplication()
-                .flatMap(Deduplication::bounds)
+                .flatMap(DeduplicationRule::bounds)
                 .filter(known -> stored.scope().isEmpty())
                 .orElse(Map.of());
         List<ColumnPath> compared = merged.isEmpty()
@@ -64,7 +64,7 @@ final class TableEdits {
                 : Stream.concat(
                                 rows.keyColumns().stream(),
                                 plan.deduplication().orElseThrow().versions().stream()
-                                        .map(Deduplication.Version::column))
+                                        .map(DeduplicationRule.Version::column))
                         .toList();
         Predicate<String> wanted = plan.keepsUnchanged() ? name -> true : stored.withMetadata(compared);
         this.files = stored.files().parallelStream()

@@ -1,7 +1,7 @@
 package dev.saltworks.table.kernel;
 
 import dev.saltworks.schema.MetadataColumns;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.VersionComparison;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -20,7 +20,7 @@ final class Versions {
             @Nullable VersionComparison comparison,
             List<VersionComparison.Sighting> seen) {}
 
-    Versions(TableColumns table, List<Deduplication.Version> versions) {
+    Versions(TableColumns table, List<DeduplicationRule.Version> versions) {
         this.rescued = table.text(MetadataColumns.RESCUED);
         this.columns = versions.stream()
                 .map(version -> {

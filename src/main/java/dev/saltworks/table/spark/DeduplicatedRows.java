@@ -2,7 +2,7 @@ package dev.saltworks.table.spark;
 
 import dev.saltworks.staging.StagedReader;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.Rescues;
 import dev.saltworks.write.RowConverter;
 import dev.saltworks.write.WritePlan;
@@ -56,7 +56,7 @@ final class DeduplicatedRows implements AutoCloseable {
         this.selector = selector;
         this.rescues = session.sparkContext().collectionAccumulator();
         List<ColumnPath> spaced =
-                plan.deduplication().map(Deduplication::spacedKeys).orElse(List.of());
+                plan.deduplication().map(DeduplicationRule::spacedKeys).orElse(List.of());
         this.rows = spaced.isEmpty()
                 ? withoutDuplicates()
                 : SpacedKeys.withStoredSpelling(withoutDuplicates(), stored.read(), spaced)
@@ -67,7 +67,7 @@ final class DeduplicatedRows implements AutoCloseable {
     private Dataset<Row> withoutDuplicates() {
         StagedRecords records =
                 new StagedRecords(JavaSparkContext.fromSparkContext(session.sparkContext()), plan.batch());
-        if (plan.deduplication().filter(Deduplication::batchMayRepeatKeys).isEmpty()) {
+        if (plan.deduplication().filter(DeduplicationRule::batchMayRepeatKeys).isEmpty()) {
             return convert(records.all(), 0).drop(Deduplicator.ARRIVAL);
         }
         Optional<Set<Long>> repeated = plan.deduplication().orElseThrow().repeatedKeys();

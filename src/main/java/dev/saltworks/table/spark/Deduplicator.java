@@ -2,7 +2,7 @@ package dev.saltworks.table.spark;
 
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,7 +35,7 @@ public final class Deduplicator {
     private final CollectionAccumulator<String> clashes;
 
     /** Registers its function in the session, which should be the caller's own. */
-    public Deduplicator(SparkSession session, List<ColumnPath> keys, List<Deduplication.Version> versions) {
+    public Deduplicator(SparkSession session, List<ColumnPath> keys, List<DeduplicationRule.Version> versions) {
         this.keys = keys;
         this.order = versions.stream()
                 .map(version -> VersionColumn.of(session, version))

@@ -6,7 +6,7 @@ import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.staging.KeyBounds;
 import dev.saltworks.table.Table;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.WriteFindings;
 import dev.saltworks.write.WritePlan;
 import java.util.List;
@@ -148,10 +148,10 @@ final class SparkWrite implements Table.PlannedWrite {
     private void mergeByKey(Table.Transaction transaction) {
         Deduplicator latest = selector.orElseThrow();
         boolean deletes = !toDelete().isEmpty();
-        Optional<Map<ColumnPath, KeyBounds>> bounds =
-                plan.storedRows() <= plan.layout().rowsPerFile()
-                        ? Optional.of(Map.of())
-                        : plan.deduplication().flatMap(Deduplication::bounds).filter(known -> !deletes);
+        Optional<Map<ColumnPath, KeyBounds>> bounds = plan.storedRows()
+                        <= plan.layout().rowsPerFile()
+                ? Optional.of(Map.of())
+                : plan.deduplication().flatMap(DeduplicationRule::bounds).filter(known -> !deletes);
         String wins = plan.replacesAllRows() ? "true" : latest.wins();
         Dataset<Row> added = marked(
                 plan.keepsUnchanged() ? changing(wins) : bounds.isPresent() ? batch.rows() : batch.keptRows(), false);
@@ -171,7 +171,7 @@ final class SparkWrite implements Table.PlannedWrite {
 
     /** The rows that are new or change a stored one. MERGE would rewrite the file of any row that matches. */
     private Dataset<Row> changing(String wins) {
-        Deduplication keys = plan.deduplication().orElseThrow();
+        DeduplicationRule keys = plan.deduplication().orElseThrow();
         Dataset<Row> stored =
                 table.read().alias("t").where(KeyRange.sql(keys.bounds().orElse(Map.of())) + "true");
         Dataset<Row> incoming = batch.keptRows().alias("s");

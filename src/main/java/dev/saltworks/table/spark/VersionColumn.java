@@ -2,7 +2,7 @@ package dev.saltworks.table.spark;
 
 import dev.saltworks.schema.MetadataColumns;
 import dev.saltworks.write.ColumnPath;
-import dev.saltworks.write.Deduplication;
+import dev.saltworks.write.DeduplicationRule;
 import dev.saltworks.write.VersionComparison;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -30,7 +30,7 @@ final class VersionColumn {
     }
 
     /** With an order, it is compared by what its values mean, those in {@code _rescued_data} too. Its functions are registered in the session. */
-    static VersionColumn of(SparkSession session, Deduplication.Version version) {
+    static VersionColumn of(SparkSession session, DeduplicationRule.Version version) {
         if (version.order() == null) {
             return new VersionColumn(version.column(), null);
         }

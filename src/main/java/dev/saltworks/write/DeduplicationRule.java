@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param bounds of each key in the batch, by which a merge skips files; nothing if the records do not tell them
  * @param spacedKeys the keys that the table may hold with the space that followed a CSV's separator
  */
-public record Deduplication(
+public record DeduplicationRule(
         List<ColumnPath> keys,
         List<Version> versions,
         Optional<Set<Long>> repeatedKeys,
