@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
-import java.util.stream.IntStream;
 
 /**
  * Cuts a fragment into pieces that hold the same rows.
@@ -140,18 +139,18 @@ public record Splitter(boolean byPosition, boolean byTime, boolean byRange, bool
             long edge = tick.ceil(time.low() + 1);
             parts = List.of(new Interval(time.low(), edge), new Interval(edge, time.high()));
         }
-        List<Fragment> cut = queries(
-                fragment, parts, part -> new Query(part, fragment.query().ids()));
-        return dense.equals(time) ? cut : withPagesReadIn(dense.low() > time.low() ? 0 : cut.size() - 1, cut, fragment);
-    }
-
-    /** One piece reads all those pages again. Weighed like the others, it could start last and end the fetch alone. */
-    private static List<Fragment> withPagesReadIn(int nearest, List<Fragment> pieces, Fragment whole) {
-        double ahead = whole.pagesLeft() / pieces.size();
-        return IntStream.range(0, pieces.size())
-                .mapToObj(i -> Fragment.unread(
-                        pieces.get(i).query(),
-                        ahead + (i == nearest ? whole.at().pages() : 0)))
+        Function<Interval, Query> query =
+                part -> new Query(part, fragment.query().ids());
+        if (dense.equals(time)) {
+            return queries(fragment, parts, query);
+        }
+        // One piece reads all those pages again. Weighed like the others, it could start last and end the fetch alone.
+        Interval nearest = parts.get(dense.low() > time.low() ? 0 : parts.size() - 1);
+        double ahead = fragment.pagesLeft() / parts.size();
+        return parts.stream()
+                .map(part -> Fragment.unread(
+                        query.apply(part),
+                        ahead + (part.equals(nearest) ? fragment.at().pages() : 0)))
                 .toList();
     }
 
