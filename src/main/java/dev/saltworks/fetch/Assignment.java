@@ -9,7 +9,7 @@ import java.io.Serializable;
 /**
  * One fragment, on its way to a connection.
  *
- * @param id by which the coordinator finds it again
+ * @param id by which the dispatcher finds it again
  * @param unit the index of its work unit in the plan
  * @param delay milliseconds before which it may not start
  */

@@ -1,70 +1,46 @@
 package dev.saltworks.fetch;
 
 import dev.saltworks.api.FailedException;
-import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.connector.Connector;
-import dev.saltworks.connector.Credentials;
 import dev.saltworks.connector.CredentialsProvider;
 import dev.saltworks.connector.FetchSuspendedException;
-import dev.saltworks.fetch.split.SplitPolicy;
-import dev.saltworks.fetch.split.Splitter;
 import dev.saltworks.plan.Fragment;
 import dev.saltworks.plan.Query;
 import dev.saltworks.spec.StreamSpec;
-import dev.saltworks.staging.BatchStatistics;
 import dev.saltworks.staging.DistinctCounter;
-import dev.saltworks.staging.Segment;
-import dev.saltworks.staging.SegmentFiles;
 import dev.saltworks.staging.StagingArea;
 import dev.saltworks.state.JobState;
 import dev.saltworks.state.WorkUnit;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The driver's side of one stream's fetch. It hands fragments to an executor, takes in their reports, journals the
- * progress, and has what is short of its total read again.
- *
- * <p>An executor may call {@link #take}, {@link #report} and {@link #putBack} from any thread.
+ * The driver's side of one stream's fetch. It resumes the work units from staging, has a {@link FragmentDispatcher}
+ * read them, and has what is short of its total read again.
  */
 public final class FetchCoordinator {
     private static final int MAX_WARNINGS = 20;
 
-    /** Segments keep statistics of so many columns in all, in about 50 MB. The write reads the others once more. */
-    private static final long STATISTICS_ROOM = 250_000;
-
     private final Platform platform;
     private final FetchExecutor executor;
-    private final FetchContext context;
     private final StreamSpec spec;
     private final StagingArea area;
     private final List<WorkUnit> work;
     private final Function<WorkUnit, UnitProgress> unread;
     private final List<UnitProgress> units = new ArrayList<>();
-    private final Map<Long, Out> out = new HashMap<>();
-    private final Map<Segment, BatchStatistics> statistics = new HashMap<>();
     private final Set<String> warnings = new LinkedHashSet<>();
-    private final FragmentQueue queue;
-    private final FailurePolicy failures;
     private final Checkpoints checkpoints;
     private final FetchMetrics metrics;
-    private LiveProgress live = new LiveProgress();
-    private long statisticsRoom = STATISTICS_ROOM;
-    private @Nullable String stopped;
-    private @Nullable Runnable onDraining;
+    private final FragmentDispatcher dispatcher;
 
     /**
      * One stream's part of a fetch.
@@ -81,14 +57,6 @@ public final class FetchCoordinator {
             Instant start,
             long tableStamp) {}
 
-    /** Some fragments to read, with what they are to be read with. */
-    public record Handout(List<Assignment> assignments, Credentials credentials, SplitPolicy policy) {}
-
-    /** Where a fragment was read. */
-    public record Worker(int round, int task, String executor) {}
-
-    private record Out(FragmentQueue.Waiting waiting, Credentials credentials, int connections) {}
-
     /** The executor and the credentials are the run's, and may serve other streams too. */
     public FetchCoordinator(Platform platform, FetchExecutor executor, CredentialsProvider credentials, Stream stream) {
         this.platform = platform;
@@ -96,13 +64,11 @@ public final class FetchCoordinator {
         this.spec = stream.spec();
         this.area = stream.area();
         this.work = stream.work();
-        this.context = new FetchContext(
-                UUID.randomUUID(), stream.start(), spec, stream.connector(), area.data(), executor.roundLength());
         this.metrics = new FetchMetrics(platform.progress(), executor.throttle().clock(), work, units);
-        this.queue = new FragmentQueue(spec, units, () -> metrics.pages(live), metrics::tellOfCut);
-        this.failures = new FailurePolicy(spec, credentials, this::warn);
         this.checkpoints =
                 new Checkpoints(area, executor, spec.connector().capabilities().resumable());
+        this.dispatcher = new FragmentDispatcher(
+                platform, executor, credentials, stream, units, metrics, checkpoints, this::warn);
         this.unread = each -> {
             double pages = each.version() != null
                     ? each.version().pages()
@@ -117,7 +83,7 @@ public final class FetchCoordinator {
 
     /** Has this done once, when no fragment waits and half of the connections are idle. It must return at once. */
     public FetchCoordinator whenDraining(Runnable action) {
-        onDraining = action;
+        dispatcher.whenDraining(action);
         return this;
     }
 
@@ -150,37 +116,18 @@ public final class FetchCoordinator {
     }
 
     private FetchResult readAll() {
-        try (LiveProgress opened = LiveProgress.open(context.id())) {
-            live = opened;
-            while (stopped == null && units.stream().anyMatch(UnitProgress::isActive)) {
-                long pacing = spec.limits().pacing().toMillis();
-                IntStream.range(0, units.size())
-                        .forEach(index -> queue.addNewQueries(index, metrics.elapsed(), (double) index * pacing));
-                if (poll()) {
-                    read();
-                } else if (stopped == null) {
+        try (LiveProgress unused = dispatcher.openLiveProgress()) {
+            while (dispatcher.stopped().isEmpty() && units.stream().anyMatch(UnitProgress::isActive)) {
+                if (!dispatcher.dispatch() && dispatcher.stopped().isEmpty()) {
                     check();
                 }
             }
         } catch (FailedException | FetchSuspendedException e) {
-            stopped = e.getMessage();
+            dispatcher.stop(e.getMessage());
         }
-        metrics.advice(spec, executor.throttle(), queue::splitterOf).forEach(warnings::add);
+        metrics.advice(spec, executor.throttle(), dispatcher::splitterOf).forEach(warnings::add);
         return new FetchResult(
-                work, units, area, statistics, Optional.ofNullable(stopped), metrics, List.copyOf(warnings));
-    }
-
-    private void read() {
-        try {
-            executor.read(this);
-        } catch (FailedException | FetchSuspendedException e) {
-            stopped = e.getMessage();
-        }
-        synchronized (this) {
-            // A connection that has not come back by now is not waited for.
-            out.clear();
-        }
-        checkpoints.write(checkpoints.entries());
+                work, units, area, dispatcher.statistics(), dispatcher.stopped(), metrics, List.copyOf(warnings));
     }
 
     /** Holds every unit that has been read to its end against its totals. */
@@ -202,184 +149,6 @@ public final class FetchCoordinator {
                 .filter(unit -> !unit.checked)
                 .forEach(unit -> checkpoints.changed(unit, Map.of()));
         checkpoints.write(checkpoints.entries());
-    }
-
-    /** Shows the progress and journals it when that is due. It says whether the executor is to go on. */
-    public boolean poll() {
-        List<Json> entries;
-        boolean goesOn;
-        synchronized (this) {
-            renewIfRefused();
-            goesOn = !out.isEmpty() || !queue.isEmpty();
-            if (stopped == null && platform.stopping()) {
-                stopped = "The run was stopped.";
-            } else if (stopped == null
-                    && goesOn
-                    && failures.serverSeemsDown()
-                    && metrics.pages(live) == 0
-                    && metrics.elapsed() >= context.roundLength().toMillis()) {
-                stopped = "No request has reached the server, so the other work units were not tried.";
-            }
-            if (stopped != null) {
-                live.stopping = true;
-            }
-            if (onDraining != null
-                    && queue.isEmpty()
-                    && 2 * out.size() <= executor.throttle().limit().connections() + 1) {
-                onDraining.run();
-                onDraining = null;
-            }
-            metrics.show(live, queue.size() + out.size(), queue.policy());
-            entries = checkpoints.isDue(metrics.elapsed()) ? checkpoints.entries() : List.of();
-            goesOn &= stopped == null;
-        }
-        checkpoints.write(entries);
-        return goesOn;
-    }
-
-    /** The requests in flight get a moment to end first, so that one renewal serves them all. */
-    private void renewIfRefused() {
-        if (awaitsCredentials() && (out.isEmpty() || metrics.elapsed() - failures.refusedAt() > context.patience())) {
-            failures.renewCredentials(metrics.pages(live));
-        }
-    }
-
-    /** Whether the source has refused the credentials, so that fragments should come back for new ones. */
-    public boolean awaitsCredentials() {
-        return failures.refusedAt() < Double.POSITIVE_INFINITY;
-    }
-
-    /**
-     * Hands out the fragments that are due soonest and weigh most, split so that these connections end together.
-     *
-     * @param withinMillis how far ahead a fragment may be due
-     * @param pagesInHand what is left of the fragments that these connections are reading
-     */
-    public synchronized Optional<Handout> take(int most, double withinMillis, int connections, double pagesInHand) {
-        renewIfRefused();
-        if (stopped != null || awaitsCredentials()) {
-            return Optional.empty();
-        }
-        double now = metrics.elapsed();
-        queue.wake(now);
-        List<FragmentQueue.Waiting> taken = queue.take(most, now + withinMillis, connections, pagesInHand, out.size());
-        if (taken.isEmpty()) {
-            return Optional.empty();
-        }
-        Credentials credentials = failures.credentials();
-        int allowed = executor.throttle().current().allowed().connections();
-        taken.forEach(each -> out.put(each.id(), new Out(each, credentials, allowed)));
-        return Optional.of(new Handout(
-                taken.stream()
-                        .map(each -> new Assignment(
-                                each.id(),
-                                each.unit(),
-                                work.get(each.unit()),
-                                each.fragment(),
-                                queue.splitterOf(units.get(each.unit())),
-                                each.stretch(),
-                                Math.max(0, each.notBefore() - now)))
-                        .toList(),
-                credentials,
-                queue.policy()));
-    }
-
-    /** Returns a fragment that was not begun. */
-    public synchronized void putBack(long id) {
-        Optional.ofNullable(out.remove(id)).ifPresent(unbegun -> queue.putBack(unbegun.waiting()));
-    }
-
-    /** Takes in what was read of a fragment, whose segments must be durable or in {@link #files}. */
-    public synchronized void report(FragmentReport report, Worker worker) {
-        Out returned = out.remove(report.id());
-        if (returned == null) {
-            return;
-        }
-        FragmentQueue.Waiting sent = returned.waiting();
-        UnitProgress unit = units.get(sent.unit());
-        metrics.add(report, sent.unit(), worker);
-        if (!sent.stretch().isAhead()) {
-            report.warnings().forEach(this::warn);
-        }
-        if (report.failure() instanceof FetchSuspendedException suspended
-                && suspended.reason() == FetchSuspendedException.Reason.LONG_WAIT) {
-            stopped = suspended.getMessage();
-        }
-        if (!unit.queries.contains(sent.query())) {
-            return;
-        }
-        QueryProgress query = sent.query();
-        if (!sent.stretch().isAhead()) {
-            takeIn(unit, query, sent.fragment(), report);
-            failures.settle(
-                    work.get(sent.unit()),
-                    unit,
-                    query,
-                    report,
-                    returned.credentials(),
-                    returned.connections(),
-                    metrics.elapsed());
-        }
-        Optional<Fragment> rest = query.readAhead == null
-                ? Optional.ofNullable(report.rest())
-                : query.readAhead.report(
-                        sent.stretch(), report, (head, joined) -> join(sent.unit(), query, head, joined));
-        rest.ifPresent(fragment -> {
-            if (report.pause() > 0) {
-                queue.addLater(sent.unit(), query, fragment, metrics.elapsed() + report.pause());
-            } else {
-                queue.add(sent.unit(), query, fragment, 0);
-            }
-        });
-        queue.addNewQueries(sent.unit(), metrics.elapsed(), 0);
-    }
-
-    private void takeIn(UnitProgress unit, QueryProgress query, Fragment fragment, FragmentReport report) {
-        unit.takeIn(query, fragment, report);
-        statistics.putAll(report.statistics());
-        statisticsRoom -= report.statistics().values().stream()
-                .mapToLong(BatchStatistics::size)
-                .sum();
-        checkpoints.changed(unit, report.types());
-    }
-
-    /** A stretch that was read ahead follows the head. If it failed, the head sends that request again. */
-    private void join(int index, QueryProgress query, Fragment head, FragmentReport report) {
-        UnitProgress unit = units.get(index);
-        takeIn(unit, query, head, report);
-        report.warnings().forEach(this::warn);
-        unit.cutBy = unit.cutBy == null ? Splitter.Way.POSITION : unit.cutBy;
-        if (unit.fragments++ == 1) {
-            metrics.tellOfReadingAhead(index);
-        }
-    }
-
-    /** Announces a round, and gives its number. */
-    public synchronized int beginRound(int fragments, String where) {
-        return metrics.beginRound(fragments, where);
-    }
-
-    public FetchContext context() {
-        return context;
-    }
-
-    /** Where connections in this process stage. They are flushed before each journal entry. */
-    public SegmentFiles files() {
-        return checkpoints.files;
-    }
-
-    /** How many more columns' statistics the segments may keep. */
-    public synchronized long statisticsRoom() {
-        return statisticsRoom;
-    }
-
-    public synchronized int waiting() {
-        return queue.size();
-    }
-
-    /** As of the last {@link #take}. */
-    public synchronized SplitPolicy policy() {
-        return queue.policy();
     }
 
     private void warn(String warning) {

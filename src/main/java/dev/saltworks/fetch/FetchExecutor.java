@@ -18,8 +18,8 @@ public interface FetchExecutor extends Parallel {
     Duration roundLength();
 
     /**
-     * Takes fragments from the coordinator and reports on them, for as long as {@link FetchCoordinator#poll} says. That
+     * Takes fragments from the dispatcher and reports on them, for as long as {@link FragmentDispatcher#poll} says. That
      * must be called on this thread, at least every {@link RunClock#POLL_MILLIS}.
      */
-    void read(FetchCoordinator coordinator);
+    void read(FragmentDispatcher dispatcher);
 }

@@ -122,7 +122,7 @@ public final class FetchMetrics {
                         .orElse(""));
     }
 
-    void add(FragmentReport report, int unit, FetchCoordinator.Worker worker) {
+    void add(FragmentReport report, int unit, FragmentDispatcher.Worker worker) {
         pages += report.pages();
         rows += report.rows();
         requests += report.requests();

@@ -24,7 +24,7 @@ import java.util.Optional;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
-/** Asks the source for one fragment's pages, until it ends or is better handed back to the coordinator. */
+/** Asks the source for one fragment's pages, until it ends or is better handed back to the dispatcher. */
 public final class FragmentReader {
     private final ConnectionPool pool;
     private final StreamSpec spec;
@@ -88,7 +88,7 @@ public final class FragmentReader {
                 lastPageWasSlow = pool.isSlow(pageMillis());
                 pool.countPage(pageMillis());
                 pageBegan = pool.clock.now();
-                goesOn = at != null && !needsCoordinator(at) && !pool.wantsBack(this, isBetterCut(at));
+                goesOn = at != null && !needsDispatcher(at) && !pool.wantsBack(this, isBetterCut(at));
             }
         } catch (NotReadyException e) {
             rest = requireNonNull(rest).standingAt(e.position());
@@ -109,7 +109,7 @@ public final class FragmentReader {
     /** Whether it was handed back although it could read on as it is. */
     public boolean canGoOn() {
         Fragment left = rest;
-        return failure == null && left != null && checker.pages() > 0 && !needsCoordinator(left);
+        return failure == null && left != null && checker.pages() > 0 && !needsDispatcher(left);
     }
 
     public boolean lastPageWasSlow() {
@@ -172,7 +172,7 @@ public final class FragmentReader {
     }
 
     /** Whether it cannot go on as it is. */
-    private boolean needsCoordinator(Fragment left) {
+    private boolean needsDispatcher(Fragment left) {
         return checker.givesUp()
                 || left.at().index() >= assignment.stretch().until()
                 || (checker.splitter().isAtCap(left)
@@ -180,7 +180,7 @@ public final class FragmentReader {
                         : checker.ignoresBounds());
     }
 
-    /** Whether the run would probably end sooner if the coordinator cut it. */
+    /** Whether the run would probably end sooner if the dispatcher cut it. */
     private boolean isBetterCut(Fragment left) {
         Optional<Splitter.Way> way = checker.splitter().way(left);
         SplitPolicy policy = pool.policy();

@@ -6,7 +6,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 
 /**
- * Links the coordinator with the connections in its own JVM, for progress and for a prompt stop. A task in another JVM
+ * Links the dispatcher with the connections in its own JVM, for progress and for a prompt stop. A task in another JVM
  * gets one that nobody reads: its progress shows when it ends, and it is stopped by cancelling its Spark job.
  */
 final class LiveProgress implements AutoCloseable {

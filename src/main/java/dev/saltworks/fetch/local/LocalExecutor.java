@@ -3,8 +3,8 @@ package dev.saltworks.fetch.local;
 import dev.saltworks.connector.RunClock;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.fetch.ConnectionPool;
-import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchExecutor;
+import dev.saltworks.fetch.FragmentDispatcher;
 import dev.saltworks.fetch.FragmentReader;
 import dev.saltworks.fetch.split.SplitPolicy;
 import dev.saltworks.pipeline.Task;
@@ -13,13 +13,13 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads fragments on threads that share the coordinator's queue: a free connection takes the next one at once. */
+/** Reads fragments on threads that share the dispatcher's queue: a free connection takes the next one at once. */
 public record LocalExecutor(Throttle throttle, Duration roundLength) implements FetchExecutor {
     @Override
-    public void read(FetchCoordinator coordinator) {
-        try (Connections connections = new Connections(coordinator, throttle)) {
-            while (coordinator.poll()) {
-                if (!connections.work() && coordinator.waiting() > 0) {
+    public void read(FragmentDispatcher dispatcher) {
+        try (Connections connections = new Connections(dispatcher, throttle)) {
+            while (dispatcher.poll()) {
+                if (!connections.work() && dispatcher.waiting() > 0) {
                     // What waits is not due yet.
                     throttle.clock().sleep(RunClock.POLL_MILLIS / 2.0);
                 }
@@ -38,30 +38,30 @@ public record LocalExecutor(Throttle throttle, Duration roundLength) implements 
     }
 
     private static final class Connections extends ConnectionPool {
-        private final FetchCoordinator coordinator;
+        private final FragmentDispatcher dispatcher;
         private final Throttle throttle;
-        private final FetchCoordinator.Worker worker;
+        private final FragmentDispatcher.Worker worker;
         private volatile SplitPolicy policy;
         private volatile boolean runOut;
 
-        Connections(FetchCoordinator coordinator, Throttle throttle) {
-            super(coordinator.context(), throttle, coordinator.files(), coordinator.statisticsRoom(), () -> false);
-            this.coordinator = coordinator;
+        Connections(FragmentDispatcher dispatcher, Throttle throttle) {
+            super(dispatcher.context(), throttle, dispatcher.files(), dispatcher.statisticsRoom(), () -> false);
+            this.dispatcher = dispatcher;
             this.throttle = throttle;
-            this.policy = coordinator.policy();
+            this.policy = dispatcher.policy();
             int connections = throttle.current().allowed().connections();
-            this.worker = new FetchCoordinator.Worker(
-                    coordinator.beginRound(
-                            coordinator.waiting(), connections + (connections == 1 ? " connection" : " connections")),
+            this.worker = new FragmentDispatcher.Worker(
+                    dispatcher.beginRound(
+                            dispatcher.waiting(), connections + (connections == 1 ? " connection" : " connections")),
                     0,
                     "driver");
         }
 
         @Override
         protected @Nullable FragmentReader next() {
-            Optional<FetchCoordinator.Handout> handout = coordinator.take(
+            Optional<FragmentDispatcher.Handout> handout = dispatcher.take(
                     1, RunClock.POLL_MILLIS, throttle.current().allowed().connections(), pagesLeft());
-            policy = coordinator.policy();
+            policy = dispatcher.policy();
             runOut = handout.isEmpty();
             return handout.map(one -> new FragmentReader(
                             this, one.assignments().get(0), one.credentials(), one.policy(), clock.now()))
@@ -70,13 +70,13 @@ public record LocalExecutor(Throttle throttle, Duration roundLength) implements 
 
         @Override
         protected void finished(FragmentReader reader) {
-            coordinator.report(reader.report(), worker);
+            dispatcher.report(reader.report(), worker);
         }
 
         @Override
         protected boolean wantsBack(FragmentReader reader, boolean betterCut) {
             return betterCut
-                    || coordinator.awaitsCredentials()
+                    || dispatcher.awaitsCredentials()
                     || reader.age() > context.roundLength().toMillis();
         }
 

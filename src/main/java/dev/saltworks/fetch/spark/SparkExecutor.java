@@ -4,8 +4,8 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.connector.Throttle;
 import dev.saltworks.fetch.Assignment;
 import dev.saltworks.fetch.FetchContext;
-import dev.saltworks.fetch.FetchCoordinator;
 import dev.saltworks.fetch.FetchExecutor;
+import dev.saltworks.fetch.FragmentDispatcher;
 import dev.saltworks.pipeline.Task;
 import dev.saltworks.skew.Salted;
 import dev.saltworks.skew.WeightedPartitioner;
@@ -81,14 +81,14 @@ public final class SparkExecutor implements FetchExecutor {
     }
 
     @Override
-    public void read(FetchCoordinator coordinator) {
+    public void read(FragmentDispatcher dispatcher) {
         JavaSparkContext spark = spark();
         List<RunningRound> rounds = new ArrayList<>();
         streams.incrementAndGet();
         try {
-            while (coordinator.poll()) {
+            while (dispatcher.poll()) {
                 if (rounds.stream().noneMatch(RunningRound::isAboutToEnd)) {
-                    start(spark, coordinator, rounds).ifPresent(rounds::add);
+                    start(spark, dispatcher, rounds).ifPresent(rounds::add);
                 }
                 collect(rounds);
             }
@@ -112,7 +112,7 @@ public final class SparkExecutor implements FetchExecutor {
 
     /** With the connections and cores that are free, up to this stream's share among those of the run that are fetching. */
     private synchronized Optional<RunningRound> start(
-            JavaSparkContext spark, FetchCoordinator coordinator, List<RunningRound> running) {
+            JavaSparkContext spark, FragmentDispatcher dispatcher, List<RunningRound> running) {
         Throttle.Ticket ticket = throttle.current();
         int sharers = Math.min(streams.get(), spark.defaultParallelism());
         int connections = Math.min(
@@ -123,7 +123,7 @@ public final class SparkExecutor implements FetchExecutor {
         if (connections <= 0 || cores <= 0) {
             return Optional.empty();
         }
-        FetchContext context = coordinator.context();
+        FetchContext context = dispatcher.context();
         double othersLeft = running.stream()
                 .mapToDouble(round -> round.deadline - now())
                 .max()
@@ -132,7 +132,7 @@ public final class SparkExecutor implements FetchExecutor {
         double millis = running.isEmpty()
                 ? roundLength.toMillis()
                 : othersLeft > context.patience() ? Math.min(othersLeft, shortRound) : shortRound;
-        return coordinator.take(MAX_FRAGMENTS, millis, connections, 0).map(handout -> {
+        return dispatcher.take(MAX_FRAGMENTS, millis, connections, 0).map(handout -> {
             int tasks =
                     Math.min(Math.min(cores, connections), handout.assignments().size());
             RateLimit limit = new RateLimit(
@@ -148,8 +148,8 @@ public final class SparkExecutor implements FetchExecutor {
                     limit,
                     throttle.delay(context.spec().limits().callInterval()),
                     millis,
-                    coordinator.statisticsRoom() / tasks);
-            RunningRound started = new RunningRound(spark, coordinator, round, handout.assignments(), ticket);
+                    dispatcher.statisticsRoom() / tasks);
+            RunningRound started = new RunningRound(spark, dispatcher, round, handout.assignments(), ticket);
             connectionsOut += connections;
             tasksOut += tasks;
             return started;
@@ -186,7 +186,7 @@ public final class SparkExecutor implements FetchExecutor {
 
     private final class RunningRound {
         final double deadline;
-        private final FetchCoordinator coordinator;
+        private final FragmentDispatcher dispatcher;
         private final FetchTask.Round round;
         private final Throttle.Ticket ticket;
         private final int number;
@@ -197,16 +197,16 @@ public final class SparkExecutor implements FetchExecutor {
 
         RunningRound(
                 JavaSparkContext spark,
-                FetchCoordinator coordinator,
+                FragmentDispatcher dispatcher,
                 FetchTask.Round round,
                 List<Assignment> assignments,
                 Throttle.Ticket ticket) {
-            this.coordinator = coordinator;
+            this.dispatcher = dispatcher;
             this.round = round;
             this.ticket = ticket;
             this.deadline = now() + round.millis();
             int connections = round.limit().connections();
-            this.number = coordinator.beginRound(
+            this.number = dispatcher.beginRound(
                     assignments.size(),
                     round.tasks()
                             + (round.tasks() == 1 ? " task and " : " tasks and ")
@@ -232,9 +232,9 @@ public final class SparkExecutor implements FetchExecutor {
                     throttle.merge(ticket, result.throttle());
                     release(round.shareOf(result.task()));
                     result.reports()
-                            .forEach(report -> coordinator.report(
-                                    report, new FetchCoordinator.Worker(number, result.task(), result.executor())));
-                    result.unbegun().forEach(coordinator::putBack);
+                            .forEach(report -> dispatcher.report(
+                                    report, new FragmentDispatcher.Worker(number, result.task(), result.executor())));
+                    result.unbegun().forEach(dispatcher::putBack);
                 }
             }
             try {
