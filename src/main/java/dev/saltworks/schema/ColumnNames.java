@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -46,6 +47,16 @@ public final class ColumnNames {
             free = name + "_" + number;
         }
         return free;
+    }
+
+    /** A record from a row of values. A repeated name gets a number, an empty one its position, and a missing value is null. */
+    public static Map<String, Object> zip(List<String> names, List<?> values) {
+        Map<String, Object> record = new LinkedHashMap<>();
+        for (int i = 0; i < names.size(); i++) {
+            String name = names.get(i).isEmpty() ? "col" + i : names.get(i);
+            record.put(free(name, record.keySet()), i < values.size() ? values.get(i) : null);
+        }
+        return record;
     }
 
     /** Where names collide, keys have priority, then names that need no change, then the first seen. */

@@ -251,18 +251,15 @@ public record RecordTransformer(Columns columns, Instant runStart) {
         if (isRow && cells.equals(names)) {
             return RecordMarks.FILTERED_OUT;
         }
-        Map<String, Object> row = new LinkedHashMap<>();
-        for (int i = 0; i < names.size(); i++) {
-            Json name = Json.of(names.get(i));
-            if (name.isObject() && !name.has("name")) {
-                throw new FailedException(
-                        "columns: the objects at \"" + path + "\" have no member \"name\". Name a list of texts.");
-            }
-            String text = (name.isObject() ? name.get("name") : name).text("");
-            row.put(
-                    ColumnNames.free(text.isEmpty() ? "col" + i : text, row.keySet()),
-                    i < cells.size() ? cells.get(i) : null);
+        return ColumnNames.zip(
+                names.stream().map(name -> columnName(Json.of(name), path)).toList(), cells);
+    }
+
+    private static String columnName(Json name, FieldPath path) {
+        if (name.isObject() && !name.has("name")) {
+            throw new FailedException(
+                    "columns: the objects at \"" + path + "\" have no member \"name\". Name a list of texts.");
         }
-        return row;
+        return (name.isObject() ? name.get("name") : name).text("");
     }
 }

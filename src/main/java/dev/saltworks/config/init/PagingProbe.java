@@ -4,16 +4,15 @@ import dev.saltworks.api.Json;
 import dev.saltworks.config.RecordGuesses;
 import dev.saltworks.connector.PaginationDetector;
 import dev.saltworks.input.LinkHeader;
+import dev.saltworks.schema.ColumnNames;
 import dev.saltworks.schema.FieldPath;
 import dev.saltworks.schema.Values;
 import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import okhttp3.HttpUrl;
 import org.apache.commons.collections4.ListUtils;
@@ -109,15 +108,10 @@ final class PagingProbe {
         if (!(columnNames instanceof List<?> names)) {
             return items;
         }
+        List<String> texts = names.stream().map(String::valueOf).toList();
         return items.stream()
                 .filter(List.class::isInstance)
-                .map(item -> {
-                    List<?> cells = (List<?>) item;
-                    Map<String, Object> row = new LinkedHashMap<>();
-                    IntStream.range(0, Math.min(names.size(), cells.size()))
-                            .forEach(i -> row.put(String.valueOf(names.get(i)), cells.get(i)));
-                    return row;
-                })
+                .map(cells -> ColumnNames.zip(texts, (List<?>) cells))
                 .toList();
     }
 

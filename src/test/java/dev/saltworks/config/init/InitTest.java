@@ -94,6 +94,17 @@ class InitTest extends CommandScenario {
         assertEquals(7, sources.cells("orders", "id").size());
     }
 
+    @Test
+    void theKeyOfRowsThatAreArraysIsGuessedFromTheColumnsThatWillBeStored() {
+        // Of two columns with one name, the first keeps it. Only the second differs in each row.
+        sources.server.answer = asked ->
+                Server.json(json("{'columns': ['id', 'id', 'key'], 'rows': [[7, 1, 'a'], [7, 2, 'b'], [7, 3, 'c']]}"));
+        String text = generate("init", sources.server.base() + "/v1/orders");
+        assertFalse(text.contains("\n    key: id\n"), text);
+        cli.run(0, "ingest", output());
+        assertEquals(3, sources.cells("orders", "id_2").size());
+    }
+
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
 paging: link | p=3
