@@ -97,14 +97,9 @@ final class NestedTableSync {
                 });
             } catch (RefusedException | FailedException | UncheckedIOException e) {
                 // The parent is published by now, and would only warn of this.
-                result = Json.object()
-                        .with("status", "failed")
-                        .with(
-                                "errors",
-                                List.of(
-                                        e instanceof RefusedException
-                                                ? String.valueOf(e.getMessage())
-                                                : FailedException.explain(e)));
+                result = RunRecord.failedResult(
+                        request,
+                        e instanceof RefusedException refused ? refused.faults() : List.of(FailedException.explain(e)));
             }
             parent.record().addNested(table.path(), result);
             agree &= result.get("errors").items().isEmpty();

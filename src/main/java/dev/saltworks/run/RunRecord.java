@@ -68,6 +68,15 @@ public final class RunRecord {
         Stream.of("plan", "fetch", "commit").forEach(phase -> seconds.put(phase, BigDecimal.ZERO));
     }
 
+    /** The result of a run that failed before it had a record. */
+    public static Json failedResult(IngestRequest request, List<String> errors) {
+        return Json.object()
+                .with("status", "failed")
+                .with("assets", List.of())
+                .with("warnings", List.of())
+                .with("errors", errors.stream().map(request.spec()::forUser).toList());
+    }
+
     private static Map<String, Long> zeros(String... names) {
         Map<String, Long> zeros = new LinkedHashMap<>();
         Stream.of(names).forEach(name -> zeros.put(name, 0L));

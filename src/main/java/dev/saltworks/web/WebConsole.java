@@ -22,12 +22,16 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Serves the routes, as pages and as JSON. */
 public final class WebConsole implements AutoCloseable {
     private static final String METRICS = "/metrics";
     private static final long MAX_BODY = 64 * 1024;
+    /** How an error begins when what was asked for does not exist. A result has messages, and no kinds of error. */
+    private static final Pattern NOT_FOUND = Pattern.compile("There is no|[^\"]* has no revision \\d");
+
     private static final Map<String, String> STATIC_FILES =
             Map.of("console.css", "text/css", "console.js", "text/javascript", "icon.svg", "image/svg+xml");
 
@@ -146,12 +150,7 @@ public final class WebConsole implements AutoCloseable {
         });
         Json answer = route.isPost() && !isApi(request) ? formReplies.once(request.path(), given, work) : work.get();
         if (Launcher.exitCode(answer) != 0) {
-            fail(
-                    request,
-                    answer.get("errors").toString().matches("(?s)\\[\"(There is no|[^\"]* has no revision \\d).*")
-                            ? 404
-                            : Launcher.exitCode(answer) == 2 ? 400 : 500,
-                    answer);
+            fail(request, httpStatus(answer), answer);
         } else if (isApi(request)) {
             json(request, Launcher.result(() -> answer.get("answer")));
         } else if (route.redirect() != null) {
@@ -159,6 +158,13 @@ public final class WebConsole implements AutoCloseable {
         } else {
             html(request, route.template(), answer.get("answer").with("asked", given));
         }
+    }
+
+    private static int httpStatus(Json failure) {
+        if (NOT_FOUND.matcher(failure.get("errors").items().get(0).text()).lookingAt()) {
+            return 404;
+        }
+        return failure.get("status").text().equals("refused") ? 400 : 500;
     }
 
     private void refuse(Context request, int code, String message) {

@@ -4,6 +4,7 @@ import dev.saltworks.api.FailedException;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.RefusedException;
 import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.RunRecord;
 import dev.saltworks.run.SourceRequest;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,20 +38,12 @@ public final class StreamResults {
             Json result = work.get();
             return result.with("status", result.get("status").text("succeeded"));
         } catch (RefusedException e) {
-            return failed(stream, e.faults());
+            return RunRecord.failedResult(stream, e.faults());
         } catch (Exception e) {
             // Spark throws checked exceptions that it does not declare.
             LoggerFactory.getLogger(StreamResults.class).error(stream.spec().forUser(ExceptionUtils.getStackTrace(e)));
-            return failed(stream, List.of(FailedException.explain(e)));
+            return RunRecord.failedResult(stream, List.of(FailedException.explain(e)));
         }
-    }
-
-    static Json failed(IngestRequest stream, List<String> errors) {
-        return Json.object()
-                .with("status", "failed")
-                .with("assets", List.of())
-                .with("warnings", List.of())
-                .with("errors", errors.stream().map(stream.spec()::forUser).toList());
     }
 
     static boolean succeeded(Json result) {

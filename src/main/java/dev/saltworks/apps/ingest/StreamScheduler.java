@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.saltworks.api.Json;
 import dev.saltworks.api.Platform;
 import dev.saltworks.run.IngestRequest;
+import dev.saltworks.run.RunRecord;
 import dev.saltworks.run.SourceRequest;
 import dev.saltworks.run.SourceRun;
 import dev.saltworks.run.StreamRun;
@@ -80,11 +81,12 @@ final class StreamScheduler {
     private Json ingest(String name, IngestRequest stream, Map<String, CompletableFuture<Json>> parents) {
         for (Map.Entry<String, CompletableFuture<Json>> parent : parents.entrySet()) {
             if (parent.getValue().join().get("status").text().equals("failed")) {
-                return StreamResults.failed(stream, List.of("Not read, as its parent " + parent.getKey() + " failed."));
+                return RunRecord.failedResult(
+                        stream, List.of("Not read, as its parent " + parent.getKey() + " failed."));
             }
         }
         if (platform.stopping()) {
-            return StreamResults.failed(
+            return RunRecord.failedResult(
                     stream, List.of("Not read, as the run was stopped. Run the same command again."));
         }
         return StreamResults.attempt(
