@@ -29,6 +29,12 @@ DELTA = {
     "spark.sql.extensions": "io.delta.sql.DeltaSparkSessionExtension",
     "spark.sql.catalog.spark_catalog": "org.apache.spark.sql.delta.catalog.DeltaCatalog",
 }
+# A worker takes a whole file. One of these, begun last, would run alone for minutes.
+SLOWEST_FILES = ("test_clusters.py", "test_pipelines.py", "test_packaging.py", "test_emr.py", "test_local_tables.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
 
 
 class Saltworks:
